@@ -1,0 +1,44 @@
+package schema
+
+import (
+	"entgo.io/ent"
+	"entgo.io/ent/schema/field"
+	"entgo.io/ent/schema/index"
+)
+
+// Blog is a post.
+type Blog struct{ ent.Schema }
+
+// Fields of the Blog.
+func (Blog) Fields() []ent.Field {
+	return []ent.Field{
+		blogID("id"),
+		userID("author_id"),
+		field.String("title").Optional().Nillable(),
+		field.Text("content"),
+		field.Strings("image_urls").Optional(),
+		instant("created_at"),
+		field.Int("day").
+			Comment("The UTC day of created_at. It lets an index hold each day's blogs in order of likes."),
+		instantOrZero("edited_at"),
+		field.Int("like_count").Default(0),
+		field.Bool("taken_down").Default(false),
+		field.String("idempotency_key").SchemaType(exact).Optional().Nillable(),
+		field.String("import_id").SchemaType(exact).Optional().Nillable().Unique().
+			Comment("The id that the blog had in an imported file."),
+	}
+}
+
+// Edges of the Blog.
+func (Blog) Edges() []ent.Edge {
+	return []ent.Edge{toUser("author")}
+}
+
+// Indexes of the Blog.
+func (Blog) Indexes() []ent.Index {
+	return []ent.Index{
+		index.Fields("author_id", "created_at", "id").StorageKey("blogs_outbox"),
+		index.Fields("author_id", "idempotency_key").Unique().StorageKey("blogs_idempotency"),
+		index.Fields("day", "like_count", "id").StorageKey("blogs_hot"),
+	}
+}

@@ -1,0 +1,42 @@
+// Package schema describes Fanline's tables. The SQL in migrations/ must match it.
+//
+// Edges have no foreign keys behind them. Every write locks the rows it refers
+// to, and a deleted account is erased in batches, which a cascade cannot do.
+package schema
+
+import (
+	"entgo.io/ent"
+	"entgo.io/ent/dialect"
+	"entgo.io/ent/schema/edge"
+	"entgo.io/ent/schema/field"
+
+	"fanline/internal/clock"
+	"fanline/internal/ident"
+)
+
+// exact is a column type that compares byte for byte. MySQL's text collations
+// ignore trailing spaces.
+var exact = map[string]string{dialect.MySQL: "varbinary(255)"}
+
+func varchar(size string) map[string]string {
+	return map[string]string{dialect.MySQL: "varchar(" + size + ")"}
+}
+
+func rowID() ent.Field { return field.Int64("id") }
+
+func userID(name string) ent.Field { return field.Int64(name).GoType(ident.UserID(0)) }
+
+func blogID(name string) ent.Field { return field.Int64(name).GoType(ident.BlogID(0)) }
+
+func instant(name string) ent.Field { return field.Int64(name).GoType(clock.Millis(0)) }
+
+// instantOrZero is a time that starts as "never".
+func instantOrZero(name string) ent.Field {
+	return field.Int64(name).GoType(clock.Millis(0)).Default(0)
+}
+
+func toUser(name string) ent.Edge {
+	return edge.To(name, User.Type).Field(name + "_id").Unique().Required()
+}
+
+func toBlog() ent.Edge { return edge.To("blog", Blog.Type).Field("blog_id").Unique().Required() }

@@ -1,0 +1,35 @@
+package schema
+
+import (
+	"entgo.io/ent"
+	"entgo.io/ent/schema/field"
+	"entgo.io/ent/schema/index"
+
+	"fanline/internal/ident"
+)
+
+// Delivery is a blog that has not reached every inbox yet. It commits with the blog.
+type Delivery struct{ ent.Schema }
+
+// Fields of the Delivery.
+func (Delivery) Fields() []ent.Field {
+	return []ent.Field{
+		rowID(),
+		blogID("blog_id"),
+		userID("author_id"),
+		// The blog's creation time.
+		instant("created_at"),
+		field.Int64("after_follower").GoType(ident.UserID(0)).Default(0).
+			Comment("Followers up to this id are done."),
+		// No worker takes the row before this time. It is both the lease and the back-off.
+		instant("due_at"),
+		field.Int("failures").Default(0),
+	}
+}
+
+// Indexes of the Delivery.
+func (Delivery) Indexes() []ent.Index {
+	return []ent.Index{
+		index.Fields("due_at").StorageKey("deliveries_due"),
+	}
+}

@@ -1,0 +1,26 @@
+package schema
+
+import (
+	"entgo.io/ent"
+	"entgo.io/ent/schema/field"
+)
+
+// Deployment is the one row of state that all nodes share.
+type Deployment struct{ ent.Schema }
+
+// Fields of the Deployment.
+func (Deployment) Fields() []ent.Field {
+	return []ent.Field{
+		rowID(),
+		field.String("namespace").
+			Comment("A random prefix for Redis keys, so that deployments can share a Redis."),
+		field.Int64("epoch").Default(0).
+			Comment("Stamps every inbox. Raising it discards them all."),
+		field.String("redis_identity").Default("").
+			Comment("Identifies the Redis processes that have received every push of this epoch."),
+		// The highest idle_cutoff of any user.
+		instantOrZero("idle_cutoff"),
+		field.Int64("live_gaps").Default(0).
+			Comment("Raised when blogs could not be announced. It ends every subscription."),
+	}
+}

@@ -1,0 +1,33 @@
+package schema
+
+import (
+	"entgo.io/ent"
+	"entgo.io/ent/schema/index"
+)
+
+// Like says that a user likes a blog.
+type Like struct{ ent.Schema }
+
+// Fields of the Like.
+func (Like) Fields() []ent.Field {
+	return []ent.Field{
+		rowID(),
+		userID("user_id"),
+		blogID("blog_id"),
+		instant("created_at"),
+	}
+}
+
+// Edges of the Like.
+func (Like) Edges() []ent.Edge {
+	return []ent.Edge{toUser("user"), toBlog()}
+}
+
+// Indexes of the Like.
+func (Like) Indexes() []ent.Index {
+	return []ent.Index{
+		index.Fields("user_id", "blog_id").Unique().StorageKey("likes_pair"),
+		index.Fields("blog_id", "created_at", "id").StorageKey("likes_likers_list"),
+		index.Fields("user_id", "created_at", "blog_id").StorageKey("likes_history"),
+	}
+}

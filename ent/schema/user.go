@@ -1,0 +1,50 @@
+package schema
+
+import (
+	"entgo.io/ent"
+	"entgo.io/ent/schema/field"
+	"entgo.io/ent/schema/index"
+)
+
+// User is an account.
+type User struct{ ent.Schema }
+
+// Fields of the User.
+func (User) Fields() []ent.Field {
+	return []ent.Field{
+		userID("id"),
+		field.String("handle").SchemaType(varchar("32")),
+		field.String("handle_key").SchemaType(exact).Unique().
+			Comment("The handle in lower case."),
+		field.String("display_name").SchemaType(varchar("64")),
+		field.Text("avatar_url").Optional().Nillable(),
+		field.Text("bio").Optional().Nillable(),
+		field.String("external_id").SchemaType(exact).Optional().Nillable().Unique(),
+		field.String("password_hash").Optional().Nillable().Sensitive(),
+		field.Bool("is_moderator").Default(false),
+		instant("created_at"),
+		field.Bool("deleted").Default(false).
+			Comment("A deleted user is invisible, and stays only until their rows are erased."),
+		field.Int("follower_count").Default(0),
+		field.Int("following_count").Default(0),
+		field.Int("blog_count").Default(0).
+			Comment("Blogs that are not taken down."),
+		field.Int64("following_version").Default(0).
+			Comment("Stamps the follows set and the inbox. Raising it discards both."),
+		field.Int64("fans_version").Default(0).
+			Comment("Stamps the fans set."),
+		// No blog by the user is newer than this. Deleting one does not lower it.
+		instantOrZero("newest_blog_at"),
+		// When the user last read their feed, roughly.
+		instantOrZero("feed_read_at"),
+		// Followers whose feed_read_at is below this may lack a blog by this user in their inbox.
+		instantOrZero("idle_cutoff"),
+	}
+}
+
+// Indexes of the User.
+func (User) Indexes() []ent.Index {
+	return []ent.Index{
+		index.Fields("deleted", "follower_count", "id").StorageKey("users_by_popularity"),
+	}
+}

@@ -1,0 +1,132 @@
+// Package config declares Fanline's settings. Each is a flag and a variable;
+// docs/settings.md describes them all.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"time"
+)
+
+// Settings are everything that a server can be told.
+type Settings struct {
+	Storage `embed:"" group:"Storage"`
+	Feed    `embed:"" group:"Feeds"`
+	Auth    `embed:"" group:"Authentication"`
+	HTTP    `embed:"" group:"HTTP"`
+	Log     `embed:"" group:"Logs"`
+}
+
+// Storage says where data lives. Every command that touches data takes it.
+type Storage struct {
+	DatabaseURL         string `env:"FANLINE_DATABASE_URL" default:"sqlite:fanline.db" help:"sqlite:PATH or mysql://user:password@host:3306/name."`
+	DatabaseConnections int    `env:"FANLINE_DATABASE_CONNECTIONS" default:"32" help:"Size of the SQL pool."`
+	RedisURL            string `env:"FANLINE_REDIS_URL" help:"redis://, rediss://, redis+cluster:// or redis+sentinel://. Without it SQL answers everything."`
+}
+
+// Mode is how blogs reach their readers.
+type Mode string
+
+// The delivery modes.
+const (
+	Push   Mode = "push"
+	Pull   Mode = "pull"
+	Hybrid Mode = "hybrid"
+)
+
+// Feed tunes delivery. No value changes what a feed holds.
+type Feed struct {
+	FeedMode           Mode          `env:"FANLINE_FEED_MODE" default:"hybrid" help:"push, pull or hybrid."`
+	CelebrityFollowers int           `env:"FANLINE_CELEBRITY_FOLLOWERS" default:"10000" help:"From this many followers an author is a celebrity."`
+	ActiveWindow       time.Duration `env:"FANLINE_ACTIVE_WINDOW" default:"24h" help:"A reader is active this long after reading their feed."`
+	InboxSize          int           `env:"FANLINE_INBOX_SIZE" default:"120" help:"Entries kept in an inbox."`
+	InboxTTL           time.Duration `env:"FANLINE_INBOX_TTL" default:"720h" help:"An unread inbox is dropped after this."`
+	Workers            int           `env:"FANLINE_WORKERS" default:"2" help:"Delivery workers in this process; 0 for none."`
+	MaxFollows         int           `env:"FANLINE_MAX_FOLLOWS" default:"10000" help:"How many users one user may follow."`
+}
+
+// ReadGrain is how old the record of a user's last feed read may get before a
+// read renews it. Recording every read would make every read a write.
+func (f Feed) ReadGrain() time.Duration { return min(f.ActiveWindow, f.InboxTTL) / 100 }
+
+// Auth says how requests prove who is asking.
+type Auth struct {
+	JWTSecret    string `name:"jwt-secret" env:"FANLINE_JWT_SECRET" help:"Accept HS256 JWTs signed with this secret."`
+	JWKSURL      string `name:"jwks-url" env:"FANLINE_JWKS_URL" help:"Accept JWTs signed with the keys at this address."`
+	JWTIssuer    string `name:"jwt-issuer" env:"FANLINE_JWT_ISSUER" help:"The iss that a JWT must have."`
+	JWTAudience  string `name:"jwt-audience" env:"FANLINE_JWT_AUDIENCE" help:"The aud that a JWT must have."`
+	ServiceToken string `env:"FANLINE_SERVICE_TOKEN" help:"The token with which your backend acts as any user."`
+	PasswordAuth *bool  `env:"FANLINE_PASSWORD_AUTH" help:"Serve signUp and logIn. On unless JWTs are configured."`
+}
+
+// UsesJWT reports whether JWTs are accepted.
+func (a Auth) UsesJWT() bool { return a.JWTSecret != "" || a.JWKSURL != "" }
+
+// UsesPasswords reports whether signUp and logIn are served.
+func (a Auth) UsesPasswords() bool {
+	if a.PasswordAuth != nil {
+		return *a.PasswordAuth
+	}
+	return !a.UsesJWT()
+}
+
+// HTTP configures the endpoint and its guards.
+type HTTP struct {
+	Listen           string        `env:"FANLINE_LISTEN" default:"127.0.0.1:8080" help:"Address for /graphql, the playground, /healthz and /readyz."`
+	MetricsListen    string        `env:"FANLINE_METRICS_LISTEN" help:"Address for /metrics and pprof. Off by default."`
+	OperationTimeout time.Duration `env:"FANLINE_OPERATION_TIMEOUT" default:"10s" help:"Time allowed to a query or mutation."`
+}
+
+// Log shapes what the server writes to standard error.
+type Log struct {
+	LogFormat string `env:"FANLINE_LOG_FORMAT" default:"text" enum:"text,json" help:"text or json."`
+	LogLevel  string `env:"FANLINE_LOG_LEVEL" default:"info" enum:"debug,info,warn,error" help:"debug, info, warn or error. debug logs every operation."`
+}
+
+// minSecret is the shortest secret that resists guessing, as RFC 7518 asks for HS256.
+const minSecret = 32
+
+// Check returns an error that names the first wrong setting.
+func (s Settings) Check() error {
+	for _, rule := range []struct {
+		ok         bool
+		name, want string
+	}{
+		{s.FeedMode == Push || s.FeedMode == Pull || s.FeedMode == Hybrid, "FEED_MODE", "push, pull or hybrid"},
+		{s.CelebrityFollowers >= 1, "CELEBRITY_FOLLOWERS", "at least 1"},
+		{s.ActiveWindow >= time.Second, "ACTIVE_WINDOW", "at least 1s"},
+		{s.InboxSize >= 1 && s.InboxSize <= 5000, "INBOX_SIZE", "from 1 to 5000"},
+		{s.InboxTTL >= time.Second, "INBOX_TTL", "at least 1s"},
+		{s.Workers >= 0 && s.Workers <= 256, "WORKERS", "from 0 to 256"},
+		{s.MaxFollows >= 1, "MAX_FOLLOWS", "at least 1"},
+		{s.OperationTimeout > 0, "OPERATION_TIMEOUT", "above 0"},
+		{s.Listen != "", "LISTEN", "an address such as 127.0.0.1:8080"},
+	} {
+		if !rule.ok {
+			return fmt.Errorf("FANLINE_%s must be %s", rule.name, rule.want)
+		}
+	}
+	return s.Auth.Check()
+}
+
+// Check returns an error that names the first wrong setting.
+func (a Auth) Check() error {
+	if a.JWTSecret != "" && len(a.JWTSecret) < minSecret {
+		return fmt.Errorf("FANLINE_JWT_SECRET must be at least %d bytes long", minSecret)
+	}
+	if a.ServiceToken != "" && len(a.ServiceToken) < minSecret {
+		return fmt.Errorf("FANLINE_SERVICE_TOKEN must be at least %d bytes long", minSecret)
+	}
+	if a.JWKSURL == "" {
+		return nil
+	}
+	if u, err := url.Parse(a.JWKSURL); err != nil || u.Host == "" || u.Scheme != "https" && u.Scheme != "http" {
+		return errors.New("FANLINE_JWKS_URL must be an http(s) URL")
+	}
+	// A provider signs tokens for all its customers' apps with the same keys.
+	if a.JWTIssuer == "" || a.JWTAudience == "" {
+		return errors.New("FANLINE_JWKS_URL needs FANLINE_JWT_ISSUER and FANLINE_JWT_AUDIENCE")
+	}
+	return nil
+}

@@ -1,0 +1,92 @@
+// Package database opens MySQL or SQLite, keeps its schema current and runs
+// transactions. It hides the few ways in which the two differ.
+package database
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"sync/atomic"
+	"time"
+
+	"entgo.io/ent/dialect"
+	entsql "entgo.io/ent/dialect/sql"
+
+	"fanline/ent"
+	"fanline/internal/metrics"
+)
+
+// DeploymentID is the id of the one row in the deployments table.
+const DeploymentID = 1
+
+// DB is the source of truth.
+type DB struct {
+	*ent.Client
+	dialect string
+	pool    *sql.DB
+	probe   *sql.DB       // one connection of its own, so a busy pool does not look like an outage
+	writer  chan struct{} // SQLite has one writer; queueing here is fairer than its busy loop
+	down    atomic.Bool
+}
+
+// Open connects to the database and applies pending migrations.
+func Open(ctx context.Context, rawURL string, connections int, m *metrics.Metrics) (*DB, error) {
+	src, err := parseURL(rawURL)
+	if err != nil {
+		return nil, err
+	}
+	db := &DB{dialect: src.dialect, writer: make(chan struct{}, 1)}
+	if db.pool, err = src.open(); err != nil {
+		return nil, err
+	}
+	if db.probe, err = src.open(); err != nil {
+		return nil, errors.Join(err, db.pool.Close())
+	}
+	db.pool.SetMaxOpenConns(connections)
+	db.pool.SetMaxIdleConns(connections)
+	db.probe.SetMaxOpenConns(1)
+	db.Client = ent.NewClient(ent.Driver(&observed{Driver: entsql.OpenDB(src.dialect, db.pool), db: db, metrics: m}))
+	if err := db.migrate(ctx); err != nil {
+		_ = db.Close()
+		return nil, fmt.Errorf("cannot use the database at %s: %w", src.name, err)
+	}
+	return db, nil
+}
+
+// Close releases every connection.
+func (db *DB) Close() error { return errors.Join(db.probe.Close(), db.pool.Close()) }
+
+// IsMySQL reports whether the database is MySQL or MariaDB.
+func (db *DB) IsMySQL() bool { return db.dialect == dialect.MySQL }
+
+// Connections returns the size of the pool.
+func (db *DB) Connections() int { return db.pool.Stats().MaxOpenConnections }
+
+// Ping checks that the database answers. From a failed Ping until the next good
+// one, statements fail at once instead of waiting on it.
+func (db *DB) Ping(ctx context.Context) error {
+	limited, cancel := context.WithTimeout(ctx, 2*time.Second)
+	defer cancel()
+	err := db.probe.PingContext(limited)
+	if ctx.Err() == nil {
+		db.down.Store(err != nil)
+	}
+	return err
+}
+
+// Index names a table with an alias and makes the planner use one of its indexes.
+func (db *DB) Index(tableAndAlias, index string) string {
+	if db.IsMySQL() {
+		return tableAndAlias + " FORCE INDEX (" + index + ")"
+	}
+	return tableAndAlias + " INDEXED BY " + index
+}
+
+// Join is an inner join that reads its left side first, whatever the statistics say.
+func (db *DB) Join() string {
+	if db.IsMySQL() {
+		return " STRAIGHT_JOIN "
+	}
+	return " CROSS JOIN "
+}

@@ -1,0 +1,56 @@
+// Package ident holds the identifiers of users, blogs and reports, and their
+// opaque form in the API.
+package ident
+
+import (
+	"encoding/base64"
+	"strconv"
+	"strings"
+)
+
+// The zero value of each id names nothing: lookups find no row for it.
+type (
+	// UserID identifies a user.
+	UserID int64
+	// BlogID identifies a blog. Later blogs have larger ids.
+	BlogID int64
+	// ReportID identifies a report.
+	ReportID int64
+)
+
+// Global returns the id as clients see it.
+func (id UserID) Global() string { return global("User:", int64(id)) }
+
+// Global returns the id as clients see it.
+func (id BlogID) Global() string { return global("Blog:", int64(id)) }
+
+// Global returns the id as clients see it.
+func (id ReportID) Global() string { return global("Report:", int64(id)) }
+
+// ParseUser returns the user that a global id names, or zero.
+func ParseUser(s string) UserID { return UserID(parse("User:", s)) }
+
+// ParseBlog returns the blog that a global id names, or zero.
+func ParseBlog(s string) BlogID { return BlogID(parse("Blog:", s)) }
+
+// ParseReport returns the report that a global id names, or zero.
+func ParseReport(s string) ReportID { return ReportID(parse("Report:", s)) }
+
+func global(prefix string, id int64) string {
+	var buf [32]byte
+	return base64.RawURLEncoding.EncodeToString(strconv.AppendInt(append(buf[:0], prefix...), id, 10))
+}
+
+// parse accepts only the spelling that global writes, so that one object never
+// has two ids in a client's cache.
+func parse(prefix, s string) int64 {
+	raw, err := base64.RawURLEncoding.DecodeString(s)
+	if err != nil {
+		return 0
+	}
+	id, err := strconv.ParseInt(strings.TrimPrefix(string(raw), prefix), 10, 64)
+	if err != nil || id <= 0 || global(prefix, id) != s {
+		return 0
+	}
+	return id
+}
