@@ -1,0 +1,152 @@
+package account
+
+import (
+	"context"
+	"crypto/subtle"
+	"strings"
+
+	"fanline/ent"
+	"fanline/ent/session"
+	"fanline/ent/tombstone"
+	"fanline/internal/clock"
+	"fanline/internal/database"
+	"fanline/internal/fault"
+	"fanline/internal/ident"
+	"fanline/internal/valid"
+)
+
+// Credentials are what a request says about who sends it.
+type Credentials struct {
+	Token string
+	ActAs string // an external id; only the service token may give one
+}
+
+// Caller is who a request comes from. The zero value is a signed-out visitor.
+type Caller struct {
+	User    *ent.User // as read from SQL for this operation
+	Service bool      // the request carries the service token
+	session int64
+}
+
+// MaySeeExternalID reports whether the caller may learn a user's external id.
+func (c Caller) MaySeeExternalID(id ident.UserID) bool {
+	return c.Service || c.User != nil && (c.User.ID == id || c.User.IsModerator)
+}
+
+var errBadToken = fault.New(fault.Unauthenticated, "the token is not valid, or has expired")
+
+// Authenticate checks credentials against SQL. Nothing is cached, so a log-out
+// or a deletion holds on every node at once.
+func (s *Service) Authenticate(ctx context.Context, c Credentials) (Caller, error) {
+	switch {
+	case s.auth.ServiceToken != "" && subtle.ConstantTimeCompare([]byte(c.Token), []byte(s.auth.ServiceToken)) == 1:
+		return s.actAs(ctx, c.ActAs)
+	case c.ActAs != "":
+		return Caller{}, fault.New(fault.Unauthenticated, "Fanline-Act-As needs the service token")
+	case c.Token == "":
+		return Caller{}, nil
+	case strings.HasPrefix(c.Token, sessionPrefix):
+		return s.resumeSession(ctx, c.Token)
+	case s.jwts != nil:
+		return s.acceptJWT(ctx, c.Token)
+	}
+	return Caller{}, errBadToken
+}
+
+func (s *Service) resumeSession(ctx context.Context, token string) (Caller, error) {
+	type row struct {
+		id     int64
+		usedAt clock.Millis
+		user   ent.User
+	}
+	now := s.now()
+	rows, err := database.Select(ctx, s.db, func(r *row) []any { return append(Fields(&r.user), &r.id, &r.usedAt) },
+		"SELECT "+Columns+", s.id, s.used_at FROM sessions s JOIN users u ON u.id = s.user_id WHERE s.token_hash = ?",
+		digest(token))
+	if err != nil {
+		return Caller{}, err
+	}
+	if len(rows) == 0 || now.Sub(rows[0].usedAt) >= sessionLife {
+		return Caller{}, errBadToken
+	}
+	found := rows[0]
+	if now.Sub(found.usedAt) >= sessionGrain {
+		err = s.db.Write(ctx, func(tx *ent.Tx) error {
+			return tx.Session.Update().Where(session.ID(found.id)).SetUsedAt(now).Exec(ctx)
+		})
+	}
+	return Caller{User: &found.user, session: found.id}, err
+}
+
+func (s *Service) actAs(ctx context.Context, externalID string) (Caller, error) {
+	if externalID == "" {
+		return Caller{Service: true}, nil
+	}
+	if err := valid.Key("Fanline-Act-As", externalID); err != nil {
+		return Caller{}, fault.New(fault.Unauthenticated, "%s", err)
+	}
+	u, err := s.byExternalID(ctx, externalID)
+	if err == nil && u == nil {
+		u, err = s.provision(ctx, externalID, profileClaims{})
+	}
+	return Caller{User: u, Service: true}, err
+}
+
+func (s *Service) acceptJWT(ctx context.Context, token string) (Caller, error) {
+	claims, err := s.jwts.verify(ctx, token)
+	if err != nil {
+		return Caller{}, err
+	}
+	u, err := s.byExternalID(ctx, claims.Subject)
+	if err != nil || u != nil {
+		return Caller{User: u}, err
+	}
+	// A token without iat may be from before the deletion, so it counts as such.
+	var issued clock.Millis
+	if claims.IssuedAt != nil {
+		issued = clock.At(claims.IssuedAt.Time)
+	}
+	deleted, err := s.db.Tombstone.Query().
+		Where(tombstone.SubjectHash(digest(claims.Subject)), tombstone.DeletedAtGTE(issued)).Exist(ctx)
+	if err != nil {
+		return Caller{}, err
+	}
+	if deleted {
+		return Caller{}, fault.New(fault.Unauthenticated, "the account was deleted after this token was issued")
+	}
+	u, err = s.provision(ctx, claims.Subject, claims.profileClaims)
+	return Caller{User: u}, err
+}
+
+// provision creates the account of an identity seen for the first time. A claim
+// that breaks a limit is cut or left out, since the user cannot correct it.
+func (s *Service) provision(ctx context.Context, externalID string, claims profileClaims) (u *ent.User, err error) {
+	handle, ok := ident.ParseHandle(claims.Username)
+	if !ok {
+		handle = ident.GenerateHandle()
+	}
+	var avatar *string
+	if valid.ImageURL("picture", claims.Picture) == nil {
+		avatar = &claims.Picture
+	}
+	for range 3 {
+		name := []rune(claims.Name)
+		if valid.Blank(claims.Name) {
+			name = []rune(handle)
+		}
+		err = s.db.Write(ctx, func(tx *ent.Tx) (err error) {
+			u, err = s.newUser(tx, handle, string(name[:min(len(name), valid.MaxDisplayName)])).
+				SetExternalID(externalID).SetNillableAvatarURL(avatar).Save(ctx)
+			return err
+		})
+		if !ent.IsConstraintError(err) {
+			return u, err
+		}
+		// Either a parallel request made the account, or the handle is taken.
+		if u, err := s.byExternalID(ctx, externalID); err != nil || u != nil {
+			return u, err
+		}
+		handle = ident.GenerateHandle()
+	}
+	return nil, err
+}

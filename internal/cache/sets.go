@@ -1,0 +1,107 @@
+package cache
+
+import (
+	"context"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"fanline/internal/ident"
+)
+
+// Side tells a user's two sets apart.
+type Side string
+
+// The users whom a user follows, and the users who follow them.
+const (
+	Follows Side = "follows"
+	Fans    Side = "fans"
+)
+
+const setTTL = 24 * time.Hour
+
+// Set names one user's set as it must be to be believed. Its version is stored
+// as a negative member, so a lost or stale set is known for what it is, and an
+// empty one still exists.
+type Set struct {
+	Side    Side
+	User    ident.UserID
+	Version int64
+}
+
+func (s Set) stamp() int64 { return -s.Version - 1 }
+
+func (c *Cache) setKey(s Set) string { return c.key(string(s.Side), s.User) }
+
+func (s Set) withStamp(ids []ident.UserID) []any {
+	members := append(make([]any, 0, len(ids)+1), s.stamp())
+	for _, id := range ids {
+		members = append(members, int64(id))
+	}
+	return members
+}
+
+// Among returns those of ids that are in the set. It reports false for a set that is absent or stale.
+func (c *Cache) Among(ctx context.Context, s Set, ids []ident.UserID) ([]ident.UserID, bool, error) {
+	var found []bool
+	err := c.do(ctx, func(ctx context.Context) (err error) {
+		found, err = c.client.SMIsMember(ctx, c.setKey(s), s.withStamp(ids)...).Result()
+		return err
+	})
+	if err != nil || !found[0] {
+		return nil, false, err
+	}
+	var members []ident.UserID
+	for i, id := range ids {
+		if found[i+1] {
+			members = append(members, id)
+		}
+	}
+	return members, true, nil
+}
+
+// Members returns the whole set. It reports false for a set that is absent or stale.
+func (c *Cache) Members(ctx context.Context, s Set) (members []ident.UserID, current bool, err error) {
+	var stored []int64
+	err = c.do(ctx, func(ctx context.Context) error { return c.client.SMembers(ctx, c.setKey(s)).ScanSlice(&stored) })
+	for _, member := range stored {
+		if member > 0 {
+			members = append(members, ident.UserID(member))
+		}
+		current = current || member == s.stamp()
+	}
+	return members, current, err
+}
+
+// StoreSet replaces a set.
+func (c *Cache) StoreSet(ctx context.Context, s Set, members []ident.UserID) error {
+	key := c.setKey(s)
+	return c.do(ctx, func(ctx context.Context) error {
+		_, err := c.client.TxPipelined(ctx, func(pipe redis.Pipeliner) error {
+			pipe.Del(ctx, key)
+			pipe.SAdd(ctx, key, s.withStamp(members)...)
+			pipe.Expire(ctx, key, setTTL)
+			return nil
+		})
+		return err
+	})
+}
+
+var advanceScript = redis.NewScript(`
+if redis.call('SISMEMBER', KEYS[1], ARGV[1]) == 0 then return 0 end
+redis.call('SADD', KEYS[1], ARGV[2])
+redis.call('SREM', KEYS[1], ARGV[1])
+return redis.call(ARGV[3], KEYS[1], ARGV[4])`)
+
+// AdvanceSet applies the one change that took a set from s.Version to the next,
+// which saves a rebuild. A set at any other version is left alone.
+func (c *Cache) AdvanceSet(ctx context.Context, s Set, member ident.UserID, added bool) error {
+	command := "SREM"
+	if added {
+		command = "SADD"
+	}
+	next := Set{Version: s.Version + 1}
+	return c.do(ctx, func(ctx context.Context) error {
+		return advanceScript.Run(ctx, c.client, []string{c.setKey(s)}, s.stamp(), next.stamp(), command, int64(member)).Err()
+	})
+}
