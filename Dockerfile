@@ -1,0 +1,25 @@
+FROM node:22-alpine AS playground
+WORKDIR /playground
+COPY internal/playground/package.json internal/playground/package-lock.json ./
+RUN npm ci --ignore-scripts && npm run embed
+
+FROM golang:1.26-alpine AS build
+WORKDIR /src
+COPY go.mod go.sum ./
+RUN go mod download
+COPY . .
+COPY --from=playground /playground/static/lib internal/playground/static/lib
+RUN CGO_ENABLED=0 go build -trimpath -ldflags=-s -o /fanline .
+
+FROM alpine:3.22
+RUN adduser -D -H -u 10001 fanline && mkdir /data && chown fanline /data
+COPY --from=build /fanline /usr/local/bin/fanline
+USER 10001
+# The default SQLite file lives here.
+WORKDIR /data
+VOLUME /data
+ENV FANLINE_LISTEN=:8080
+EXPOSE 8080
+HEALTHCHECK CMD ["wget", "-qO-", "http://127.0.0.1:8080/readyz"]
+ENTRYPOINT ["fanline"]
+CMD ["serve"]

@@ -1,0 +1,61 @@
+SHELL := bash
+.DEFAULT_GOAL := help
+
+PLAYGROUND := internal/playground
+GOLANGCI_VERSION := v2.15.0
+GOLANGCI := .cache/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
+GENERATED := ent graph
+
+.PHONY: help build playground run demo run-full test test-integration test-cluster lint generate check-generated
+
+help: ## List the targets
+	@grep -hE '^[a-z-]+:.*## ' $(MAKEFILE_LIST) | awk -F ':.*## ' '{printf "  %-18s %s\n", $$1, $$2}'
+
+build: playground ## Build ./fanline, one static binary
+	CGO_ENABLED=0 go build -o fanline .
+
+ifneq ($(shell command -v npm),)
+playground: $(PLAYGROUND)/static/lib/graphiql.min.js
+else
+playground:
+	@echo "npm is not installed, so the playground will load GraphiQL from a CDN."
+endif
+
+$(PLAYGROUND)/static/lib/graphiql.min.js: $(PLAYGROUND)/package-lock.json
+	cd $(PLAYGROUND) && npm ci --ignore-scripts --silent && npm run --silent embed
+
+run: build ## Serve from ./fanline.db, empty at first
+	./fanline serve
+
+demo: build ## Serve a generated community from a throwaway file
+	./fanline demo
+
+run-full: build ## Serve on a local MySQL and Redis, started from PATH
+	DATA_DIR=.cache/run-full scripts/with-services ./fanline serve
+
+test: ## Test on SQLite, alone and with an in-process Redis; needs only Go
+	go test ./...
+
+# Test databases are thrown away, so they need not wait for the disk.
+test-integration test-cluster: export MYSQLD_ARGS := --innodb-flush-log-at-trx-commit=0 --innodb-doublewrite=0 --skip-log-bin --performance-schema=OFF
+test-integration: ## Test on MySQL and Redis, started from PATH, with the race detector
+	scripts/with-services go test -race -count=1 -tags integration ./...
+
+test-cluster: ## Run the feed and follow tests on a Redis Cluster of three masters
+	REDIS_MODE=cluster scripts/with-services go test -race -count=1 -tags integration ./test \
+	  -run 'Feed|Follow|Inbox|Deliver|Hybrid|Race|Check|Live|RateLimit'
+
+lint: $(GOLANGCI) ## Run golangci-lint
+	$(GOLANGCI) run
+
+$(GOLANGCI):
+	GOBIN=$(abspath $(@D)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_VERSION)
+
+generate: ## Regenerate the Ent and gqlgen code
+	go generate ./ent ./graph
+
+checksum = find $(GENERATED) -type f | sort | xargs cksum | cksum
+
+check-generated: ## Fail if the generated code is stale
+	@before=$$($(checksum)) && $(MAKE) --no-print-directory generate && [ "$$before" = "$$($(checksum))" ] || \
+	  { echo "The generated code was stale. Run 'make generate' and commit the result." >&2; exit 1; }

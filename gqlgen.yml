@@ -1,0 +1,67 @@
+schema:
+  - graph/*.graphqls
+
+exec:
+  package: generated
+  layout: single-file
+  filename: graph/generated/generated.go
+
+model:
+  package: model
+  filename: graph/model/models_gen.go
+
+resolver:
+  package: graph
+  layout: follow-schema
+  dir: graph
+  filename_template: "{name}.resolvers.go"
+
+omit_complexity: true
+omit_getters: true
+omit_root_models: true
+omit_resolver_fields: true
+omit_gqlgen_file_notice: true
+omit_enum_json_marshalers: true
+skip_mod_tidy: true
+skip_validation: true
+
+models:
+  ID:
+    model: github.com/99designs/gqlgen/graphql.ID
+  Int:
+    model: github.com/99designs/gqlgen/graphql.Int
+  DateTime:
+    model: fanline/graph/model.DateTime
+  User:
+    extraFields:
+      Row: { type: "*fanline/ent.User" }
+      Peers: { type: "*fanline/graph/model.Peers" }
+    fields:
+      followers: { resolver: true }
+      following: { resolver: true }
+      mutualFollows: { resolver: true }
+      knownFollowers: { resolver: true }
+      blogs: { resolver: true }
+      viewerIsFollowing: { resolver: true }
+      isFollowingViewer: { resolver: true }
+      isMutual: { resolver: true }
+  UserConnection:
+    extraFields:
+      List: { type: fanline/internal/account.List }
+    fields:
+      totalCount: { resolver: true }
+  Blog:
+    extraFields:
+      View: { type: "*fanline/internal/blog.View" }
+    fields:
+      likers: { resolver: true }
+  CreateBlogPayload:
+    fields:
+      feedEdge: { resolver: true }
+  UpdateProfileInput:
+    fields:
+      avatarUrl: { omittable: true }
+      bio: { omittable: true }
+  UpdateBlogInput:
+    fields:
+      title: { omittable: true }

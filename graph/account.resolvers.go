@@ -1,0 +1,98 @@
+package graph
+
+import (
+	"context"
+	"fanline/ent"
+	"fanline/graph/generated"
+	"fanline/graph/model"
+	"fanline/internal/account"
+	"fanline/internal/fault"
+	"fanline/internal/ident"
+)
+
+// SignUp is the resolver for the signUp field.
+func (r *mutationResolver) SignUp(ctx context.Context, input model.SignUpInput) (*model.SessionPayload, error) {
+	login, err := r.Accounts.SignUp(ctx, input.Handle, input.Password, input.DisplayName)
+	return sessionPayload(ctx, login, err)
+}
+
+// LogIn is the resolver for the logIn field.
+func (r *mutationResolver) LogIn(ctx context.Context, input model.LogInInput) (*model.SessionPayload, error) {
+	login, err := r.Accounts.LogIn(ctx, input.Handle, input.Password)
+	return sessionPayload(ctx, login, err)
+}
+
+// LogOut is the resolver for the logOut field.
+func (r *mutationResolver) LogOut(ctx context.Context) (*model.LogOutPayload, error) {
+	refusals, err := userErrors(r.Accounts.LogOut(ctx, callerOf(ctx)))
+	return &model.LogOutPayload{UserErrors: refusals}, err
+}
+
+// ChangePassword is the resolver for the changePassword field.
+func (r *mutationResolver) ChangePassword(ctx context.Context, input model.ChangePasswordInput) (*model.UserPayload, error) {
+	u, err := r.Accounts.ChangePassword(ctx, callerOf(ctx), input.CurrentPassword, input.NewPassword)
+	return userPayload(ctx, u, err)
+}
+
+// UpdateProfile is the resolver for the updateProfile field.
+func (r *mutationResolver) UpdateProfile(ctx context.Context, input model.UpdateProfileInput) (*model.UserPayload, error) {
+	u, err := r.Accounts.UpdateProfile(ctx, viewerID(ctx), account.ProfileChange{
+		Handle:      input.Handle,
+		DisplayName: input.DisplayName,
+		AvatarURL:   nullAsEmpty(input.AvatarURL),
+		Bio:         nullAsEmpty(input.Bio),
+	})
+	return userPayload(ctx, u, err)
+}
+
+// Viewer is the resolver for the viewer field.
+func (r *queryResolver) Viewer(ctx context.Context) (*model.User, error) {
+	return shapeUser(ctx, viewerOf(ctx)), nil
+}
+
+// User is the resolver for the user field.
+func (r *queryResolver) User(ctx context.Context, id *string, handle *string, externalID *string) (*model.User, error) {
+	var (
+		u   *ent.User
+		err error
+	)
+	switch {
+	case id != nil && handle == nil && externalID == nil:
+		u, err = r.Accounts.ByID(ctx, ident.ParseUser(*id))
+	case id == nil && handle != nil && externalID == nil:
+		u, err = r.Accounts.ByHandle(ctx, *handle)
+	case id == nil && handle == nil && externalID != nil:
+		u, err = r.Accounts.ByExternalID(ctx, callerOf(ctx), *externalID)
+	default:
+		err = fault.New(fault.BadUserInput, "user takes exactly one of id, handle and externalId")
+	}
+	return shapeUser(ctx, u), err
+}
+
+// SearchUsers is the resolver for the searchUsers field.
+func (r *queryResolver) SearchUsers(ctx context.Context, prefix string, first *int, after *string) (*model.UserConnection, error) {
+	list, err := r.Accounts.Search(ctx, prefix, pageRequest(first, after))
+	return userConnection(ctx, list), err
+}
+
+// TotalCount is the resolver for the totalCount field.
+func (r *userConnectionResolver) TotalCount(ctx context.Context, obj *model.UserConnection) (int, error) {
+	return obj.List.Total(ctx)
+}
+
+// Mutation returns generated.MutationResolver implementation.
+func (r *Resolver) Mutation() generated.MutationResolver { return &mutationResolver{r} }
+
+// User returns generated.UserResolver implementation.
+func (r *Resolver) User() generated.UserResolver { return &userResolver{r} }
+
+// UserConnection returns generated.UserConnectionResolver implementation.
+func (r *Resolver) UserConnection() generated.UserConnectionResolver {
+	return &userConnectionResolver{r}
+}
+
+type (
+	mutationResolver       struct{ *Resolver }
+	userResolver           struct{ *Resolver }
+	userConnectionResolver struct{ *Resolver }
+)

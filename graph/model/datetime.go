@@ -1,0 +1,29 @@
+// Package model holds the Go types behind the GraphQL schema. Most are generated.
+package model
+
+import (
+	"io"
+	"time"
+
+	"github.com/99designs/gqlgen/graphql"
+
+	"fanline/internal/clock"
+	"fanline/internal/fault"
+)
+
+// MarshalDateTime writes an instant in UTC, to the millisecond.
+func MarshalDateTime(m clock.Millis) graphql.Marshaler {
+	return graphql.WriterFunc(func(w io.Writer) {
+		_, _ = w.Write(append(m.Time().AppendFormat([]byte{'"'}, clock.Layout), '"'))
+	})
+}
+
+// UnmarshalDateTime reads RFC 3339 in any zone, and drops what is finer than a millisecond.
+func UnmarshalDateTime(v any) (clock.Millis, error) {
+	text, _ := v.(string)
+	t, err := time.Parse(time.RFC3339, text)
+	if err != nil {
+		return 0, fault.New(fault.BadUserInput, "a DateTime is written like 2026-01-31T09:30:00.000Z")
+	}
+	return clock.At(t), nil
+}

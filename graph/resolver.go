@@ -1,0 +1,20 @@
+// Package graph is the GraphQL API. A resolver decodes its arguments, calls one
+// use case and shapes the result.
+package graph
+
+//go:generate go tool gqlgen generate
+
+import (
+	"fanline/internal/account"
+	"fanline/internal/blog"
+	"fanline/internal/feed"
+	"fanline/internal/follow"
+)
+
+// Resolver gives the resolvers their use cases.
+type Resolver struct {
+	Accounts *account.Service
+	Follows  *follow.Service
+	Blogs    *blog.Service
+	Feeds    *feed.Service
+}

@@ -1,0 +1,31 @@
+package graph
+
+import (
+	"context"
+	"fanline/graph/generated"
+	"fanline/graph/model"
+	"fanline/internal/fault"
+	"fanline/internal/paging"
+)
+
+// Node is the resolver for the node field.
+func (r *queryResolver) Node(ctx context.Context, id string) (model.Node, error) {
+	nodes, err := r.loadNodes(ctx, []string{id})
+	if err != nil {
+		return nil, err
+	}
+	return nodes[0], nil
+}
+
+// Nodes is the resolver for the nodes field.
+func (r *queryResolver) Nodes(ctx context.Context, ids []string) ([]model.Node, error) {
+	if len(ids) > paging.MaxSize {
+		return nil, fault.New(fault.BadUserInput, "nodes takes at most %d ids, not %d", paging.MaxSize, len(ids))
+	}
+	return r.loadNodes(ctx, ids)
+}
+
+// Query returns generated.QueryResolver implementation.
+func (r *Resolver) Query() generated.QueryResolver { return &queryResolver{r} }
+
+type queryResolver struct{ *Resolver }

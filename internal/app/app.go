@@ -1,0 +1,127 @@
+// Package app wires Fanline's parts into a server.
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+
+	"fanline/graph"
+	"fanline/internal/account"
+	"fanline/internal/blog"
+	"fanline/internal/cache"
+	"fanline/internal/clock"
+	"fanline/internal/config"
+	"fanline/internal/database"
+	"fanline/internal/delivery"
+	"fanline/internal/epoch"
+	"fanline/internal/feed"
+	"fanline/internal/follow"
+	"fanline/internal/httpapi"
+	"fanline/internal/ident"
+	"fanline/internal/metrics"
+)
+
+// Stores are a deployment's open databases.
+type Stores struct {
+	DB      *database.DB
+	Cache   *cache.Cache  // nil without Redis
+	Keeper  *epoch.Keeper // nil without Redis
+	Metrics *metrics.Metrics
+}
+
+// OpenStores opens and migrates the database. Redis need not be up.
+func OpenStores(ctx context.Context, settings config.Storage, log *slog.Logger) (*Stores, error) {
+	if settings.DatabaseConnections < 2 {
+		return nil, errors.New("FANLINE_DATABASE_CONNECTIONS must be at least 2")
+	}
+	s := &Stores{Metrics: metrics.New()}
+	var err error
+	if s.DB, err = database.Open(ctx, settings.DatabaseURL, settings.DatabaseConnections, s.Metrics); err != nil {
+		return nil, fmt.Errorf("FANLINE_DATABASE_URL: %w", err)
+	}
+	if settings.RedisURL == "" {
+		return s, nil
+	}
+	shared, err := s.DB.Deployment.Get(ctx, database.DeploymentID)
+	if err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	if s.Cache, err = cache.Open(settings.RedisURL, shared.Namespace, s.Metrics); err != nil {
+		return nil, errors.Join(fmt.Errorf("FANLINE_REDIS_URL: %w", err), s.Close())
+	}
+	s.Keeper = &epoch.Keeper{DB: s.DB, Cache: s.Cache, Log: log}
+	return s, nil
+}
+
+// Close releases every connection.
+func (s *Stores) Close() error {
+	if s.Cache != nil {
+		return errors.Join(s.Cache.Close(), s.DB.Close())
+	}
+	return s.DB.Close()
+}
+
+// App is one node. It holds no state that another node would need.
+type App struct {
+	*Stores
+	Services *graph.Resolver
+	Worker   *delivery.Worker
+	Handler  http.Handler
+
+	settings config.Settings
+	log      *slog.Logger
+	newBlog  chan struct{} // wakes a worker
+}
+
+// New builds a node, which answers requests but does no background work until
+// Run. It stops refreshing JWKS keys when ctx ends.
+func New(ctx context.Context, settings config.Settings, now clock.Clock, log *slog.Logger) (*App, error) {
+	if err := settings.Check(); err != nil {
+		return nil, err
+	}
+	stores, err := OpenStores(ctx, settings.Storage, log)
+	if err != nil {
+		return nil, err
+	}
+	a := &App{Stores: stores, settings: settings, log: log, newBlog: make(chan struct{}, 1)}
+	if err := a.wire(ctx, now); err != nil {
+		return nil, errors.Join(err, a.Close())
+	}
+	if a.Keeper != nil {
+		_ = a.Keeper.Verify(ctx) // It logs a failure, and Run keeps trying.
+	}
+	return a, nil
+}
+
+func (a *App) wire(ctx context.Context, now clock.Clock) error {
+	accounts, err := account.New(ctx, a.DB, now, a.settings.Auth, a.log)
+	if err != nil {
+		return err
+	}
+	blogs := &blog.Service{DB: a.DB, Accounts: accounts, Now: now, Created: a.blogCreated}
+	a.Services = &graph.Resolver{
+		Accounts: accounts,
+		Blogs:    blogs,
+		Follows:  &follow.Service{DB: a.DB, Cache: a.Cache, Accounts: accounts, Settings: a.settings.Feed, Now: now, Metrics: a.Metrics},
+		Feeds:    feed.New(feed.Deps{DB: a.DB, Cache: a.Cache, Blogs: blogs, Settings: a.settings.Feed, Now: now, Metrics: a.Metrics}),
+	}
+	a.Worker = &delivery.Worker{
+		DB: a.DB, Cache: a.Cache, Keeper: a.Keeper, Settings: a.settings.Feed,
+		Batch: delivery.DefaultBatch, Now: now, Metrics: a.Metrics,
+	}
+	engine := graph.NewEngine(graph.Options{
+		Resolver: a.Services, Timeout: a.settings.OperationTimeout, Metrics: a.Metrics, Log: a.log,
+	})
+	a.Handler, err = httpapi.New(httpapi.Options{Engine: engine, Settings: a.settings.HTTP, Ready: a.DB.Ping})
+	return err
+}
+
+func (a *App) blogCreated(_ context.Context, _ ident.BlogID, _ ident.UserID) {
+	select {
+	case a.newBlog <- struct{}{}:
+	default:
+	}
+}

@@ -1,0 +1,75 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"fanline/internal/cache"
+	"fanline/internal/epoch"
+)
+
+// job is work that a node repeats.
+type job struct {
+	name  string
+	every time.Duration
+	wake  <-chan struct{}
+	// step does a bounded piece, and reports whether to go on without a pause.
+	step func(context.Context) (bool, error)
+}
+
+// Run does the node's background work until ctx ends.
+func (a *App) Run(ctx context.Context) {
+	jobs := []job{
+		{name: "reach the database", every: time.Second, step: once(a.DB.Ping)},
+		{name: "measure the backlog", every: 5 * time.Second, step: once(a.Worker.MeasureBacklog)},
+		{name: "sweep sessions", every: time.Hour, step: a.Services.Accounts.SweepSessions},
+	}
+	if a.Keeper != nil {
+		jobs = append(jobs, job{name: "verify Redis", every: epoch.Interval, step: func(ctx context.Context) (bool, error) {
+			_ = a.Keeper.Verify(ctx) // It logs for itself.
+			return false, nil
+		}})
+	}
+	for range a.settings.Workers {
+		jobs = append(jobs, job{name: "deliver blogs", every: 250 * time.Millisecond, wake: a.newBlog, step: a.Worker.Step})
+	}
+	var running sync.WaitGroup
+	for _, j := range jobs {
+		running.Go(func() { a.repeat(ctx, j) })
+	}
+	running.Wait()
+}
+
+func once(step func(context.Context) error) func(context.Context) (bool, error) {
+	return func(ctx context.Context) (bool, error) { return false, step(ctx) }
+}
+
+// stepTimeout frees a job from a connection that has gone silent.
+const stepTimeout = 10 * time.Second
+
+func (a *App) repeat(ctx context.Context, j job) {
+	complain := rate.Sometimes{Interval: 30 * time.Second}
+	for ctx.Err() == nil {
+		limited, cancel := context.WithTimeout(ctx, stepTimeout)
+		more, err := j.step(limited)
+		cancel()
+		if errors.Is(err, cache.ErrUntrusted) {
+			err = nil // The keeper has logged the outage, and the step has backed off.
+		}
+		if err != nil && ctx.Err() == nil {
+			complain.Do(func() { a.log.WarnContext(ctx, "cannot "+j.name, "error", err) })
+		}
+		if more && err == nil {
+			continue
+		}
+		select {
+		case <-ctx.Done():
+		case <-j.wake:
+		case <-time.After(j.every):
+		}
+	}
+}

@@ -1,0 +1,42 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"fanline/internal/app"
+	"fanline/internal/check"
+	"fanline/internal/config"
+	"fanline/internal/feed"
+	"fanline/internal/follow"
+)
+
+type checkCommand struct {
+	config.Storage `embed:""`
+	config.Feed    `embed:""`
+
+	Repair bool `help:"Mend the differences."`
+}
+
+func (c *checkCommand) Run(ctx context.Context, con console) error {
+	return withStores(ctx, c.Storage, func(s *app.Stores) error {
+		checker := check.Checker{
+			DB: s.DB, Keeper: s.Keeper, Repair: c.Repair,
+			Follows: &follow.Service{DB: s.DB, Cache: s.Cache},
+			Feeds:   feed.New(feed.Deps{DB: s.DB, Cache: s.Cache, Settings: c.Feed, Metrics: s.Metrics}),
+			Report:  func(line string) { con.printf("%s\n", line) },
+		}
+		found, err := checker.Run(ctx)
+		switch {
+		case err != nil:
+			return err
+		case found == 0:
+			con.printf("No differences.\n")
+		case c.Repair:
+			con.printf("Differences mended: %d.\n", found)
+		default:
+			return fmt.Errorf("differences found: %d; --repair mends them", found)
+		}
+		return nil
+	})
+}

@@ -1,0 +1,77 @@
+package httpapi
+
+import (
+	"encoding/json"
+	"mime"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/99designs/gqlgen/graphql"
+	"github.com/vektah/gqlparser/v2/gqlerror"
+
+	"fanline/graph"
+)
+
+// The media types of responses.
+const (
+	plainJSON   = "application/json"
+	graphqlJSON = "application/graphql-response+json"
+)
+
+// writeTimeout is how long a client may take to accept one response or event.
+const writeTimeout = 10 * time.Second
+
+// negotiate returns the offer that the Accept header prefers, or "". Among equals
+// the first named wins, and a wildcard takes the first offer.
+func negotiate(r *http.Request, offers ...string) (best string) {
+	accept := strings.Join(r.Header.Values("Accept"), ",")
+	if accept == "" {
+		return offers[0]
+	}
+	var bestQuality float64
+	for part := range strings.SplitSeq(accept, ",") {
+		mediaType, params, _ := mime.ParseMediaType(part)
+		quality, err := strconv.ParseFloat(params["q"], 64)
+		if err != nil {
+			quality = 1
+		}
+		for _, offer := range offers {
+			family, _, _ := strings.Cut(offer, "/")
+			if quality > bestQuality && (mediaType == offer || mediaType == family+"/*" || mediaType == "*/*") {
+				best, bestQuality = offer, quality
+			}
+		}
+	}
+	return best
+}
+
+// appendResponse copies the data as the executor wrote it. A request that was
+// refused before it ran has no data entry at all.
+func appendResponse(buf []byte, response *graphql.Response) []byte {
+	buf = append(buf, '{')
+	if len(response.Errors) > 0 {
+		errs, _ := json.Marshal(response.Errors) // They hold only strings and numbers.
+		if buf = append(append(buf, `"errors":`...), errs...); response.Data != nil {
+			buf = append(buf, ',')
+		}
+	}
+	if response.Data != nil {
+		buf = append(append(buf, `"data":`...), response.Data...)
+	}
+	return append(buf, '}')
+}
+
+func write(w http.ResponseWriter, status int, mediaType string, body []byte) {
+	w.Header().Set("Content-Type", mediaType+"; charset=utf-8")
+	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
+	w.Header().Set("Cache-Control", "no-store") // Answers depend on the viewer and must be current.
+	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(writeTimeout))
+	w.WriteHeader(status)
+	_, _ = w.Write(body)
+}
+
+func writeRefusal(w http.ResponseWriter, mediaType string, refused *refusal) {
+	write(w, refused.status, mediaType, appendResponse(nil, &graphql.Response{Errors: gqlerror.List{graph.Refusal(refused.reason)}}))
+}
