@@ -1,0 +1,49 @@
+//go:build integration
+
+package test
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"fanline/internal/cache"
+	"fanline/internal/ident"
+	"fanline/internal/testdb"
+)
+
+// BenchmarkCelebrity delivers a blog to 100,000 followers who all hold inboxes
+// and of whom 1% are active.
+func BenchmarkCelebrity(b *testing.B) {
+	const followers = 100_000
+	for mode, want := range map[string]int{"hybrid": followers / 100, "push": followers} {
+		b.Run(mode, func(b *testing.B) {
+			w := newWorld(b, testdb.WithRedis, "--feed-mode="+mode)
+			defer w.flush()
+			star := w.user("star")
+			w.insertFollowers(followers)
+			w.sql("UPDATE users SET feed_read_at = CASE WHEN id % 100 = 0 THEN ? ELSE ? END", w.clock(), w.clock().Add(-72*time.Hour))
+			epoch := w.epoch()
+			for id := range ident.UserID(followers) {
+				inbox := cache.Inbox{User: id + 2, Epoch: epoch, Size: 120}
+				token, err := w.Cache.BeginInbox(b.Context(), inbox)
+				require.NoError(b, err)
+				require.NoError(b, w.Cache.FinishInbox(b.Context(), inbox, token, nil, time.Hour))
+				w.keepTrust()
+			}
+			posted := 0
+			for b.Loop() {
+				posted++
+				star.post(fmt.Sprint("b", posted))
+				require.Equal(b, want, rise(w.Metrics.Pushes, w.deliver))
+			}
+			b.ReportMetric(float64(want), "inbox-writes/op")
+			for id := 50; id <= followers; id += 950 { // Active and idle ones in turn.
+				fan := &client{node: w.node, token: serviceToken, actAs: fmt.Sprint("g", followers+2-id)}
+				require.Equal(b, countdown("b", posted, 1), fan.feed())
+			}
+		})
+	}
+}

@@ -1,0 +1,197 @@
+package test
+
+import (
+	"flag"
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"fanline/internal/clock"
+	"fanline/internal/database"
+)
+
+func TestMain(m *testing.M) {
+	// The defaults keep runs short and repeatable. To search further:
+	// go test ./test -run Model -rapid.seed=0 -rapid.checks=1000
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "12", "rapid.steps": "90", "rapid.nofailfile": "true"} {
+		if err := flag.Set(name, value); err != nil {
+			panic(err)
+		}
+	}
+	defer removeBinary()
+	m.Run()
+}
+
+func TestFeedMatchesTheModel(t *testing.T) {
+	inEachMode(t, func(t *testing.T, w *world) {
+		nodes := []*node{w.node, w.addNode("--redis-url=")}
+		for _, mode := range modes {
+			nodes = append(nodes, w.addNode("--feed-mode="+mode))
+		}
+		runs := 0
+		rapid.Check(t, func(t *rapid.T) {
+			runs++
+			for _, n := range nodes {
+				n.t, n.Worker.Batch = t, 2
+			}
+			// Runs share the databases, but no users.
+			w.sql("DELETE FROM deliveries")
+			w.now.Store(int64(startOfTime.Add(time.Duration(runs) * 30 * clock.Day)))
+			s := &simulation{world: w, model: newModel(), nodes: nodes, current: w.node, people: w.users(fmt.Sprintf("r%d_", runs), 4)}
+			t.Repeat(s.actions())
+			for viewer := range s.people {
+				s.checkFeed(t, viewer, 100)
+			}
+		})
+		w.t = t
+		w.requireClean("--inbox-size=5")
+	})
+}
+
+// simulation applies each random action to the server and to the model.
+type simulation struct {
+	*world
+	*model
+	nodes   []*node
+	current *node
+	people  []*client
+}
+
+func (s *simulation) actions() map[string]func(*rapid.T) {
+	actions := map[string]func(*rapid.T){}
+	add := func(weight int, name string, action func(*rapid.T)) {
+		for i := range weight {
+			actions[fmt.Sprint(name, i)] = action
+		}
+	}
+	add(8, "post", s.post)
+	add(3, "follow", s.relate("followUser", func(a, b int) { s.follows[[2]int{a, b}] = true }))
+	add(1, "unfollow", s.relate("unfollowUser", func(a, b int) { delete(s.follows, [2]int{a, b}) }))
+	add(1, "delete", s.deleteBlog)
+	add(1, "like", s.mark("likeBlog", func(u int, b *modelBlog) { b.likes[u] = true }))
+	add(1, "unlike", s.mark("unlikeBlog", func(u int, b *modelBlog) { delete(b.likes, u) }))
+	add(5, "walk", func(t *rapid.T) { s.checkFeed(t, s.someone(t), rapid.IntRange(1, 7).Draw(t, "size")) })
+	add(1, "walk up", s.walkUp)
+	add(1, "profile", s.checkProfile)
+	add(6, "worker step", func(*rapid.T) { s.current.step() })
+	add(3, "clock", func(t *rapid.T) {
+		s.advance(rapid.SampledFrom([]time.Duration{time.Millisecond, 25 * time.Hour, time.Minute, -time.Millisecond, -time.Hour}).Draw(t, "jump"))
+	})
+	// Most changes of mode go back to the one under test.
+	add(1, "mode", func(t *rapid.T) { s.current = rapid.SampledFrom(s.nodes).Draw(t, "node") })
+	add(2, "mode back", func(*rapid.T) { s.current = s.node })
+	add(1, "flush", func(*rapid.T) { s.flush() })
+	return actions
+}
+
+func (s *simulation) someone(t *rapid.T) int {
+	return rapid.IntRange(0, len(s.people)-1).Draw(t, "user")
+}
+
+func (s *simulation) as(user int) *client { return s.people[user].on(s.current) }
+
+func (s *simulation) someBlog(t *rapid.T) *modelBlog {
+	if len(s.blogs) == 0 {
+		t.Skip("no blogs yet")
+	}
+	return s.blogs[len(s.blogs)-1-rapid.IntRange(0, len(s.blogs)-1).Draw(t, "age")]
+}
+
+func (s *simulation) post(t *rapid.T) {
+	b := &modelBlog{author: s.someone(t), content: fmt.Sprint("b", len(s.blogs)), at: s.clock(), likes: map[int]bool{}}
+	b.id = s.as(b.author).post(b.content)
+	s.blogs = append(s.blogs, b)
+}
+
+func (s *simulation) relate(mutation string, apply func(a, b int)) func(*rapid.T) {
+	return func(t *rapid.T) {
+		a := s.someone(t)
+		b := (a + rapid.IntRange(1, len(s.people)-1).Draw(t, "other")) % len(s.people)
+		s.as(a).toUsers(mutation, s.people[b])
+		apply(a, b)
+	}
+}
+
+func (s *simulation) markAs(t *rapid.T, user int, mutation string, b *modelBlog, apply func()) {
+	refusal := s.as(user).refusal(mutation, vars{"blogId": b.id})
+	if !s.readable(user, b) {
+		require.Equal(t, "NOT_FOUND blogId", refusal)
+		return
+	}
+	require.Empty(t, refusal)
+	apply()
+}
+
+func (s *simulation) mark(mutation string, apply func(user int, b *modelBlog)) func(*rapid.T) {
+	return func(t *rapid.T) {
+		user, b := s.someone(t), s.someBlog(t)
+		s.markAs(t, user, mutation, b, func() { apply(user, b) })
+	}
+}
+
+func (s *simulation) deleteBlog(t *rapid.T) {
+	b := s.someBlog(t)
+	s.markAs(t, b.author, "deleteBlog", b, func() { b.deleted = true })
+}
+
+func contents(blogs []*modelBlog) []string {
+	return append([]string(nil), database.Pluck(blogs, func(b *modelBlog) string { return b.content })...)
+}
+
+// checkFeed walks down, choosing between the cursor and scroll for each page.
+func (s *simulation) checkFeed(t *rapid.T, viewer, size int) {
+	want, args := s.feed(viewer), vars{"first": size}
+	for from := 0; ; from += size {
+		p, to := s.as(viewer).page(args), min(from+size, len(want))
+		require.Equal(t, contents(want[from:to]), p.blogs)
+		require.Equal(t, to < len(want), p.hasNext)
+		if to > from {
+			require.Equal(t, offset(want, to-1), p.offset)
+		}
+		if !p.hasNext {
+			return
+		}
+		if args = (vars{"first": size, "after": p.end}); rapid.Bool().Draw(t, "scroll") {
+			args = vars{"first": size, "scroll": vars{"minTime": p.minTime, "offset": p.offset}}
+		}
+	}
+}
+
+func (s *simulation) walkUp(t *rapid.T) {
+	viewer, size := s.someone(t), rapid.IntRange(1, 7).Draw(t, "size")
+	want, before := s.feed(viewer), ""
+	for to := len(want); to > 0; to -= size {
+		p := s.as(viewer).page(vars{"last": size, "before": before})
+		require.Equal(t, contents(want[max(0, to-size):to]), p.blogs)
+		require.Equal(t, to > size, p.hasPrevious)
+		require.Equal(t, offset(want, to-1), p.offset)
+		before = p.start
+	}
+}
+
+func (s *simulation) checkProfile(t *rapid.T) {
+	viewer, other := s.someone(t), s.someone(t)
+	var (
+		followers int
+		common    []string
+	)
+	for i, person := range s.people {
+		if s.follows[[2]int{i, other}] {
+			followers++
+		}
+		if s.follows[[2]int{viewer, i}] && s.follows[[2]int{other, i}] {
+			common = append(common, person.actAs)
+		}
+	}
+	require.Equal(t, fmt.Sprint(s.follows[[2]int{viewer, other}], s.follows[[2]int{other, viewer}], followers),
+		s.as(viewer).sees(s.people[other], "viewerIsFollowing isFollowingViewer followerCount"))
+	require.ElementsMatch(t, common, s.as(viewer).commonWith(s.people[other]))
+
+	likes := s.as(viewer).must("{ feed(first: 100) { nodes { likeCount viewerHasLiked } } }").Get("nodes").Array()
+	for i, b := range s.feed(viewer)[:len(likes)] {
+		require.Equal(t, fmt.Sprintf("[%d,%t]", len(b.likes), b.likes[viewer]), likes[i].Get("@values").Raw)
+	}
+}
