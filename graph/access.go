@@ -33,6 +33,8 @@ var audiences = map[string]audience{
 func (op *operation) authorize(field string) error {
 	viewer := op.caller.Load().User
 	switch audience := audiences[field]; {
+	case op.rateErr != nil:
+		return op.rateErr
 	case audience == evenBadTokens:
 		return nil
 	case op.authErr != nil:

@@ -19,7 +19,7 @@ func (r *createBlogPayloadResolver) FeedEdge(ctx context.Context, obj *model.Cre
 	if obj.Blog == nil {
 		return nil, nil
 	}
-	edge, err := r.Feeds.Place(ctx, viewerOf(ctx), obj.Blog.View)
+	edge, err := r.Feeds.PlaceNew(ctx, viewerOf(ctx), obj.Blog.View)
 	return &model.FeedEdge{Cursor: edge.Cursor(), Node: obj.Blog}, err
 }
 

@@ -2,6 +2,7 @@ package graph
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"maps"
@@ -15,13 +16,17 @@ import (
 	"golang.org/x/time/rate"
 
 	"fanline/graph/generated"
+	"fanline/internal/account"
+	"fanline/internal/fault"
 	"fanline/internal/metrics"
+	"fanline/internal/ratelimit"
 )
 
 // Options are what an Engine works with.
 type Options struct {
 	Resolver *Resolver
-	Timeout  time.Duration // for a query or mutation
+	Timeout  time.Duration      // for a query or mutation
+	Limiter  *ratelimit.Limiter // nil for no rate limits
 	Metrics  *metrics.Metrics
 	Log      *slog.Logger
 }
@@ -44,43 +49,77 @@ func NewEngine(o Options) *Engine {
 	e.Executor = executor.New(generated.NewExecutableSchema(generated.Config{Schema: &schema, Resolvers: o.Resolver}))
 	e.SetErrorPresenter(e.present)
 	e.SetRecoverFunc(e.recovered)
-	e.SetQueryCache(newTextCache[*ast.QueryDocument](func(query string, _ *ast.QueryDocument) int { return len(query) }))
+	validated := newTextCache(func(query string, _ *ast.QueryDocument) int { return len(query) })
+	e.SetQueryCache(validated)
 	e.Use(extension.Introspection{})
+	e.Use(extension.AutomaticPersistedQuery{Cache: newTextCache(func(_, query string) int { return len(query) })})
+	e.Use(guard{validated})
 	e.AroundOperations(e.aroundOperation)
 	e.AroundFields(e.aroundField)
 	return e
 }
 
+// Authenticate checks the credentials of ctx's client.
+func (e *Engine) Authenticate(ctx context.Context) (account.Caller, error) {
+	ctx, cancel := context.WithTimeout(ctx, e.Timeout)
+	defer cancel()
+	return e.Resolver.Accounts.Authenticate(ctx, ClientOf(ctx).Credentials)
+}
+
+// SignedOut returns why the token of an open connection no longer holds, or nil.
+// An outage is no such reason.
+func (e *Engine) SignedOut(ctx context.Context) *fault.Error {
+	ctx, cancel := context.WithTimeout(ctx, e.Timeout)
+	defer cancel()
+	_, err := e.Resolver.Accounts.Reauthenticate(ctx, ClientOf(ctx).Credentials)
+	if reason, ok := errors.AsType[*fault.Error](err); ok && reason.Code == fault.Unauthenticated {
+		return reason
+	}
+	return nil
+}
+
 func (e *Engine) aroundOperation(ctx context.Context, next graphql.OperationHandler) graphql.ResponseHandler {
 	start, oc := time.Now(), graphql.GetOperationContext(ctx)
+	op := &operation{isQuery: oc.Operation.Operation == ast.Query}
+	ctx = context.WithValue(ctx, operationKey{}, op)
 	limited, cancel := context.WithTimeout(ctx, e.Timeout)
 	defer cancel()
 
-	op := &operation{isQuery: oc.Operation.Operation == ast.Query}
+	// A failure here is reported by each root field, so that the answer keeps its shape.
 	caller, err := e.Resolver.Accounts.Authenticate(limited, ClientOf(ctx).Credentials)
 	op.caller.Store(&caller)
-	op.authErr = err
+	op.authErr, op.rateErr = err, e.spendOperation(limited, caller)
 
-	limited = context.WithValue(limited, operationKey{}, op)
+	if oc.Operation.Operation == ast.Subscription {
+		return e.withEnding(op, next(ctx))
+	}
 	response := next(limited)(limited)
 	if response == nil {
-		response = &graphql.Response{Errors: gqlerror.List{Refusal(errUnavailable)}}
+		response = &graphql.Response{Errors: gqlerror.List{Refusal(errUnavailable)}, Data: []byte("null")}
 	}
 	e.observe(ctx, oc, response, time.Since(start))
 	return graphql.OneShot(response)
 }
 
+func isRoot(typeName string) bool {
+	return typeName == "Query" || typeName == "Mutation" || typeName == "Subscription"
+}
+
 func (e *Engine) aroundField(ctx context.Context, next graphql.Resolver) (any, error) {
 	fc := graphql.GetFieldContext(ctx)
-	if fc.Object == "Query" || fc.Object == "Mutation" || fc.Object == "Subscription" {
-		if err := operationOf(ctx).authorize(fc.Field.Name); err != nil {
-			return nil, err
-		}
+	if !isRoot(fc.Object) {
+		return next(ctx)
+	}
+	if err := operationOf(ctx).authorize(fc.Field.Name); err != nil {
+		return nil, err
+	}
+	if err := e.spendField(ctx, fc.Field.Name); err != nil {
+		return nil, err
 	}
 	return next(ctx)
 }
 
-var rootTypes = map[ast.Operation][]string{ast.Query: {"Query"}, ast.Mutation: {"Mutation"}, ast.Subscription: {"Subscription"}}
+var rootTypes = map[ast.Operation][]string{ast.Query: {"Query"}, ast.Mutation: {"Mutation"}}
 
 // observe labels an operation by its first root field. That name has been checked
 // against the schema, whereas the operation's own name is the client's text.

@@ -38,6 +38,14 @@ func (e *Engine) classify(ctx context.Context, err error) *fault.Error {
 		fc.Args == nil && fc.Field.Field != nil && len(fc.Field.Definition.Arguments) > 0 {
 		return fault.New(fault.BadUserInput, "%s", graphql.DefaultErrorPresenter(ctx, err).Message)
 	}
+	return e.Explain(ctx, err)
+}
+
+// Explain returns what a client may be told of an error, and logs what it may not.
+func (e *Engine) Explain(ctx context.Context, err error) *fault.Error {
+	if safe, ok := errors.AsType[*fault.Error](err); ok {
+		return safe
+	}
 	if database.IsUnavailable(err) {
 		if !errors.Is(err, context.Canceled) {
 			e.unavailable.Do(func() { e.Log.WarnContext(ctx, "requests are failing", "error", err) })

@@ -34,9 +34,11 @@ func ClientOf(ctx context.Context) Client {
 // operation is the state of one query, mutation or subscription. Each is
 // authenticated by itself, also within a batch or on a socket.
 type operation struct {
-	caller  atomic.Pointer[account.Caller]
-	authErr error
-	isQuery bool
+	caller    atomic.Pointer[account.Caller]
+	authErr   error
+	rateErr   error
+	streamErr atomic.Pointer[error] // why a subscription ended
+	isQuery   bool
 }
 
 func operationOf(ctx context.Context) *operation { return ctx.Value(operationKey{}).(*operation) }

@@ -9,6 +9,7 @@ import (
 	"fanline/internal/blog"
 	"fanline/internal/feed"
 	"fanline/internal/follow"
+	"fanline/internal/live"
 )
 
 // Resolver gives the resolvers their use cases.
@@ -17,4 +18,5 @@ type Resolver struct {
 	Follows  *follow.Service
 	Blogs    *blog.Service
 	Feeds    *feed.Service
+	Live     *live.Hub
 }

@@ -65,10 +65,10 @@ func TestSessionsEnd(t *testing.T) {
 	logIn(second, "ada", "a new password") // A dead token does not stand in the way.
 
 	for range 2 {
-		w.advance(30*clock.Day - time.Second)
+		w.advance(30 * clock.Day)
 		assert.Empty(t, first.do(viewer).code(), "each use extends the session")
 	}
-	w.advance(30 * clock.Day)
+	w.advance(30*clock.Day + 10*time.Minute)
 	assert.Equal(t, "UNAUTHENTICATED", first.do(viewer).code())
 
 	w.advance(time.Second)

@@ -25,6 +25,8 @@ type modelBlog struct {
 
 func newModel() *model { return &model{follows: pairs{}} }
 
+func (m *model) follow(a, b int) { m.follows[[2]int{a, b}] = true }
+
 func (m *model) readable(_ int, b *modelBlog) bool { return !b.deleted }
 
 func (m *model) feed(viewer int) (feed []*modelBlog) {

@@ -56,12 +56,14 @@ func TestWrongSettingStopsTheStartWithOneLine(t *testing.T) {
 		"--redis-url=redis://:hunter2/@127.0.0.1":           "FANLINE_REDIS_URL",
 		"--redis-url=http://:hunter2@127.0.0.1":             "FANLINE_REDIS_URL",
 		"--redis-url=redis+sentinel://:hunter2@127.0.0.1":   "master_name",
-		"--feed-mode=both":          "FANLINE_FEED_MODE must be push, pull or hybrid",
-		"--inbox-size=0":            "FANLINE_INBOX_SIZE",
-		"--workers=many":            "--workers",
-		"--listen=nonsense":         "FANLINE_LISTEN",
-		"--jwt-secret=hunter2":      "FANLINE_JWT_SECRET must be at least 32 bytes",
-		"--jwks-url=http://$closed": "needs FANLINE_JWT_ISSUER and FANLINE_JWT_AUDIENCE",
+		"--feed-mode=both":           "FANLINE_FEED_MODE must be push, pull or hybrid",
+		"--inbox-size=0":             "FANLINE_INBOX_SIZE",
+		"--cors-origins=example.com": "FANLINE_CORS_ORIGINS",
+		"--trusted-proxies=nonsense": "FANLINE_TRUSTED_PROXIES",
+		"--workers=many":             "--workers",
+		"--listen=nonsense":          "FANLINE_LISTEN",
+		"--jwt-secret=hunter2":       "FANLINE_JWT_SECRET must be at least 32 bytes",
+		"--jwks-url=http://$closed":  "needs FANLINE_JWT_ISSUER and FANLINE_JWT_AUDIENCE",
 	} {
 		var out syncBuffer
 		args := []string{"--database-url", testdb.SQLite(t), "--redis-url=", strings.ReplaceAll(flag, "$closed", freeAddress(t))}

@@ -193,3 +193,27 @@ func TestMySQLIsAway(t *testing.T) {
 		assert.Equal(t, http.StatusOK, ready())
 	}
 }
+
+func TestRedisRestartsUnderASubscription(t *testing.T) {
+	t.Parallel()
+	redis := startRedis(t)
+	w := newWorld(t, redis.backend())
+	w.runLive(w.node)
+	reader, author := w.pair()
+	var streams []*stream
+	for _, protocol := range protocols {
+		streams = append(streams, reader.subscribe(protocol))
+	}
+	epoch := w.epoch()
+	redis.kill()
+	for i, s := range streams {
+		assert.Equal(t, "UNAVAILABLE", s.end(), protocols[i])
+	}
+	assert.Equal(t, "UNAVAILABLE", reader.startStream(modernWS).end())
+
+	redis.boot(t)
+	eventually(t, "the node is back on Redis", func() bool { return w.epoch() > epoch && w.Cache.Trusted() && w.Services.Live.Listening() })
+	s := reader.subscribe(modernWS)
+	author.post("after")
+	assert.Equal(t, "after", s.next())
+}

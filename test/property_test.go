@@ -9,14 +9,13 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"fanline/internal/clock"
 	"fanline/internal/database"
 )
 
 func TestMain(m *testing.M) {
 	// The defaults keep runs short and repeatable. To search further:
 	// go test ./test -run Model -rapid.seed=0 -rapid.checks=1000
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "12", "rapid.steps": "90", "rapid.nofailfile": "true"} {
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "10", "rapid.steps": "40", "rapid.nofailfile": "true"} {
 		if err := flag.Set(name, value); err != nil {
 			panic(err)
 		}
@@ -39,9 +38,18 @@ func TestFeedMatchesTheModel(t *testing.T) {
 			}
 			// Runs share the databases, but no users.
 			w.sql("DELETE FROM deliveries")
-			w.now.Store(int64(startOfTime.Add(time.Duration(runs) * 30 * clock.Day)))
+			w.sql("UPDATE deployments SET idle_cutoff = 0")
+			w.now.Store(int64(startOfTime))
 			s := &simulation{world: w, model: newModel(), nodes: nodes, current: w.node, people: w.users(fmt.Sprintf("r%d_", runs), 4)}
-			t.Repeat(s.actions())
+			for range 6 {
+				s.relate("followUser", s.follow)(t)
+			}
+			actions := s.actions()
+			t.Repeat(map[string]func(*rapid.T){"five actions": func(t *rapid.T) {
+				for range 5 {
+					actions[evenly(t, len(actions))](t)
+				}
+			}})
 			for viewer := range s.people {
 				s.checkFeed(t, viewer, 100)
 			}
@@ -60,42 +68,55 @@ type simulation struct {
 	people  []*client
 }
 
-func (s *simulation) actions() map[string]func(*rapid.T) {
-	actions := map[string]func(*rapid.T){}
-	add := func(weight int, name string, action func(*rapid.T)) {
-		for i := range weight {
-			actions[fmt.Sprint(name, i)] = action
+// evenly draws a number below n. rapid's own integers favour the small ones.
+func evenly(t *rapid.T, n int) (number int) {
+	for _, bit := range rapid.SliceOfN(rapid.Bool(), 10, 10).Draw(t, "bits") {
+		if number *= 2; bit {
+			number++
 		}
 	}
-	add(8, "post", s.post)
-	add(3, "follow", s.relate("followUser", func(a, b int) { s.follows[[2]int{a, b}] = true }))
-	add(1, "unfollow", s.relate("unfollowUser", func(a, b int) { delete(s.follows, [2]int{a, b}) }))
+	return number % n
+}
+
+// actions lists each action as many times as its weight.
+func (s *simulation) actions() (actions []func(*rapid.T)) {
+	add := func(weight int, name string, action func(*rapid.T)) {
+		for range weight {
+			actions = append(actions, func(t *rapid.T) {
+				t.Log(name)
+				action(t)
+			})
+		}
+	}
+	add(14, "post", s.post)
+	add(4, "follow", s.relate("followUser", s.follow))
+	add(2, "unfollow", s.relate("unfollowUser", func(a, b int) { delete(s.follows, [2]int{a, b}) }))
 	add(1, "delete", s.deleteBlog)
 	add(1, "like", s.mark("likeBlog", func(u int, b *modelBlog) { b.likes[u] = true }))
 	add(1, "unlike", s.mark("unlikeBlog", func(u int, b *modelBlog) { delete(b.likes, u) }))
-	add(5, "walk", func(t *rapid.T) { s.checkFeed(t, s.someone(t), rapid.IntRange(1, 7).Draw(t, "size")) })
+	add(14, "walk", func(t *rapid.T) { s.checkFeed(t, s.someone(t), rapid.IntRange(1, 7).Draw(t, "size")) })
 	add(1, "walk up", s.walkUp)
 	add(1, "profile", s.checkProfile)
-	add(6, "worker step", func(*rapid.T) { s.current.step() })
-	add(3, "clock", func(t *rapid.T) {
-		s.advance(rapid.SampledFrom([]time.Duration{time.Millisecond, 25 * time.Hour, time.Minute, -time.Millisecond, -time.Hour}).Draw(t, "jump"))
+	add(14, "worker step", func(*rapid.T) { s.current.step() })
+	add(6, "clock", func(t *rapid.T) {
+		s.advance([]time.Duration{time.Millisecond, 25 * time.Hour, 49 * time.Hour, -time.Millisecond, -time.Hour}[evenly(t, 5)])
 	})
 	// Most changes of mode go back to the one under test.
-	add(1, "mode", func(t *rapid.T) { s.current = rapid.SampledFrom(s.nodes).Draw(t, "node") })
-	add(2, "mode back", func(*rapid.T) { s.current = s.node })
+	add(2, "mode", func(t *rapid.T) { s.current = s.nodes[evenly(t, len(s.nodes))] })
+	add(5, "mode back", func(*rapid.T) { s.current = s.node })
 	add(1, "flush", func(*rapid.T) { s.flush() })
 	return actions
 }
 
 func (s *simulation) someone(t *rapid.T) int {
-	return rapid.IntRange(0, len(s.people)-1).Draw(t, "user")
+	return evenly(t, len(s.people))
 }
 
 func (s *simulation) as(user int) *client { return s.people[user].on(s.current) }
 
 func (s *simulation) someBlog(t *rapid.T) *modelBlog {
 	if len(s.blogs) == 0 {
-		t.Skip("no blogs yet")
+		s.post(t)
 	}
 	return s.blogs[len(s.blogs)-1-rapid.IntRange(0, len(s.blogs)-1).Draw(t, "age")]
 }

@@ -122,15 +122,16 @@ func (w *world) addNode(flags ...string) *node {
 	server := httptest.NewServer(n.Handler)
 	n.url = server.URL
 	w.tb.Cleanup(func() {
-		server.CloseClientConnections()
+		n.Handler.Drain()
 		server.Close()
+		n.Handler.WaitForSockets()
 		assert.NoError(w.tb, n.Close())
 		assert.NotContains(w.tb, n.logs.String(), "level=ERROR")
 	})
 	return n
 }
 
-var baseFlags = []string{"--service-token=" + serviceToken}
+var baseFlags = []string{"--service-token=" + serviceToken, "--rate-limits=false"}
 
 func (w *world) clock() clock.Millis { return clock.Millis(w.now.Load()) }
 
@@ -238,7 +239,7 @@ func parallel(n int, call func(i int)) {
 }
 
 // eventually waits for something that a background job or another process does.
-func eventually(t testing.TB, what string, holds func() bool) {
+func eventually(t tester, what string, holds func() bool) {
 	t.Helper()
 	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(20 * time.Millisecond) {
 		require.True(t, time.Now().Before(deadline), "gave up waiting until %s", what)

@@ -33,6 +33,7 @@ type ResolverRoot interface {
 	CreateBlogPayload() CreateBlogPayloadResolver
 	Mutation() MutationResolver
 	Query() QueryResolver
+	Subscription() SubscriptionResolver
 	User() UserResolver
 	UserConnection() UserConnectionResolver
 }
@@ -78,6 +79,9 @@ type QueryResolver interface {
 	Feed(ctx context.Context, first *int, after *string, last *int, before *string, scroll *model.ScrollInput) (*model.FeedConnection, error)
 	NewFeedCount(ctx context.Context, before string) (*int, error)
 	CommonFollows(ctx context.Context, userID string, first *int, after *string) (*model.UserConnection, error)
+}
+type SubscriptionResolver interface {
+	FeedBlogAdded(ctx context.Context) (<-chan *model.FeedEdge, error)
 }
 type UserResolver interface {
 	Blogs(ctx context.Context, obj *model.User, first *int, after *string) (*model.BlogConnection, error)
@@ -175,6 +179,23 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			ctx = graphql.WithLazyInputUnmarshalerIndex(ctx, inputUnmarshalers)
 			data := ec._Mutation(ctx, opCtx.Operation.SelectionSet)
 			var buf bytes.Buffer
+			data.MarshalGQL(&buf)
+
+			return &graphql.Response{
+				Data: buf.Bytes(),
+			}
+		}
+	case ast.Subscription:
+		next := ec._Subscription(ctx, opCtx.Operation.SelectionSet)
+
+		var buf bytes.Buffer
+		return func(ctx context.Context) *graphql.Response {
+			buf.Reset()
+			data := next(ctx)
+
+			if data == nil {
+				return nil
+			}
 			data.MarshalGQL(&buf)
 
 			return &graphql.Response{
@@ -454,6 +475,15 @@ type RelationshipPayload {
   user: User
   viewer: User
   userErrors: [UserError!]!
+}
+`, BuiltIn: false},
+	{Name: "../live.graphqls", Input: `type Subscription {
+  """
+  Each newly created blog that belongs in the viewer's ` + "`" + `feed` + "`" + `, their own included.
+  Events may repeat or come out of order: deduplicate by ` + "`" + `node.id` + "`" + `. After a reconnect,
+  catch up from the last ` + "`" + `startCursor` + "`" + ` that a query gave, not from an event's cursor.
+  """
+  feedBlogAdded: FeedEdge!
 }
 `, BuiltIn: false},
 	{Name: "../schema.graphqls", Input: `"An instant in RFC 3339 form, UTC, to the millisecond."
@@ -3629,6 +3659,38 @@ func (ec *executionContext) fieldContext_SessionPayload_userErrors(_ context.Con
 		IsResolver: false,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_UserError(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Subscription_feedBlogAdded(ctx context.Context, field graphql.CollectedField) (ret func(ctx context.Context) graphql.Marshaler) {
+	return graphql.ResolveFieldStream(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Subscription_feedBlogAdded(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Subscription().FeedBlogAdded(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.FeedEdge) graphql.Marshaler {
+			return ec.marshalNFeedEdge2ᚖfanlineᚋgraphᚋmodelᚐFeedEdge(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Subscription_feedBlogAdded(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Subscription",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_FeedEdge(ctx, field)
 		},
 	}
 	return fc, nil
@@ -7034,6 +7096,26 @@ func (ec *executionContext) _SessionPayload(ctx context.Context, sel ast.Selecti
 	}
 
 	return out
+}
+
+var subscriptionImplementors = []string{"Subscription"}
+
+func (ec *executionContext) _Subscription(ctx context.Context, sel ast.SelectionSet) func(ctx context.Context) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, subscriptionImplementors)
+	ctx = graphql.WithFieldContext(ctx, &graphql.FieldContext{
+		Object: "Subscription",
+	})
+	if len(fields) != 1 {
+		graphql.AddErrorf(ctx, "must subscribe to exactly one stream")
+		return nil
+	}
+
+	switch fields[0].Name {
+	case "feedBlogAdded":
+		return ec._Subscription_feedBlogAdded(ctx, fields[0])
+	default:
+		panic("unknown field " + strconv.Quote(fields[0].Name))
+	}
 }
 
 var userImplementors = []string{"User", "Node"}

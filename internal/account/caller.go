@@ -39,7 +39,7 @@ var errBadToken = fault.New(fault.Unauthenticated, "the token is not valid, or h
 // or a deletion holds on every node at once.
 func (s *Service) Authenticate(ctx context.Context, c Credentials) (Caller, error) {
 	switch {
-	case s.auth.ServiceToken != "" && subtle.ConstantTimeCompare([]byte(c.Token), []byte(s.auth.ServiceToken)) == 1:
+	case s.isServiceToken(c.Token):
 		return s.actAs(ctx, c.ActAs)
 	case c.ActAs != "":
 		return Caller{}, fault.New(fault.Unauthenticated, "Fanline-Act-As needs the service token")
@@ -51,6 +51,23 @@ func (s *Service) Authenticate(ctx context.Context, c Credentials) (Caller, erro
 		return s.acceptJWT(ctx, c.Token)
 	}
 	return Caller{}, errBadToken
+}
+
+// Reauthenticate is Authenticate for a connection that is already open. It does
+// not let the service token bring back an account that was deleted meanwhile.
+func (s *Service) Reauthenticate(ctx context.Context, c Credentials) (Caller, error) {
+	if c.ActAs == "" || !s.isServiceToken(c.Token) {
+		return s.Authenticate(ctx, c)
+	}
+	u, err := s.byExternalID(ctx, c.ActAs)
+	if err == nil && u == nil {
+		err = database.ErrAccountDeleted
+	}
+	return Caller{User: u, Service: true}, err
+}
+
+func (s *Service) isServiceToken(token string) bool {
+	return s.auth.ServiceToken != "" && subtle.ConstantTimeCompare([]byte(token), []byte(s.auth.ServiceToken)) == 1
 }
 
 func (s *Service) resumeSession(ctx context.Context, token string) (Caller, error) {

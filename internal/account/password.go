@@ -17,9 +17,10 @@ import (
 
 const (
 	sessionPrefix = "fls_"
-	sessionLife   = 30 * clock.Day
 	// sessionGrain spares most requests the write that extends their session.
-	sessionGrain = time.Minute
+	sessionGrain = 10 * time.Minute
+	// A session may outlast its 30 days by the grain, but never falls short of them.
+	sessionLife = 30*clock.Day + sessionGrain
 )
 
 var (

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"net/http"
 
 	"fanline/graph"
 	"fanline/internal/account"
@@ -21,7 +20,9 @@ import (
 	"fanline/internal/follow"
 	"fanline/internal/httpapi"
 	"fanline/internal/ident"
+	"fanline/internal/live"
 	"fanline/internal/metrics"
+	"fanline/internal/ratelimit"
 )
 
 // Stores are a deployment's open databases.
@@ -69,7 +70,7 @@ type App struct {
 	*Stores
 	Services *graph.Resolver
 	Worker   *delivery.Worker
-	Handler  http.Handler
+	Handler  *httpapi.Server
 
 	settings config.Settings
 	log      *slog.Logger
@@ -102,24 +103,38 @@ func (a *App) wire(ctx context.Context, now clock.Clock) error {
 		return err
 	}
 	blogs := &blog.Service{DB: a.DB, Accounts: accounts, Now: now, Created: a.blogCreated}
+	feeds := feed.New(feed.Deps{DB: a.DB, Cache: a.Cache, Blogs: blogs, Settings: a.settings.Feed, Now: now, Metrics: a.Metrics})
+	hub := live.New(live.Deps{
+		DB: a.DB, Cache: a.Cache, Accounts: accounts, Blogs: blogs, Feeds: feeds, Timeout: a.settings.OperationTimeout, Metrics: a.Metrics,
+	})
+	if a.Keeper != nil {
+		a.Keeper.OnGap = hub.Interrupt
+	}
 	a.Services = &graph.Resolver{
 		Accounts: accounts,
 		Blogs:    blogs,
 		Follows:  &follow.Service{DB: a.DB, Cache: a.Cache, Accounts: accounts, Settings: a.settings.Feed, Now: now, Metrics: a.Metrics},
-		Feeds:    feed.New(feed.Deps{DB: a.DB, Cache: a.Cache, Blogs: blogs, Settings: a.settings.Feed, Now: now, Metrics: a.Metrics}),
+		Feeds:    feeds,
+		Live:     hub,
 	}
 	a.Worker = &delivery.Worker{
 		DB: a.DB, Cache: a.Cache, Keeper: a.Keeper, Settings: a.settings.Feed,
 		Batch: delivery.DefaultBatch, Now: now, Metrics: a.Metrics,
 	}
+	var limiter *ratelimit.Limiter
+	if a.settings.RateLimits {
+		limiter = ratelimit.New(a.Cache, now)
+	}
 	engine := graph.NewEngine(graph.Options{
-		Resolver: a.Services, Timeout: a.settings.OperationTimeout, Metrics: a.Metrics, Log: a.log,
+		Resolver: a.Services, Limiter: limiter, Timeout: a.settings.OperationTimeout, Metrics: a.Metrics, Log: a.log,
 	})
 	a.Handler, err = httpapi.New(httpapi.Options{Engine: engine, Settings: a.settings.HTTP, Ready: a.DB.Ping})
 	return err
 }
 
-func (a *App) blogCreated(_ context.Context, _ ident.BlogID, _ ident.UserID) {
+func (a *App) blogCreated(ctx context.Context, id ident.BlogID, author ident.UserID) {
+	// A client that hangs up now must not keep others from hearing of the blog.
+	a.Services.Live.Announce(context.WithoutCancel(ctx), cache.Announcement{Blog: id, Author: author})
 	select {
 	case a.newBlog <- struct{}{}:
 	default:

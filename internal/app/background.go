@@ -38,6 +38,7 @@ func (a *App) Run(ctx context.Context) {
 		jobs = append(jobs, job{name: "deliver blogs", every: 250 * time.Millisecond, wake: a.newBlog, step: a.Worker.Step})
 	}
 	var running sync.WaitGroup
+	running.Go(func() { a.Services.Live.Run(ctx) })
 	for _, j := range jobs {
 		running.Go(func() { a.repeat(ctx, j) })
 	}

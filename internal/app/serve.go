@@ -36,14 +36,22 @@ func (a *App) Serve(ctx context.Context) error {
 	// Background work outlasts the requests, which rely on it to keep Redis trusted.
 	working, stopWork := context.WithCancel(context.WithoutCancel(ctx))
 	group.Go(func() error { a.Run(working); return nil })
-	group.Go(func() error { defer stopWork(); return a.serve(ctx, public, a.Handler) })
+	context.AfterFunc(ctx, a.Handler.Drain)
+	group.Go(func() error {
+		defer stopWork()
+		err := a.serve(ctx, public, a.Handler)
+		if err == nil {
+			a.Handler.WaitForSockets()
+		}
+		return err
+	})
 	return group.Wait()
 }
 
 func (a *App) serve(ctx context.Context, listener net.Listener, handler http.Handler) error {
 	server := &http.Server{
 		Handler:           handler,
-		ReadHeaderTimeout: 10 * time.Second,
+		ReadHeaderTimeout: a.settings.ClientTimeout,
 		IdleTimeout:       2 * time.Minute,
 		MaxHeaderBytes:    64 << 10,
 		ErrorLog:          slog.NewLogLogger(a.log.Handler(), slog.LevelWarn),

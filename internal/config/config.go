@@ -76,6 +76,11 @@ type HTTP struct {
 	Listen           string        `env:"FANLINE_LISTEN" default:"127.0.0.1:8080" help:"Address for /graphql, the playground, /healthz and /readyz."`
 	MetricsListen    string        `env:"FANLINE_METRICS_LISTEN" help:"Address for /metrics and pprof. Off by default."`
 	OperationTimeout time.Duration `env:"FANLINE_OPERATION_TIMEOUT" default:"10s" help:"Time allowed to a query or mutation."`
+	ClientTimeout    time.Duration `env:"FANLINE_CLIENT_TIMEOUT" default:"10s" help:"Time allowed to a client to send headers, a body or a socket's init, or to accept a response."`
+	Heartbeat        time.Duration `env:"FANLINE_HEARTBEAT" default:"15s" help:"How often a socket or stream gets a keep-alive and has its token checked."`
+	CORSOrigins      []string      `name:"cors-origins" env:"FANLINE_CORS_ORIGINS" help:"Origins whose pages may call the API. By default localhost, on any port."`
+	TrustedProxies   []string      `env:"FANLINE_TRUSTED_PROXIES" help:"Addresses or ranges whose X-Forwarded-For is believed."`
+	RateLimits       bool          `env:"FANLINE_RATE_LIMITS" default:"true" help:"Limit how often users and addresses may call."`
 }
 
 // Log shapes what the server writes to standard error.
@@ -101,6 +106,8 @@ func (s Settings) Check() error {
 		{s.Workers >= 0 && s.Workers <= 256, "WORKERS", "from 0 to 256"},
 		{s.MaxFollows >= 1, "MAX_FOLLOWS", "at least 1"},
 		{s.OperationTimeout > 0, "OPERATION_TIMEOUT", "above 0"},
+		{s.ClientTimeout > 0, "CLIENT_TIMEOUT", "above 0"},
+		{s.Heartbeat > 0, "HEARTBEAT", "above 0"},
 		{s.Listen != "", "LISTEN", "an address such as 127.0.0.1:8080"},
 	} {
 		if !rule.ok {

@@ -104,6 +104,9 @@ func LockUsers(ctx context.Context, tx *ent.Tx, ids ...ident.UserID) (map[ident.
 	return Index(rows, func(u *ent.User) ident.UserID { return u.ID }), err
 }
 
+// ErrAccountDeleted answers a caller whose account went while they were using it.
+var ErrAccountDeleted = fault.New(fault.Unauthenticated, "the account has been deleted")
+
 // LockViewer locks the user who makes a change, so that their account cannot be
 // deleted under it.
 func LockViewer(ctx context.Context, tx *ent.Tx, id ident.UserID) (*ent.User, error) {
@@ -118,7 +121,7 @@ func LockPair(ctx context.Context, tx *ent.Tx, viewerID, otherID ident.UserID) (
 		return nil, nil, err
 	}
 	if viewer = users[viewerID]; viewer == nil || viewer.Deleted {
-		return nil, nil, fault.New(fault.Unauthenticated, "the account has been deleted")
+		return nil, nil, ErrAccountDeleted
 	}
 	if other = users[otherID]; other == nil || other.Deleted {
 		return nil, nil, fault.On("userId", fault.NotFound, "there is no such user")

@@ -53,16 +53,35 @@ func (w *Worker) Step(ctx context.Context) (bool, error) {
 	if err != nil || len(jobs) == 0 {
 		return false, err
 	}
-	// This node keeps no inboxes, but others may, now or after a restart.
-	o := outcome{dropped: jobs}
-	if pushing {
+	var o outcome
+	switch err = w.announce(ctx, jobs); {
+	case err != nil:
+		o.failed = jobs
+	case pushing:
 		o, err = w.push(ctx, jobs)
+	default:
+		// This node keeps no inboxes, but others may, now or after a restart.
+		o = outcome{dropped: jobs, unannounced: w.Cache == nil}
 	}
 	w.Metrics.Retries.Add(float64(len(o.failed)))
 	// Saving through a shutdown frees the leases for other nodes.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
 	defer cancel()
 	return true, cmp.Or(w.save(ctx, o), err)
+}
+
+// announce repeats what the requests announced, in case one of them could not.
+func (w *Worker) announce(ctx context.Context, jobs []*ent.Delivery) error {
+	if w.Cache == nil {
+		return nil
+	}
+	var fresh []cache.Announcement
+	for _, job := range jobs {
+		if job.AfterFollower == 0 {
+			fresh = append(fresh, cache.Announcement{Blog: job.BlogID, Author: job.AuthorID})
+		}
+	}
+	return w.Cache.Announce(ctx, fresh...)
 }
 
 func (w *Worker) push(ctx context.Context, jobs []*ent.Delivery) (o outcome, failure error) {
@@ -88,9 +107,6 @@ func (w *Worker) push(ctx context.Context, jobs []*ent.Delivery) (o outcome, fai
 
 // pushBatch moves job.AfterFollower past the followers that it serves.
 func (w *Worker) pushBatch(ctx context.Context, job *ent.Delivery) (finished bool, err error) {
-	if !w.Cache.Trusted() {
-		return false, cache.ErrUntrusted
-	}
 	cutoff, err := w.idleCutoff(ctx, job.AuthorID)
 	if err != nil {
 		return false, err

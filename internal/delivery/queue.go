@@ -48,6 +48,8 @@ type outcome struct {
 	paused   []*ent.Delivery // made progress, and have more followers
 	failed   []*ent.Delivery
 	dropped  []*ent.Delivery // will never be pushed
+	// unannounced is set when other nodes have not heard of the dropped blogs.
+	unannounced bool
 }
 
 // save ends the leases. A paused delivery goes to the back of the queue, which
@@ -59,12 +61,17 @@ func (w *Worker) save(ctx context.Context, o outcome) error {
 		if job.Failures+1 < maxFailures {
 			retried = append(retried, job)
 		} else {
-			o.dropped = append(o.dropped, job)
+			o.dropped, o.unannounced = append(o.dropped, job), true
 		}
 	}
 	return w.DB.Write(ctx, func(tx *ent.Tx) error {
 		if len(o.dropped) > 0 {
 			if err := epoch.Raise(ctx, tx); err != nil {
+				return err
+			}
+		}
+		if o.unannounced {
+			if err := tx.Deployment.Update().AddLiveGaps(1).Exec(ctx); err != nil {
 				return err
 			}
 		}

@@ -33,9 +33,12 @@ type Keeper struct {
 	DB    *database.DB
 	Cache *cache.Cache
 	Log   *slog.Logger
+	// OnGap, if set, is called when this node may have missed announcements of blogs.
+	OnGap func()
 
 	mu       sync.Mutex
 	identity string
+	gaps     int64
 	failing  bool
 }
 
@@ -56,6 +59,7 @@ func (k *Keeper) Verify(ctx context.Context) error {
 		return err
 	default:
 		k.Cache.Distrust()
+		k.gap()
 		if !k.failing {
 			k.Log.WarnContext(ctx, "Redis cannot be verified, so SQL answers everything", "error", err)
 		}
@@ -94,6 +98,15 @@ func (k *Keeper) verify(ctx context.Context) error {
 			k.Log.InfoContext(ctx, "Redis has restarted or failed over; inboxes will be rebuilt as they are read")
 		}
 	}
-	k.identity = identity
+	if k.identity != "" && (identity != k.identity || shared.LiveGaps != k.gaps) {
+		k.gap()
+	}
+	k.identity, k.gaps = identity, shared.LiveGaps
 	return nil
+}
+
+func (k *Keeper) gap() {
+	if k.OnGap != nil {
+		k.OnGap()
+	}
 }

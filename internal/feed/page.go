@@ -8,6 +8,7 @@ import (
 	"fanline/ent"
 	"fanline/internal/blog"
 	"fanline/internal/clock"
+	"fanline/internal/database"
 	"fanline/internal/fault"
 	"fanline/internal/ident"
 	"fanline/internal/paging"
@@ -97,6 +98,17 @@ func (s *Service) Page(ctx context.Context, viewer *ent.User, req Request) (Page
 func (s *Service) Place(ctx context.Context, viewer *ent.User, v *blog.View) (Edge, error) {
 	above, err := s.tied(ctx, viewer, entry{At: v.CreatedAt, Blog: v.ID})
 	return Edge{v, len(above) + 1}, err
+}
+
+// PlaceNew is Place for a blog that was just created. Few blogs follow such a one,
+// so looking through them usually shows that none ties with it.
+func (s *Service) PlaceNew(ctx context.Context, viewer *ent.User, v *blog.View) (Edge, error) {
+	const few = 100
+	later, err := database.Column[clock.Millis](ctx, s.DB, "SELECT created_at FROM blogs WHERE id > ? ORDER BY id LIMIT ?", v.ID, few)
+	if err != nil || len(later) < few && !slices.Contains(later, v.CreatedAt) {
+		return Edge{v, 1}, err
+	}
+	return s.Place(ctx, viewer, v)
 }
 
 // CountNew counts the feed's entries above a cursor, up to MaxNewCount.

@@ -2,18 +2,24 @@
 package httpapi
 
 import (
+	"compress/gzip"
 	"context"
 	"crypto/rand"
 	"fmt"
 	"net/http"
 	"regexp"
 	"strings"
+	"sync"
+	"time"
+
+	"github.com/klauspost/compress/gzhttp"
 
 	"fanline/graph"
 	"fanline/internal/account"
 	"fanline/internal/config"
 	"fanline/internal/logging"
 	"fanline/internal/playground"
+	"fanline/internal/ratelimit"
 )
 
 // Options are what the endpoint works with.
@@ -24,23 +30,48 @@ type Options struct {
 	Ready func(context.Context) error
 }
 
-type server struct {
+// Server is the handler for all public routes.
+type Server struct {
+	http.Handler
 	Options
+	origins     origins
+	addresses   addresses
+	sockets     ratelimit.Slots
+	openSockets sync.WaitGroup
+	draining    context.Context
+	// Drain ends every socket and stream, which would otherwise outlast a shutdown.
+	Drain context.CancelFunc
 }
 
-// New returns the handler for all public routes.
-func New(o Options) (http.Handler, error) {
-	s := &server{Options: o}
+// New returns a server, or an error that names a wrong setting.
+func New(o Options) (s *Server, err error) {
+	s = &Server{Options: o, sockets: ratelimit.Slots{Name: "sockets", Limit: 20}}
+	if s.origins, err = parseOrigins(o.Settings.CORSOrigins); err != nil {
+		return nil, err
+	}
+	if s.addresses, err = parseProxies(o.Settings.TrustedProxies); err != nil {
+		return nil, err
+	}
+	compress, err := gzhttp.NewWrapper(gzhttp.CompressionLevel(gzip.BestSpeed),
+		gzhttp.ContentTypes([]string{plainJSON, graphqlJSON, "text/html", "text/css", "text/javascript"}))
+	if err != nil {
+		return nil, err
+	}
 	mux := http.NewServeMux()
-	mux.HandleFunc("/graphql", s.serveGraphQL)
+	mux.Handle("/graphql", s.origins.cors(http.HandlerFunc(s.serveGraphQL)))
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprintln(w, "ok") })
 	mux.HandleFunc("GET /readyz", s.serveReady)
 	playground.Register(mux)
-	return identify(mux), nil
+	s.Handler = s.accept(compress(mux))
+	s.draining, s.Drain = context.WithCancel(context.Background())
+	return s, nil
 }
 
+// WaitForSockets waits, after Drain, for the connections that http.Server no longer tracks.
+func (s *Server) WaitForSockets() { s.openSockets.Wait() }
+
 // serveReady ignores Redis, without which the server is slower but correct.
-func (s *server) serveReady(w http.ResponseWriter, r *http.Request) {
+func (s *Server) serveReady(w http.ResponseWriter, r *http.Request) {
 	if s.Ready(r.Context()) != nil {
 		http.Error(w, "the database is not answering", http.StatusServiceUnavailable)
 		return
@@ -52,9 +83,16 @@ const requestIDHeader = "X-Request-Id"
 
 var plainID = regexp.MustCompile(`^[A-Za-z0-9._-]{1,64}$`)
 
-// identify gives each request an id for the logs, keeping one that a proxy set.
-func identify(next http.Handler) http.Handler {
+// accept gives each request its deadlines, and an id for the logs. It keeps an id that a proxy set.
+func (s *Server) accept(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		connection, now := http.NewResponseController(w), time.Now()
+		if r.ContentLength != 0 {
+			_ = connection.SetReadDeadline(now.Add(s.Settings.ClientTimeout))
+		}
+		// Streams move this deadline on with each event, and sockets clear it.
+		_ = connection.SetWriteDeadline(now.Add(2*s.Settings.ClientTimeout + s.Settings.OperationTimeout))
+
 		id := r.Header.Get(requestIDHeader)
 		if !plainID.MatchString(id) {
 			id = rand.Text()

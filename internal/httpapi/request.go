@@ -16,9 +16,8 @@ import (
 )
 
 const (
-	maxBody     = 1 << 20
-	maxBatch    = 20
-	bodyTimeout = 10 * time.Second
+	maxBody  = 1 << 20
+	maxBatch = 20
 )
 
 // refusal turns a whole request away with an HTTP status.
@@ -78,16 +77,14 @@ func readBody(w http.ResponseWriter, r *http.Request) (req request, _ *refusal) 
 	if r.ContentLength > maxBody {
 		return req, refuse(http.StatusRequestEntityTooLarge, tooLarge)
 	}
-	// The deadline covers the body alone: left in place, it would end a stream.
-	connection := http.NewResponseController(w)
-	_ = connection.SetReadDeadline(time.Now().Add(bodyTimeout))
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
 	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		return req, refuse(http.StatusRequestEntityTooLarge, tooLarge)
 	} else if err != nil {
-		return req, refuse(http.StatusRequestTimeout, "the request body did not arrive within %s", bodyTimeout)
+		return req, refuse(http.StatusRequestTimeout, "the request body did not arrive within the time limit")
 	}
-	_ = connection.SetReadDeadline(time.Time{})
+	// Left in place, the body's deadline would cancel the operation.
+	_ = http.NewResponseController(w).SetReadDeadline(time.Time{})
 
 	if req.batched = bytes.HasPrefix(bytes.TrimSpace(body), []byte("[")); req.batched {
 		err = decode(body, &req.operations)

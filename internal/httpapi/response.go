@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/gqlerror"
@@ -19,9 +18,6 @@ const (
 	plainJSON   = "application/json"
 	graphqlJSON = "application/graphql-response+json"
 )
-
-// writeTimeout is how long a client may take to accept one response or event.
-const writeTimeout = 10 * time.Second
 
 // negotiate returns the offer that the Accept header prefers, or "". Among equals
 // the first named wins, and a wildcard takes the first offer.
@@ -67,7 +63,6 @@ func write(w http.ResponseWriter, status int, mediaType string, body []byte) {
 	w.Header().Set("Content-Type", mediaType+"; charset=utf-8")
 	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
 	w.Header().Set("Cache-Control", "no-store") // Answers depend on the viewer and must be current.
-	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(writeTimeout))
 	w.WriteHeader(status)
 	_, _ = w.Write(body)
 }

@@ -24,7 +24,14 @@ async function signedFetch(input, init) {
   return response;
 }
 
-const fetcher = GraphiQL.createFetcher({ url, fetch: signedFetch, enableIncrementalDelivery: false });
+const fetcher = (params, options) =>
+  GraphiQL.createFetcher({
+    url,
+    fetch: signedFetch,
+    enableIncrementalDelivery: false,
+    subscriptionUrl: url.replace(/^http/, "ws"),
+    wsConnectionParams: { Authorization: sessionStorage.getItem(TOKEN) ?? "" },
+  })(params, options);
 
 ReactDOM.createRoot(document.getElementById("playground")).render(
   React.createElement(GraphiQL, { fetcher, defaultTabs: tabs }),

@@ -1,0 +1,28 @@
+package cli
+
+import (
+	"cmp"
+	"time"
+
+	"fanline/internal/account"
+	"fanline/internal/config"
+)
+
+type tokenCommand struct {
+	config.Auth `embed:""`
+
+	Subject string        `arg:"" help:"The user's external id."`
+	Handle  string        `help:"The handle that a new account gets. Defaults to the subject."`
+	Life    time.Duration `default:"24h" help:"How long the token lasts."`
+}
+
+func (c *tokenCommand) Run(con console) error {
+	if err := c.Check(); err != nil {
+		return err
+	}
+	token, err := account.MintJWT(c.Auth, c.Subject, cmp.Or(c.Handle, c.Subject), time.Now(), c.Life)
+	if err == nil {
+		con.printf("%s\n", token)
+	}
+	return err
+}
