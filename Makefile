@@ -6,7 +6,7 @@ GOLANGCI_VERSION := v2.15.0
 GOLANGCI := .cache/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
 GENERATED := ent graph
 
-.PHONY: help build playground run demo run-full test test-integration test-cluster lint generate check-generated
+.PHONY: help build playground run demo example run-full test test-integration test-cluster test-clients lint generate check-generated
 
 help: ## List the targets
 	@grep -hE '^[a-z-]+:.*## ' $(MAKEFILE_LIST) | awk -F ':.*## ' '{printf "  %-18s %s\n", $$1, $$2}'
@@ -30,6 +30,12 @@ run: build ## Serve from ./fanline.db, empty at first
 demo: build ## Serve a generated community from a throwaway file
 	./fanline demo
 
+example: build examples/react/node_modules ## Serve the demo and the example app
+	./fanline demo & trap "kill $$!" EXIT; npm --prefix examples/react run --silent dev
+
+%/node_modules: %/package-lock.json
+	npm --prefix $* ci --ignore-scripts --silent
+
 run-full: build ## Serve on a local MySQL and Redis, started from PATH
 	DATA_DIR=.cache/run-full scripts/with-services ./fanline serve
 
@@ -44,6 +50,10 @@ test-integration: ## Test on MySQL and Redis, started from PATH, with the race d
 test-cluster: ## Run the feed and follow tests on a Redis Cluster of three masters
 	REDIS_MODE=cluster scripts/with-services go test -race -count=1 -tags integration ./test \
 	  -run 'Feed|Follow|Inbox|Deliver|Hybrid|Race|Check|Live|RateLimit'
+
+test-clients: build examples/react/node_modules test/clients/node_modules ## Test with stock clients and Chromium
+	npm --prefix examples/react run --silent build -- --logLevel error
+	npm --prefix test/clients test
 
 lint: $(GOLANGCI) ## Run golangci-lint
 	$(GOLANGCI) run

@@ -1,0 +1,40 @@
+import { gql } from "@apollo/client";
+
+export interface Person {
+  id: string;
+  handle: string;
+  displayName: string;
+}
+
+export const PERSON = gql`
+  fragment Person on User { id handle displayName }
+`;
+
+export interface Blog {
+  id: string;
+  content: string;
+  createdAt: string;
+  likeCount: number;
+  viewerHasLiked: boolean;
+  author: Person;
+}
+
+export const BLOG = gql`
+  fragment BlogCard on Blog { id content createdAt likeCount viewerHasLiked author { ...Person } }
+  ${PERSON}
+`;
+
+export interface PageInfo {
+  hasNextPage: boolean;
+  startCursor?: string | null;
+  endCursor: string | null;
+}
+
+export interface Connection<Node> {
+  edges: { cursor: string; node: Node }[];
+  pageInfo: PageInfo;
+}
+
+export interface Payload {
+  userErrors: { message: string }[];
+}
