@@ -45,6 +45,8 @@ models:
       viewerIsFollowing: { resolver: true }
       isFollowingViewer: { resolver: true }
       isMutual: { resolver: true }
+      viewerIsMuting: { resolver: true }
+      viewerIsBlocking: { resolver: true }
   UserConnection:
     extraFields:
       List: { type: fanline/internal/account.List }

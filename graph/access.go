@@ -26,6 +26,10 @@ var audiences = map[string]audience{
 	"searchUsers":   anyone,
 	"blog":          anyone,
 	"commonFollows": anyone,
+	"hotBlogs":      anyone,
+	"reports":       moderators,
+	"takeDownBlog":  moderators,
+	"approveBlog":   moderators,
 	"signUp":        evenBadTokens,
 	"logIn":         evenBadTokens,
 }

@@ -45,6 +45,12 @@ func (r *mutationResolver) UpdateProfile(ctx context.Context, input model.Update
 	return userPayload(ctx, u, err)
 }
 
+// DeleteAccount is the resolver for the deleteAccount field.
+func (r *mutationResolver) DeleteAccount(ctx context.Context, input model.DeleteAccountInput) (*model.DeletePayload, error) {
+	err := r.Accounts.Delete(ctx, callerOf(ctx), orEmpty(input.Password))
+	return deletePayload(ctx, viewerID(ctx).Global(), nil, err)
+}
+
 // Viewer is the resolver for the viewer field.
 func (r *queryResolver) Viewer(ctx context.Context) (*model.User, error) {
 	return shapeUser(ctx, viewerOf(ctx)), nil

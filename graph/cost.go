@@ -20,6 +20,9 @@ const (
 	listCost = 20
 )
 
+// heavyRoots cost more than rootCost, since each runs many queries.
+var heavyRoots = map[string]int{"rankedFeed": 2000, "suggestedUsers": 2000, "hotBlogs": 500}
+
 // introspectionSizes are typical lengths of the lists that describe the schema.
 var introspectionSizes = map[string]int{"types": 30, "fields": 5, "inputFields": 2, "possibleTypes": 2, "directives": 5}
 
@@ -57,7 +60,7 @@ func fieldCost(f *ast.Field, variables map[string]any, pageSize int) int {
 	}
 	switch parent := f.ObjectDefinition.Name; {
 	case isRoot(parent):
-		if own = rootCost; f.Name == "nodes" {
+		if own = max(rootCost, heavyRoots[f.Name]); f.Name == "nodes" {
 			ids, _ := argument(f, "ids", variables).([]any)
 			times = min(max(len(ids), 1), paging.MaxSize)
 		}

@@ -27,7 +27,11 @@ func (r *Resolver) loadNodes(ctx context.Context, ids []string) ([]model.Node, e
 	for _, b := range shapeBlogs(ctx, views) {
 		found[b.ID] = b
 	}
-	return database.Pluck(ids, func(id string) model.Node { return found[id] }), nil
+	complaints, err := r.Blogs.ReportsByID(ctx, viewerOf(ctx), parseAll(ids, ident.ParseReport))
+	for _, report := range shapeReports(ctx, complaints) {
+		found[report.ID] = report
+	}
+	return database.Pluck(ids, func(id string) model.Node { return found[id] }), err
 }
 
 // parseAll returns the ids that are of one type.

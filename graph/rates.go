@@ -16,6 +16,7 @@ var (
 	fieldRules = map[string]ratelimit.Rule{
 		"logIn":          passwordChecks,
 		"changePassword": passwordChecks,
+		"deleteAccount":  passwordChecks,
 		"signUp":         {Name: "signUp", Burst: 10, Interval: time.Minute},
 		"createBlog":     {Name: "createBlog", Burst: 20, Interval: 6 * time.Second},
 		"followUser":     {Name: "followUser", Burst: 100, Interval: 2 * time.Second},

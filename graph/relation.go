@@ -5,6 +5,7 @@ import (
 
 	"fanline/ent"
 	"fanline/graph/model"
+	"fanline/internal/follow"
 	"fanline/internal/ident"
 )
 
@@ -25,11 +26,15 @@ func (r *Resolver) related(ctx context.Context, u *model.User, relation model.Re
 	}
 	return u.Peers.Has(relation, u.Row.ID, func(ids []ident.UserID) ([]ident.UserID, error) {
 		viewer, err := r.currentViewer(ctx)
-		if viewer == nil {
+		switch {
+		case viewer == nil:
 			return nil, err
-		}
-		if relation == model.Fan {
+		case relation == model.Fan:
 			return r.Follows.Fans(ctx, viewer, ids)
+		case relation == model.Muted:
+			return r.Follows.Under(ctx, follow.Mutes, viewer.ID, ids)
+		case relation == model.Blocked:
+			return r.Follows.Under(ctx, follow.Blocks, viewer.ID, ids)
 		}
 		return r.Follows.Followed(ctx, viewer, ids)
 	})

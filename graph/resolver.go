@@ -10,6 +10,7 @@ import (
 	"fanline/internal/feed"
 	"fanline/internal/follow"
 	"fanline/internal/live"
+	"fanline/internal/rank"
 )
 
 // Resolver gives the resolvers their use cases.
@@ -18,5 +19,6 @@ type Resolver struct {
 	Follows  *follow.Service
 	Blogs    *blog.Service
 	Feeds    *feed.Service
+	Ranks    *rank.Service
 	Live     *live.Hub
 }

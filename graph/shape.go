@@ -10,6 +10,7 @@ import (
 	"fanline/internal/database"
 	"fanline/internal/feed"
 	"fanline/internal/paging"
+	"fanline/internal/rank"
 )
 
 // shapeUsers makes the users one another's peers.
@@ -44,7 +45,7 @@ func shapeBlogs(ctx context.Context, views []*blog.View) []*model.Blog {
 	for i, v := range views {
 		blogs[i] = &model.Blog{
 			ID: v.ID.Global(), Author: authors[i], Title: v.Title, Content: v.Content, ImageUrls: v.ImageURLs,
-			CreatedAt: v.CreatedAt, LikeCount: v.LikeCount, ViewerHasLiked: v.Liked,
+			CreatedAt: v.CreatedAt, LikeCount: v.LikeCount, ViewerHasLiked: v.Liked, ViewerHasHidden: v.Hidden, IsTakenDown: v.TakenDown,
 			View: v,
 		}
 		if v.EditedAt != 0 {
@@ -95,6 +96,32 @@ func feedConnection(ctx context.Context, p feed.Page) *model.FeedConnection {
 	for i, node := range c.Nodes {
 		c.Edges = append(c.Edges, &model.FeedEdge{Cursor: page.Cursors[i], Node: node})
 		c.MinTime, c.Offset = &node.CreatedAt, p.Edges[i].Offset
+	}
+	return c
+}
+
+func rankedConnection(ctx context.Context, page paging.Page[rank.Edge]) *model.RankedFeedConnection {
+	views := database.Pluck(page.Items, func(e rank.Edge) *blog.View { return e.Blog })
+	c := &model.RankedFeedConnection{Nodes: shapeBlogs(ctx, views), PageInfo: pageInfo(page)}
+	for i, node := range c.Nodes {
+		reasons := database.Pluck(page.Items[i].Reasons, func(r rank.Reason) model.RankReason { return model.RankReason(r) })
+		c.Edges = append(c.Edges, &model.RankedBlogEdge{Cursor: page.Cursors[i], Node: node, Reasons: reasons})
+	}
+	return c
+}
+
+func shapeReports(ctx context.Context, complaints []blog.Complaint) []*model.Report {
+	return database.Pluck(complaints, func(c blog.Complaint) *model.Report {
+		return &model.Report{
+			ID: c.ID.Global(), Reason: c.Reason, CreatedAt: c.CreatedAt, Blog: shapeBlog(ctx, c.Blog), Reporter: shapeUser(ctx, c.Reporter),
+		}
+	})
+}
+
+func reportConnection(ctx context.Context, page paging.Page[blog.Complaint]) *model.ReportConnection {
+	c := &model.ReportConnection{Nodes: shapeReports(ctx, page.Items), PageInfo: pageInfo(page)}
+	for i, node := range c.Nodes {
+		c.Edges = append(c.Edges, &model.ReportEdge{Cursor: page.Cursors[i], Node: node})
 	}
 	return c
 }

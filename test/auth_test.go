@@ -148,8 +148,7 @@ func TestExternalIDsArePrivate(t *testing.T) {
 	w := redisWorld(t, "--jwt-secret="+jwtSecret)
 	as := func(subject string) *client { return w.bearer(w.jwt(vars{"sub": subject})) }
 	ada := w.user("ada")
-	w.user("mod")
-	w.sql("UPDATE users SET is_moderator = TRUE WHERE handle = 'mod'")
+	w.moderator("mod")
 	for c, refusal := range map[*client]string{
 		as("ada"): "", as("mod"): "", w.bearer(serviceToken): "", as("bob"): "FORBIDDEN", w.visitor(): "UNAUTHENTICATED",
 	} {
@@ -175,22 +174,28 @@ func TestWhoMayCallEachField(t *testing.T) {
 		signedIn   = [5]string{no, no, no}
 		moderators = [5]string{no, no, no, forbidden}
 	)
-	_ = moderators
 	const onUser, onBlog = `(input: {userId: "x"}) { __typename }`, `(input: {blogId: "x"}) { __typename }`
 	const login = `(input: {handle: "", password: ""}) { __typename }`
 	table := map[string]struct {
 		call string
 		want [5]string
 	}{
-		"viewer":        {"{ id }", public},
-		"node":          {`(id: "x") { id }`, public},
-		"nodes":         {`(ids: []) { id }`, public},
-		"user":          {`(id: "x") { id }`, public},
-		"blog":          {`(id: "x") { id }`, public},
-		"searchUsers":   {`(prefix: "x") { __typename }`, public},
-		"commonFollows": {`(userId: "x") { __typename }`, public},
-		"feed":          {"{ __typename }", signedIn},
-		"newFeedCount":  {`(before: "")`, signedIn},
+		"viewer":         {"{ id }", public},
+		"node":           {`(id: "x") { id }`, public},
+		"nodes":          {`(ids: []) { id }`, public},
+		"user":           {`(id: "x") { id }`, public},
+		"blog":           {`(id: "x") { id }`, public},
+		"searchUsers":    {`(prefix: "x") { __typename }`, public},
+		"commonFollows":  {`(userId: "x") { __typename }`, public},
+		"feed":           {"{ __typename }", signedIn},
+		"newFeedCount":   {`(before: "")`, signedIn},
+		"hotBlogs":       {"{ __typename }", public},
+		"rankedFeed":     {"{ __typename }", signedIn},
+		"suggestedUsers": {"{ __typename }", signedIn},
+		"mutedUsers":     {"{ __typename }", signedIn},
+		"blockedUsers":   {"{ __typename }", signedIn},
+		"hiddenBlogs":    {"{ __typename }", signedIn},
+		"reports":        {"{ __typename }", moderators},
 
 		"signUp":         {login, always},
 		"logIn":          {login, always},
@@ -205,13 +210,22 @@ func TestWhoMayCallEachField(t *testing.T) {
 		"deleteBlog":     {onBlog, signedIn},
 		"likeBlog":       {onBlog, signedIn},
 		"unlikeBlog":     {onBlog, signedIn},
+		"muteUser":       {onUser, signedIn},
+		"unmuteUser":     {onUser, signedIn},
+		"blockUser":      {onUser, signedIn},
+		"unblockUser":    {onUser, signedIn},
+		"hideBlog":       {onBlog, signedIn},
+		"unhideBlog":     {onBlog, signedIn},
+		"reportBlog":     {`(input: {blogId: "x", reason: "x"}) { __typename }`, signedIn},
+		"takeDownBlog":   {onBlog, moderators},
+		"approveBlog":    {onBlog, moderators},
+		"deleteAccount":  {"(input: {}) { __typename }", signedIn},
 	}
 	for _, root := range words("query mutation") {
 		for _, field := range texts(w.visitor().mustf("{ __schema { t: %sType { fields { name } } } }", root).Get("t.fields.#.name")) {
 			row, listed := table[field]
 			require.True(t, listed, "add %s to the table", field)
-			user, moderator := w.user("u"+field), w.user("m"+field)
-			w.sql("UPDATE users SET is_moderator = TRUE WHERE handle = ?", "m"+field)
+			user, moderator := w.user("u"+field), w.moderator("m"+field)
 			for i, c := range []*client{w.bearer("bad"), w.visitor(), w.bearer(serviceToken), user, moderator} {
 				assert.Equal(t, row.want[i], c.do(fmt.Sprintf("%s { %s %s }", root, field, row.call)).code(), "%s, caller %d", field, i)
 			}

@@ -40,6 +40,13 @@ func (n *node) users(prefix string, count int) (users []*client) {
 	return users
 }
 
+func (w *world) moderator(handle string) *client {
+	c := w.user(handle)
+	status, output := w.command("user", "promote", handle)
+	require.Zero(w.tb, status, output)
+	return c
+}
+
 const password = "correct horse"
 
 func (n *node) signUp(handle string) *client {
@@ -180,6 +187,11 @@ func (c *client) follow(users ...*client) { c.t.Helper(); c.toUsers("followUser"
 func (c *client) post(content string) (id string) {
 	c.t.Helper()
 	return c.mustMutate("createBlog", vars{"content": content}, "blog { id }").Get("blog.id").Str
+}
+
+func (c *client) report(id, reason string) {
+	c.t.Helper()
+	c.mustMutate("reportBlog", vars{"blogId": id, "reason": reason}, "")
 }
 
 // postMany posts prefix+from up to prefix+to, moving the clock by gap before each.

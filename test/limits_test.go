@@ -39,6 +39,7 @@ func TestTextLimits(t *testing.T) {
 		{"createBlog", "imageUrls", 9, images, vars{"content": "x"}, "blog"},
 		{"createBlog", "imageUrls", 2048, func(n int) any { return []string{path(n)} }, vars{"content": "x"}, "blog"},
 		{"createBlog", "idempotencyKey", 255, text(letters), vars{"content": "x"}, ""},
+		{"reportBlog", "reason", 1000, text(emoji), vars{"blogId": blog}, ""},
 		{"updateBlog", "title", 255, text(emoji), vars{"blogId": blog}, "blog"},
 		{"updateBlog", "content", 10_000, text(emoji), vars{"blogId": blog}, "blog"},
 		{"updateBlog", "imageUrls", 9, images, vars{"blogId": blog}, "blog"},
@@ -86,13 +87,25 @@ var lists = []string{
 	"viewer { knownFollowers(%s) { PAGE } }",
 	"viewer { blogs(%s) { PAGE } }",
 	`blog(id: "$blog") { likers(%s) { PAGE } }`,
+	"rankedFeed(%s) { PAGE }",
+	"hotBlogs(%s) { PAGE }",
+	"suggestedUsers(%s) { PAGE }",
+	"mutedUsers(%s) { PAGE }",
+	"blockedUsers(%s) { PAGE }",
+	"hiddenBlogs(%s) { PAGE }",
+	"reports(%s) { PAGE }",
 }
 
 func TestEveryListChecksItsArguments(t *testing.T) {
 	w := redisWorld(t)
-	ada, bob := w.user("ada"), w.user("bob")
+	ada, bob, others := w.moderator("ada"), w.user("bob"), w.users("u", 3)
 	ada.follow(bob)
 	bob.follow(ada)
+	bob.post("y")
+	ada.toUsers("muteUser", others[0])
+	ada.toUsers("blockUser", others[1])
+	ada.toBlogs("hideBlog", bob.post("z"))
+	ada.report(bob.post("w"), "spam")
 	blog := ada.post("x")
 	ada.toBlogs("likeBlog", blog)
 

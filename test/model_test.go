@@ -2,6 +2,7 @@ package test
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"fanline/internal/clock"
@@ -9,29 +10,52 @@ import (
 
 // model is the promise, written as plainly as possible. Users are indexes.
 type model struct {
-	blogs   []*modelBlog // in order of id
-	follows pairs
+	blogs                  []*modelBlog // in order of id
+	follows, mutes, blocks pairs
 }
 
 type pairs map[[2]int]bool
 
 type modelBlog struct {
-	id, content string
-	author      int
-	at          clock.Millis
-	likes       map[int]bool
-	deleted     bool
+	id, content        string
+	author             int
+	at                 clock.Millis
+	likes, hides       map[int]bool
+	deleted, takenDown bool
 }
 
-func newModel() *model { return &model{follows: pairs{}} }
+func newModel() *model { return &model{follows: pairs{}, mutes: pairs{}, blocks: pairs{}} }
 
-func (m *model) follow(a, b int) { m.follows[[2]int{a, b}] = true }
+func (p pairs) add(a, b int)    { p[[2]int{a, b}] = true }
+func (p pairs) remove(a, b int) { delete(p, [2]int{a, b}) }
 
-func (m *model) readable(_ int, b *modelBlog) bool { return !b.deleted }
+func (m *model) blocked(a, b int) bool { return m.blocks[[2]int{a, b}] || m.blocks[[2]int{b, a}] }
+
+func (m *model) block(a, b int) {
+	m.blocks.add(a, b)
+	m.follows.remove(a, b)
+	m.follows.remove(b, a)
+}
+
+func (m *model) deleteUser(user int) {
+	for _, p := range []pairs{m.follows, m.mutes, m.blocks} {
+		maps.DeleteFunc(p, func(pair [2]int, _ bool) bool { return pair[0] == user || pair[1] == user })
+	}
+	for _, b := range m.blogs {
+		b.deleted = b.deleted || b.author == user
+		delete(b.likes, user)
+		delete(b.hides, user)
+	}
+}
+
+func (m *model) readable(viewer int, b *modelBlog) bool {
+	return !b.deleted && !m.blocked(viewer, b.author) && (!b.takenDown || b.author == viewer)
+}
 
 func (m *model) feed(viewer int) (feed []*modelBlog) {
 	for _, b := range slices.Backward(m.blogs) {
-		if (b.author == viewer || m.follows[[2]int{viewer, b.author}]) && !b.deleted {
+		pair := [2]int{viewer, b.author}
+		if (b.author == viewer || m.follows[pair]) && m.readable(viewer, b) && !b.takenDown && !b.hides[viewer] && !m.mutes[pair] {
 			feed = append(feed, b)
 		}
 	}

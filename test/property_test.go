@@ -3,6 +3,8 @@ package test
 import (
 	"flag"
 	"fmt"
+	"maps"
+	"slices"
 	"testing"
 	"time"
 
@@ -30,19 +32,19 @@ func TestFeedMatchesTheModel(t *testing.T) {
 		for _, mode := range modes {
 			nodes = append(nodes, w.addNode("--feed-mode="+mode))
 		}
-		runs := 0
+		moderator, runs := w.moderator("moderator"), 0
 		rapid.Check(t, func(t *rapid.T) {
 			runs++
 			for _, n := range nodes {
-				n.t, n.Worker.Batch = t, 2
+				n.t, n.Worker.Batch, n.Eraser.Batch = t, 2, 2
 			}
 			// Runs share the databases, but no users.
 			w.sql("DELETE FROM deliveries")
 			w.sql("UPDATE deployments SET idle_cutoff = 0")
 			w.now.Store(int64(startOfTime))
-			s := &simulation{world: w, model: newModel(), nodes: nodes, current: w.node, people: w.users(fmt.Sprintf("r%d_", runs), 4)}
+			s := &simulation{world: w, model: newModel(), nodes: nodes, current: w.node, judge: moderator, people: w.users(fmt.Sprintf("r%d_", runs), 4)}
 			for range 6 {
-				s.relate("followUser", s.follow)(t)
+				s.follow(t)
 			}
 			actions := s.actions()
 			t.Repeat(map[string]func(*rapid.T){"five actions": func(t *rapid.T) {
@@ -66,6 +68,7 @@ type simulation struct {
 	nodes   []*node
 	current *node
 	people  []*client
+	judge   *client // a moderator who takes no other part
 }
 
 // evenly draws a number below n. rapid's own integers favour the small ones.
@@ -89,8 +92,20 @@ func (s *simulation) actions() (actions []func(*rapid.T)) {
 		}
 	}
 	add(14, "post", s.post)
-	add(4, "follow", s.relate("followUser", s.follow))
-	add(2, "unfollow", s.relate("unfollowUser", func(a, b int) { delete(s.follows, [2]int{a, b}) }))
+	add(6, "follow", s.follow)
+	add(2, "unfollow", s.relate("unfollowUser", s.follows.remove))
+	add(1, "mute", s.relate("muteUser", s.mutes.add))
+	add(1, "unmute", s.undo("unmuteUser", s.mutes))
+	add(1, "block", s.relate("blockUser", s.block))
+	add(2, "unblock", s.undo("unblockUser", s.blocks))
+	add(1, "hide", s.mark("hideBlog", func(u int, b *modelBlog) { b.hides[u] = true }))
+	add(1, "unhide", s.unhide)
+	add(1, "take down", func(t *rapid.T) { s.settle(t, "takeDownBlog", s.someBlog(t)) })
+	add(1, "approve", func(t *rapid.T) {
+		s.settle(t, "approveBlog", s.preferably(t, func(b *modelBlog) bool { return b.takenDown }))
+	})
+	add(1, "delete account", s.deleteAccount)
+	add(1, "erase step", func(*rapid.T) { s.eraseStep() })
 	add(1, "delete", s.deleteBlog)
 	add(1, "like", s.mark("likeBlog", func(u int, b *modelBlog) { b.likes[u] = true }))
 	add(1, "unlike", s.mark("unlikeBlog", func(u int, b *modelBlog) { delete(b.likes, u) }))
@@ -122,18 +137,73 @@ func (s *simulation) someBlog(t *rapid.T) *modelBlog {
 }
 
 func (s *simulation) post(t *rapid.T) {
-	b := &modelBlog{author: s.someone(t), content: fmt.Sprint("b", len(s.blogs)), at: s.clock(), likes: map[int]bool{}}
+	b := &modelBlog{author: s.someone(t), content: fmt.Sprint("b", len(s.blogs)), at: s.clock(), likes: map[int]bool{}, hides: map[int]bool{}}
 	b.id = s.as(b.author).post(b.content)
 	s.blogs = append(s.blogs, b)
 }
 
+// preferably draws a blog for which undoing something would matter, if there is one.
+func (s *simulation) preferably(t *rapid.T, matters func(*modelBlog) bool) *modelBlog {
+	if i := slices.IndexFunc(s.blogs, func(b *modelBlog) bool { return !b.deleted && matters(b) }); i >= 0 {
+		return s.blogs[i]
+	}
+	return s.someBlog(t)
+}
+
+func (s *simulation) twoPeople(t *rapid.T) (a, b int) {
+	a = s.someone(t)
+	return a, (a + 1 + evenly(t, len(s.people)-1)) % len(s.people)
+}
+
 func (s *simulation) relate(mutation string, apply func(a, b int)) func(*rapid.T) {
 	return func(t *rapid.T) {
-		a := s.someone(t)
-		b := (a + rapid.IntRange(1, len(s.people)-1).Draw(t, "other")) % len(s.people)
+		a, b := s.twoPeople(t)
 		s.as(a).toUsers(mutation, s.people[b])
 		apply(a, b)
 	}
+}
+
+// undo prefers a pair for which there is something to undo.
+func (s *simulation) undo(mutation string, done pairs) func(*rapid.T) {
+	return func(t *rapid.T) {
+		a, b := s.twoPeople(t)
+		if all := slices.SortedFunc(maps.Keys(done), func(x, y [2]int) int { return slices.Compare(x[:], y[:]) }); len(all) > 0 {
+			a, b = all[0][0], all[0][1]
+		}
+		s.as(a).toUsers(mutation, s.people[b])
+		done.remove(a, b)
+	}
+}
+
+func (s *simulation) follow(t *rapid.T) {
+	a, b := s.twoPeople(t)
+	refusal := s.as(a).refusal("followUser", vars{"userId": s.people[b].id})
+	if s.blocked(a, b) {
+		require.Equal(t, "BLOCKED userId", refusal)
+		return
+	}
+	require.Empty(t, refusal)
+	s.follows.add(a, b)
+}
+
+func (s *simulation) unhide(t *rapid.T) {
+	b := s.preferably(t, func(b *modelBlog) bool { return len(b.hides) > 0 })
+	for _, user := range slices.Sorted(maps.Keys(b.hides)) {
+		s.markAs(t, user, "unhideBlog", b, func() { delete(b.hides, user) })
+	}
+}
+
+func (s *simulation) settle(t *rapid.T, mutation string, b *modelBlog) {
+	require.Equal(t, b.deleted, s.judge.on(s.current).refusal(mutation, vars{"blogId": b.id}) != "")
+	b.takenDown = mutation == "takeDownBlog"
+}
+
+// deleteAccount puts a new user in the place of the old one.
+func (s *simulation) deleteAccount(t *rapid.T) {
+	user := s.someone(t)
+	s.as(user).mustMutate("deleteAccount", vars{}, "")
+	s.deleteUser(user)
+	s.people[user] = s.current.user(s.people[user].actAs)
 }
 
 func (s *simulation) markAs(t *rapid.T, user int, mutation string, b *modelBlog, apply func()) {
@@ -194,6 +264,7 @@ func (s *simulation) walkUp(t *rapid.T) {
 }
 
 func (s *simulation) checkProfile(t *rapid.T) {
+	s.erase() // Counts are exact only then.
 	viewer, other := s.someone(t), s.someone(t)
 	var (
 		followers int

@@ -182,6 +182,21 @@ func (n *node) deliver() {
 	}
 }
 
+// eraseStep reports whether there was something to erase.
+func (n *node) eraseStep() bool {
+	n.t.Helper()
+	worked, err := n.Eraser.Step(n.t.Context())
+	require.NoError(n.t, err)
+	return worked
+}
+
+func (n *node) erase() {
+	n.t.Helper()
+	for worked := true; worked; {
+		worked = n.eraseStep()
+	}
+}
+
 func (n *node) backlog() int { return n.DB.Delivery.Query().CountX(n.t.Context()) }
 
 func (n *node) sql(statement string, args ...any) {

@@ -19,18 +19,28 @@ type Node interface {
 	IsNode()
 }
 
+type ApproveBlogInput struct {
+	BlogID string `json:"blogId"`
+}
+
+type BlockUserInput struct {
+	UserID string `json:"userId"`
+}
+
 type Blog struct {
 	ID     string  `json:"id"`
 	Author *User   `json:"author"`
 	Title  *string `json:"title,omitempty"`
 	// Plain text, returned exactly as it was written.
-	Content        string        `json:"content"`
-	ImageUrls      []string      `json:"imageUrls"`
-	CreatedAt      clock.Millis  `json:"createdAt"`
-	EditedAt       *clock.Millis `json:"editedAt,omitempty"`
-	LikeCount      int           `json:"likeCount"`
-	ViewerHasLiked bool          `json:"viewerHasLiked"`
-	View           *blog.View    `json:"-"`
+	Content         string        `json:"content"`
+	ImageUrls       []string      `json:"imageUrls"`
+	CreatedAt       clock.Millis  `json:"createdAt"`
+	EditedAt        *clock.Millis `json:"editedAt,omitempty"`
+	LikeCount       int           `json:"likeCount"`
+	ViewerHasLiked  bool          `json:"viewerHasLiked"`
+	ViewerHasHidden bool          `json:"viewerHasHidden"`
+	IsTakenDown     bool          `json:"isTakenDown"`
+	View            *blog.View    `json:"-"`
 }
 
 func (Blog) IsNode() {}
@@ -69,6 +79,11 @@ type CreateBlogPayload struct {
 	UserErrors []*UserError `json:"userErrors"`
 }
 
+type DeleteAccountInput struct {
+	// Required if the account has one, except from the service token.
+	Password *string `json:"password,omitempty"`
+}
+
 type DeleteBlogInput struct {
 	BlogID string `json:"blogId"`
 }
@@ -98,6 +113,10 @@ type FollowUserInput struct {
 	UserID string `json:"userId"`
 }
 
+type HideBlogInput struct {
+	BlogID string `json:"blogId"`
+}
+
 type LikeBlogInput struct {
 	BlogID string `json:"blogId"`
 }
@@ -111,11 +130,28 @@ type LogOutPayload struct {
 	UserErrors []*UserError `json:"userErrors"`
 }
 
+type MuteUserInput struct {
+	UserID string `json:"userId"`
+}
+
 type PageInfo struct {
 	HasNextPage     bool    `json:"hasNextPage"`
 	HasPreviousPage bool    `json:"hasPreviousPage"`
 	StartCursor     *string `json:"startCursor,omitempty"`
 	EndCursor       *string `json:"endCursor,omitempty"`
+}
+
+type RankedBlogEdge struct {
+	Cursor string `json:"cursor"`
+	Node   *Blog  `json:"node"`
+	// Why the blog stands here, strongest reason first.
+	Reasons []RankReason `json:"reasons"`
+}
+
+type RankedFeedConnection struct {
+	Edges    []*RankedBlogEdge `json:"edges"`
+	Nodes    []*Blog           `json:"nodes"`
+	PageInfo *PageInfo         `json:"pageInfo"`
 }
 
 // Both sides of the relationship, so that a client's cache can update both.
@@ -127,6 +163,33 @@ type RelationshipPayload struct {
 
 type RemoveFollowerInput struct {
 	UserID string `json:"userId"`
+}
+
+type Report struct {
+	ID   string `json:"id"`
+	Blog *Blog  `json:"blog,omitempty"`
+	// Null once their account is deleted.
+	Reporter  *User        `json:"reporter,omitempty"`
+	Reason    string       `json:"reason"`
+	CreatedAt clock.Millis `json:"createdAt"`
+}
+
+func (Report) IsNode() {}
+
+type ReportBlogInput struct {
+	BlogID string `json:"blogId"`
+	Reason string `json:"reason"`
+}
+
+type ReportConnection struct {
+	Edges    []*ReportEdge `json:"edges"`
+	Nodes    []*Report     `json:"nodes"`
+	PageInfo *PageInfo     `json:"pageInfo"`
+}
+
+type ReportEdge struct {
+	Cursor string  `json:"cursor"`
+	Node   *Report `json:"node"`
 }
 
 // Continues after a page from its `minTime` and `offset`. With offset 0 it jumps to a date.
@@ -149,12 +212,28 @@ type SignUpInput struct {
 	DisplayName *string `json:"displayName,omitempty"`
 }
 
+type TakeDownBlogInput struct {
+	BlogID string `json:"blogId"`
+}
+
+type UnblockUserInput struct {
+	UserID string `json:"userId"`
+}
+
 type UnfollowUserInput struct {
 	UserID string `json:"userId"`
 }
 
+type UnhideBlogInput struct {
+	BlogID string `json:"blogId"`
+}
+
 type UnlikeBlogInput struct {
 	BlogID string `json:"blogId"`
+}
+
+type UnmuteUserInput struct {
+	UserID string `json:"userId"`
 }
 
 // A field left out keeps its value; null clears `title`.
@@ -217,6 +296,57 @@ type UserError struct {
 type UserPayload struct {
 	User       *User        `json:"user,omitempty"`
 	UserErrors []*UserError `json:"userErrors"`
+}
+
+// May gain values.
+type RankReason string
+
+const (
+	RankReasonRecent  RankReason = "RECENT"
+	RankReasonPopular RankReason = "POPULAR"
+	// The viewer often likes this author's blogs.
+	RankReasonFavoriteAuthor RankReason = "FAVORITE_AUTHOR"
+	// The viewer and the author follow each other.
+	RankReasonMutualFollow RankReason = "MUTUAL_FOLLOW"
+	// People the viewer follows liked it.
+	RankReasonLikedByFollowing RankReason = "LIKED_BY_FOLLOWING"
+)
+
+var AllRankReason = []RankReason{
+	RankReasonRecent,
+	RankReasonPopular,
+	RankReasonFavoriteAuthor,
+	RankReasonMutualFollow,
+	RankReasonLikedByFollowing,
+}
+
+func (e RankReason) IsValid() bool {
+	switch e {
+	case RankReasonRecent, RankReasonPopular, RankReasonFavoriteAuthor, RankReasonMutualFollow, RankReasonLikedByFollowing:
+		return true
+	}
+	return false
+}
+
+func (e RankReason) String() string {
+	return string(e)
+}
+
+func (e *RankReason) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = RankReason(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid RankReason", str)
+	}
+	return nil
+}
+
+func (e RankReason) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
 }
 
 // May gain values.

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 
 	"fanline/ent"
+	"fanline/internal/banned"
 	"fanline/internal/clock"
 	"fanline/internal/config"
 	"fanline/internal/database"
@@ -20,13 +21,14 @@ type Service struct {
 	db        *database.DB
 	now       clock.Clock
 	auth      config.Auth
+	banned    banned.Terms
 	passwords *hasher
 	jwts      *verifier // nil unless JWTs are accepted
 }
 
 // New returns the service. Keys from a JWKS address are refreshed until ctx ends.
-func New(ctx context.Context, db *database.DB, now clock.Clock, auth config.Auth, log *slog.Logger) (*Service, error) {
-	s := &Service{db: db, now: now, auth: auth, passwords: newHasher()}
+func New(ctx context.Context, db *database.DB, now clock.Clock, auth config.Auth, terms banned.Terms, log *slog.Logger) (*Service, error) {
+	s := &Service{db: db, now: now, auth: auth, banned: terms, passwords: newHasher()}
 	var err error
 	if auth.UsesJWT() {
 		s.jwts, err = newVerifier(ctx, auth, now, log)

@@ -136,10 +136,10 @@ func (s *Service) acceptJWT(ctx context.Context, token string) (Caller, error) {
 }
 
 // provision creates the account of an identity seen for the first time. A claim
-// that breaks a limit is cut or left out, since the user cannot correct it.
+// that breaks a rule is cut or left out, since the user cannot correct it.
 func (s *Service) provision(ctx context.Context, externalID string, claims profileClaims) (u *ent.User, err error) {
 	handle, ok := ident.ParseHandle(claims.Username)
-	if !ok {
+	if !ok || s.banned.In(claims.Username) {
 		handle = ident.GenerateHandle()
 	}
 	var avatar *string
@@ -148,7 +148,7 @@ func (s *Service) provision(ctx context.Context, externalID string, claims profi
 	}
 	for range 3 {
 		name := []rune(claims.Name)
-		if valid.Blank(claims.Name) {
+		if valid.Blank(claims.Name) || s.banned.In(claims.Name) {
 			name = []rune(handle)
 		}
 		err = s.db.Write(ctx, func(tx *ent.Tx) (err error) {

@@ -1,6 +1,7 @@
 package account
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"time"
@@ -48,6 +49,9 @@ func (s *Service) SignUp(ctx context.Context, handleText, password string, displ
 		name = *displayName
 	}
 	if err := valid.Text("displayName", name, valid.MaxDisplayName); err != nil {
+		return Login{}, err
+	}
+	if err := cmp.Or(s.banned.Check("handle", &handleText), s.banned.Check("displayName", &name)); err != nil {
 		return Login{}, err
 	}
 	hash, err := s.passwords.hash(ctx, "password", password)
@@ -163,12 +167,5 @@ func (s *Service) setPassword(ctx context.Context, id ident.UserID, password str
 
 // SweepSessions deletes some expired sessions, and reports whether it found any.
 func (s *Service) SweepSessions(ctx context.Context) (bool, error) {
-	ids, err := s.db.Session.Query().Where(session.UsedAtLT(s.now().Add(-sessionLife))).Limit(1000).IDs(ctx)
-	if err != nil || len(ids) == 0 {
-		return false, err
-	}
-	return true, s.db.Write(ctx, func(tx *ent.Tx) error {
-		_, err := tx.Session.Delete().Where(session.IDIn(ids...)).Exec(ctx)
-		return err
-	})
+	return s.db.Sweep(ctx, session.Table, session.FieldUsedAt, s.now().Add(-sessionLife))
 }

@@ -1,6 +1,7 @@
 package account
 
 import (
+	"cmp"
 	"context"
 
 	"fanline/ent"
@@ -23,6 +24,10 @@ func (s *Service) UpdateProfile(ctx context.Context, id ident.UserID, change Pro
 		}
 		update := tx.User.UpdateOneID(id)
 		if err := change.apply(update); err != nil {
+			return err
+		}
+		err = cmp.Or(s.banned.Check("handle", change.Handle), s.banned.Check("displayName", change.DisplayName), s.banned.Check("bio", change.Bio))
+		if err != nil {
 			return err
 		}
 		u, err = update.Save(ctx)

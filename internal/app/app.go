@@ -9,6 +9,7 @@ import (
 
 	"fanline/graph"
 	"fanline/internal/account"
+	"fanline/internal/banned"
 	"fanline/internal/blog"
 	"fanline/internal/cache"
 	"fanline/internal/clock"
@@ -16,12 +17,14 @@ import (
 	"fanline/internal/database"
 	"fanline/internal/delivery"
 	"fanline/internal/epoch"
+	"fanline/internal/erase"
 	"fanline/internal/feed"
 	"fanline/internal/follow"
 	"fanline/internal/httpapi"
 	"fanline/internal/ident"
 	"fanline/internal/live"
 	"fanline/internal/metrics"
+	"fanline/internal/rank"
 	"fanline/internal/ratelimit"
 )
 
@@ -70,6 +73,7 @@ type App struct {
 	*Stores
 	Services *graph.Resolver
 	Worker   *delivery.Worker
+	Eraser   *erase.Eraser
 	Handler  *httpapi.Server
 
 	settings config.Settings
@@ -98,11 +102,16 @@ func New(ctx context.Context, settings config.Settings, now clock.Clock, log *sl
 }
 
 func (a *App) wire(ctx context.Context, now clock.Clock) error {
-	accounts, err := account.New(ctx, a.DB, now, a.settings.Auth, a.log)
+	terms, err := banned.Load(a.settings.BannedTerms)
+	if err != nil {
+		return fmt.Errorf("FANLINE_BANNED_TERMS: %w", err)
+	}
+	accounts, err := account.New(ctx, a.DB, now, a.settings.Auth, terms, a.log)
 	if err != nil {
 		return err
 	}
-	blogs := &blog.Service{DB: a.DB, Accounts: accounts, Now: now, Created: a.blogCreated}
+	blogs := &blog.Service{DB: a.DB, Accounts: accounts, Banned: terms, Now: now, Created: a.blogCreated}
+	follows := &follow.Service{DB: a.DB, Cache: a.Cache, Accounts: accounts, Settings: a.settings.Feed, Now: now, Metrics: a.Metrics}
 	feeds := feed.New(feed.Deps{DB: a.DB, Cache: a.Cache, Blogs: blogs, Settings: a.settings.Feed, Now: now, Metrics: a.Metrics})
 	hub := live.New(live.Deps{
 		DB: a.DB, Cache: a.Cache, Accounts: accounts, Blogs: blogs, Feeds: feeds, Timeout: a.settings.OperationTimeout, Metrics: a.Metrics,
@@ -113,7 +122,8 @@ func (a *App) wire(ctx context.Context, now clock.Clock) error {
 	a.Services = &graph.Resolver{
 		Accounts: accounts,
 		Blogs:    blogs,
-		Follows:  &follow.Service{DB: a.DB, Cache: a.Cache, Accounts: accounts, Settings: a.settings.Feed, Now: now, Metrics: a.Metrics},
+		Follows:  follows,
+		Ranks:    &rank.Service{DB: a.DB, Blogs: blogs, Feeds: feeds, Follows: follows, Weights: a.settings.Ranking, Now: now},
 		Feeds:    feeds,
 		Live:     hub,
 	}
@@ -121,6 +131,7 @@ func (a *App) wire(ctx context.Context, now clock.Clock) error {
 		DB: a.DB, Cache: a.Cache, Keeper: a.Keeper, Settings: a.settings.Feed,
 		Batch: delivery.DefaultBatch, Now: now, Metrics: a.Metrics,
 	}
+	a.Eraser = &erase.Eraser{DB: a.DB, Batch: erase.DefaultBatch}
 	var limiter *ratelimit.Limiter
 	if a.settings.RateLimits {
 		limiter = ratelimit.New(a.Cache, now)

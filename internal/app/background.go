@@ -27,6 +27,8 @@ func (a *App) Run(ctx context.Context) {
 		{name: "reach the database", every: time.Second, step: once(a.DB.Ping)},
 		{name: "measure the backlog", every: 5 * time.Second, step: once(a.Worker.MeasureBacklog)},
 		{name: "sweep sessions", every: time.Hour, step: a.Services.Accounts.SweepSessions},
+		{name: "sweep ranked orders", every: time.Minute, step: a.Services.Ranks.Sweep},
+		{name: "erase deleted accounts", every: time.Second, step: a.Eraser.Step},
 	}
 	if a.Keeper != nil {
 		jobs = append(jobs, job{name: "verify Redis", every: epoch.Interval, step: func(ctx context.Context) (bool, error) {

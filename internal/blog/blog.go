@@ -2,6 +2,7 @@
 package blog
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -12,6 +13,7 @@ import (
 	"fanline/ent/report"
 	"fanline/ent/user"
 	"fanline/internal/account"
+	"fanline/internal/banned"
 	"fanline/internal/clock"
 	"fanline/internal/database"
 	"fanline/internal/fault"
@@ -23,6 +25,7 @@ import (
 type Service struct {
 	DB       *database.DB
 	Accounts *account.Service
+	Banned   banned.Terms
 	Now      clock.Clock
 	// Created is called once a new blog has committed.
 	Created func(ctx context.Context, blog ident.BlogID, author ident.UserID)
@@ -41,7 +44,10 @@ func (s *Service) check(d *Draft) error {
 	if d.Title != nil && *d.Title == "" {
 		d.Title = nil
 	}
-	return valid.Blog(d.Title, d.Content, d.ImageURLs)
+	if err := valid.Blog(d.Title, d.Content, d.ImageURLs); err != nil {
+		return err
+	}
+	return cmp.Or(s.Banned.Check("title", d.Title), s.Banned.Check("content", &d.Content))
 }
 
 // Create stores a blog together with the duty to deliver it. Its cost does not
@@ -105,13 +111,18 @@ func (s *Service) insert(ctx context.Context, tx *ent.Tx, author *ent.User, d Dr
 	return &View{ID: row.ID, Author: *author, Title: d.Title, Content: d.Content, ImageURLs: d.ImageURLs, CreatedAt: now}, err
 }
 
-// change runs apply with the viewer and the blog locked, if the blog is in the
-// viewer's scope. apply keeps the view in step with what it writes.
-func (s *Service) change(ctx context.Context, viewerID ident.UserID, scope Scope, id ident.BlogID,
-	apply func(tx *ent.Tx, v *View) error,
+// change runs apply with the viewer and the blog locked, if the viewer may read
+// the blog. apply keeps the view in step with what it writes.
+func (s *Service) change(ctx context.Context, viewer ident.UserID, id ident.BlogID, apply func(*ent.Tx, *View) error) (*View, error) {
+	return s.changeLocked(ctx, func(tx *ent.Tx) (*ent.User, error) { return database.LockViewer(ctx, tx, viewer) }, Readable, id, apply)
+}
+
+// changeLocked is change for any scope. lockUser takes the locks on users, and returns the viewer.
+func (s *Service) changeLocked(ctx context.Context, lockUser func(*ent.Tx) (*ent.User, error), scope Scope, id ident.BlogID,
+	apply func(*ent.Tx, *View) error,
 ) (view *View, err error) {
 	err = s.DB.Write(ctx, func(tx *ent.Tx) error {
-		viewer, err := database.LockViewer(ctx, tx, viewerID)
+		viewer, err := lockUser(tx)
 		if err != nil {
 			return err
 		}
@@ -133,7 +144,7 @@ func (s *Service) change(ctx context.Context, viewerID ident.UserID, scope Scope
 }
 
 func (s *Service) changeOwn(ctx context.Context, viewer ident.UserID, id ident.BlogID, apply func(*ent.Tx, *View) error) (*View, error) {
-	return s.change(ctx, viewer, Readable, id, func(tx *ent.Tx, v *View) error {
+	return s.change(ctx, viewer, id, func(tx *ent.Tx, v *View) error {
 		if v.Author.ID != viewer {
 			return fault.New(fault.Forbidden, "only its author may change a blog")
 		}

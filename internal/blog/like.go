@@ -13,7 +13,7 @@ import (
 
 // SetLiked makes the viewer like a blog, or not.
 func (s *Service) SetLiked(ctx context.Context, viewer ident.UserID, id ident.BlogID, liked bool) (*View, error) {
-	return s.change(ctx, viewer, Readable, id, func(tx *ent.Tx, v *View) (err error) {
+	return s.change(ctx, viewer, id, func(tx *ent.Tx, v *View) (err error) {
 		if v.Liked == liked {
 			return nil
 		}

@@ -74,15 +74,38 @@ func (s *Service) load(ctx context.Context, q database.Querier, viewer *ent.User
 	return database.InOrder(ids, rows, func(v *View) ident.BlogID { return v.ID }), err
 }
 
+// Summary is what ranking needs of a blog.
+type Summary struct {
+	ID        ident.BlogID
+	Author    ident.UserID
+	CreatedAt clock.Millis
+	LikeCount int
+}
+
+// Summaries is Load without the text.
+func (s *Service) Summaries(ctx context.Context, viewer *ent.User, scope Scope, ids []ident.BlogID) ([]Summary, error) {
+	joins, where := scope.SQL(viewer)
+	rows, err := database.Select(ctx, s.DB, func(b *Summary) []any { return []any{&b.ID, &b.Author, &b.CreatedAt, &b.LikeCount} },
+		"SELECT b.id, b.author_id, b.created_at, b.like_count FROM blogs b"+s.DB.Join()+"users u ON u.id = b.author_id"+joins+
+			" WHERE b.id IN "+database.List(ids)+" AND "+where)
+	ordered := database.InOrder(ids, rows, func(b *Summary) ident.BlogID { return b.ID })
+	return database.Pluck(ordered, func(b *Summary) Summary { return *b }), err
+}
+
 // listed is a blog's place in a list that is ordered by two keys.
 type listed struct {
 	key1, key2 int64
 	blog       ident.BlogID
 }
 
-// list makes a page from a query that selects the two keys and the blog's id.
+// places runs a query that selects the two keys and the blog's id.
+func (s *Service) places(ctx context.Context, query string) ([]listed, error) {
+	return database.Select(ctx, s.DB, func(r *listed) []any { return []any{&r.key1, &r.key2, &r.blog} }, query)
+}
+
+// list makes a page. find returns the size+1 places that follow a cursor's keys.
 func (s *Service) list(ctx context.Context, viewer *ent.User, scope Scope, kind paging.Kind, req paging.Request,
-	query func(after []int64, size int) string,
+	find func(after []int64, size int) ([]listed, error),
 ) (paging.Page[*View], error) {
 	size, after, err := req.Parse(kind, 2)
 	if err != nil {
@@ -92,7 +115,7 @@ func (s *Service) list(ctx context.Context, viewer *ent.User, scope Scope, kind 
 	cursors := map[ident.BlogID]string{}
 	// A blog can vanish between the two statements. Going on keeps the page full.
 	for more := true; more && len(views) <= size; {
-		rows, err := database.Select(ctx, s.DB, func(r *listed) []any { return []any{&r.key1, &r.key2, &r.blog} }, query(after, size))
+		rows, err := find(after, size)
 		if err != nil {
 			return paging.Page[*View]{}, err
 		}
@@ -115,9 +138,9 @@ func (s *Service) list(ctx context.Context, viewer *ent.User, scope Scope, kind 
 // ByAuthor lists a user's blogs, newest first.
 func (s *Service) ByAuthor(ctx context.Context, viewer, author *ent.User, req paging.Request) (paging.Page[*View], error) {
 	joins, where := Readable.SQL(viewer)
-	return s.list(ctx, viewer, Readable, "blogs", req, func(after []int64, size int) string {
-		return "SELECT b.created_at, b.id, b.id FROM " + s.DB.Index("blogs b", "blogs_outbox") + s.DB.Join() +
-			"users u ON u.id = b.author_id" + joins + " WHERE b.author_id = " + viewerID(author) + " AND " + where +
-			paging.NewestFirst("b", after, size)
+	return s.list(ctx, viewer, Readable, "blogs", req, func(after []int64, size int) ([]listed, error) {
+		return s.places(ctx, "SELECT b.created_at, b.id, b.id FROM "+s.DB.Index("blogs b", "blogs_outbox")+s.DB.Join()+
+			"users u ON u.id = b.author_id"+joins+" WHERE b.author_id = "+viewerID(author)+" AND "+where+
+			paging.NewestFirst("b", after, size))
 	})
 }

@@ -18,6 +18,7 @@ type commands struct {
 	Serve serveCommand `cmd:"" default:"withargs" help:"Serve the API. This is the default command."`
 	Demo  demoCommand  `cmd:"" help:"Serve a generated community from a throwaway file."`
 	Check checkCommand `cmd:"" help:"Compare counts, sets and inboxes with SQL."`
+	User  userCommand  `cmd:"" help:"Manage moderators and passwords."`
 	Token tokenCommand `cmd:"" help:"Print a JWT for development, signed with FANLINE_JWT_SECRET."`
 }
 

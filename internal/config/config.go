@@ -11,11 +11,13 @@ import (
 
 // Settings are everything that a server can be told.
 type Settings struct {
-	Storage `embed:"" group:"Storage"`
-	Feed    `embed:"" group:"Feeds"`
-	Auth    `embed:"" group:"Authentication"`
-	HTTP    `embed:"" group:"HTTP"`
-	Log     `embed:"" group:"Logs"`
+	Storage    `embed:"" group:"Storage"`
+	Feed       `embed:"" group:"Feeds"`
+	Ranking    `embed:"" group:"Ranking" prefix:"rank-" envprefix:"FANLINE_RANK_"`
+	Moderation `embed:"" group:"Moderation"`
+	Auth       `embed:"" group:"Authentication"`
+	HTTP       `embed:"" group:"HTTP"`
+	Log        `embed:"" group:"Logs"`
 }
 
 // Storage says where data lives. Every command that touches data takes it.
@@ -49,6 +51,23 @@ type Feed struct {
 // ReadGrain is how old the record of a user's last feed read may get before a
 // read renews it. Recording every read would make every read a write.
 func (f Feed) ReadGrain() time.Duration { return min(f.ActiveWindow, f.InboxTTL) / 100 }
+
+// Ranking holds the weights of the ranked feed's score. Zero turns a term off.
+type Ranking struct {
+	Recency          float64 `env:"RECENCY" default:"4" help:"For being new."`
+	Likes            float64 `env:"LIKES" default:"0.5" help:"For likes."`
+	FavoriteAuthor   float64 `env:"FAVORITE_AUTHOR" default:"0.8" help:"For the viewer's likes of the author's blogs."`
+	MutualFollow     float64 `env:"MUTUAL_FOLLOW" default:"0.75" help:"For an author who follows the viewer back."`
+	LikedByFollowing float64 `env:"LIKED_BY_FOLLOWING" default:"0.7" help:"For likes by the viewer's followees."`
+	Hidden           float64 `env:"HIDDEN" default:"1.5" help:"Against an author whose blogs the viewer hid."`
+	Stranger         float64 `env:"STRANGER" default:"2" help:"Against an author whom the viewer does not follow."`
+	Repeat           float64 `env:"REPEAT" default:"1" help:"Against a blog, for each better one by its author."`
+}
+
+// Moderation holds the rules on what users write.
+type Moderation struct {
+	BannedTerms string `env:"FANLINE_BANNED_TERMS" placeholder:"FILE" help:"Refuse text that holds a term from this file, which has one a line."`
+}
 
 // Auth says how requests prove who is asking.
 type Auth struct {
@@ -94,6 +113,8 @@ const minSecret = 32
 
 // Check returns an error that names the first wrong setting.
 func (s Settings) Check() error {
+	weight := func(w float64) bool { return w >= 0 && w <= 1000 }
+	const weights = "from 0 to 1000"
 	for _, rule := range []struct {
 		ok         bool
 		name, want string
@@ -105,6 +126,14 @@ func (s Settings) Check() error {
 		{s.InboxTTL >= time.Second, "INBOX_TTL", "at least 1s"},
 		{s.Workers >= 0 && s.Workers <= 256, "WORKERS", "from 0 to 256"},
 		{s.MaxFollows >= 1, "MAX_FOLLOWS", "at least 1"},
+		{weight(s.Recency), "RANK_RECENCY", weights},
+		{weight(s.Likes), "RANK_LIKES", weights},
+		{weight(s.FavoriteAuthor), "RANK_FAVORITE_AUTHOR", weights},
+		{weight(s.MutualFollow), "RANK_MUTUAL_FOLLOW", weights},
+		{weight(s.LikedByFollowing), "RANK_LIKED_BY_FOLLOWING", weights},
+		{weight(s.Hidden), "RANK_HIDDEN", weights},
+		{weight(s.Stranger), "RANK_STRANGER", weights},
+		{weight(s.Repeat), "RANK_REPEAT", weights},
 		{s.OperationTimeout > 0, "OPERATION_TIMEOUT", "above 0"},
 		{s.ClientTimeout > 0, "CLIENT_TIMEOUT", "above 0"},
 		{s.Heartbeat > 0, "HEARTBEAT", "above 0"},

@@ -4,8 +4,10 @@ import (
 	"context"
 	"database/sql"
 	"strconv"
+	"strings"
 
 	"fanline/ent"
+	"fanline/internal/clock"
 )
 
 // Querier runs hand-written SQL, inside a transaction or outside one.
@@ -60,6 +62,30 @@ func List[ID ~int64](ids []ID) string {
 	}
 	buf[0] = '('
 	return string(append(buf, ')'))
+}
+
+// Union joins the rows of at most 500 queries, each of which may have its own ORDER BY and LIMIT.
+func Union(queries []string) string {
+	return "SELECT * FROM (" + strings.Join(queries, ") t UNION ALL SELECT * FROM (") + ") t"
+}
+
+// ExecAll runs hand-written statements in order.
+func ExecAll(ctx context.Context, tx *ent.Tx, statements ...string) error {
+	for _, statement := range statements {
+		if _, err := tx.ExecContext(ctx, statement); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Sweep deletes some of the rows whose time is before a cutoff, and reports whether it found any.
+func (db *DB) Sweep(ctx context.Context, table, column string, cutoff clock.Millis) (bool, error) {
+	ids, err := Column[int64](ctx, db, "SELECT id FROM "+table+" WHERE "+column+" < ? LIMIT 1000", cutoff)
+	if len(ids) == 0 {
+		return false, err
+	}
+	return true, db.Write(ctx, func(tx *ent.Tx) error { return ExecAll(ctx, tx, "DELETE FROM "+table+" WHERE id IN "+List(ids)) })
 }
 
 // Index maps rows by a key.

@@ -57,7 +57,7 @@ func (s *Service) read(ctx context.Context, viewer *ent.User, in span, n int) ([
 		if err != nil {
 			return nil, err
 		}
-		loaded, err := s.Blogs.Load(ctx, viewer, blog.InFeed, database.Pluck(entries, func(e entry) ident.BlogID { return e.Blog }))
+		loaded, err := s.Blogs.Load(ctx, viewer, blog.InFeed, blogsOf(entries))
 		if err != nil {
 			return nil, err
 		}
@@ -66,6 +66,26 @@ func (s *Service) read(ctx context.Context, viewer *ent.User, in span, n int) ([
 		}
 		in = in.past(entries[len(entries)-1])
 	}
+}
+
+// ByOthers returns the feed's newest n blogs that are not the viewer's own.
+func (s *Service) ByOthers(ctx context.Context, viewer *ent.User, n int) (found []blog.Summary, _ error) {
+	in := span{ceiling: top, floor: bottom, othersOnly: true}
+	for {
+		entries, err := s.pull(ctx, viewer.ID, in, n)
+		if err != nil {
+			return nil, err
+		}
+		kept, err := s.Blogs.Summaries(ctx, viewer, blog.InFeed, blogsOf(entries))
+		if found = append(found, kept...); len(found) >= n || len(entries) < n || err != nil {
+			return found[:min(n, len(found))], err
+		}
+		in = in.past(entries[n-1])
+	}
+}
+
+func blogsOf(entries []entry) []ident.BlogID {
+	return database.Pluck(entries, func(e entry) ident.BlogID { return e.Blog })
 }
 
 // candidates returns up to want of a span's first candidates, and whether more

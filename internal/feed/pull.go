@@ -37,6 +37,9 @@ func (s *Service) pull(ctx context.Context, viewer ident.UserID, in span, n int)
 	if err != nil {
 		return nil, err
 	}
+	if in.othersOnly {
+		outboxes = slices.DeleteFunc(outboxes, func(o outbox) bool { return o.author == viewer })
+	}
 	var found []entry
 	if floor, ok := likelyFloor(outboxes, in, n); ok {
 		if found, err = s.merge(ctx, outboxes, in.until(floor), n); err != nil || len(found) == n {

@@ -21,6 +21,7 @@ var (
 type span struct {
 	ceiling, floor entry
 	upwards        bool // oldest first
+	othersOnly     bool // leaves out the viewer's own blogs; only a pull can
 }
 
 var everything = span{ceiling: top, floor: bottom}

@@ -63,7 +63,7 @@ func New(o Options) (s *Server, err error) {
 	mux.HandleFunc("GET /readyz", s.serveReady)
 	playground.Register(mux)
 	s.Handler = s.accept(compress(mux))
-	s.draining, s.Drain = context.WithCancel(context.Background())
+	s.draining, s.Drain = context.WithCancel(context.Background()) //nolint:gosec // Whoever stops the server calls Drain.
 	return s, nil
 }
 

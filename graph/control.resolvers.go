@@ -1,0 +1,68 @@
+package graph
+
+import (
+	"context"
+	"fanline/graph/model"
+	"fanline/internal/follow"
+	"fanline/internal/ident"
+)
+
+// MuteUser is the resolver for the muteUser field.
+func (r *mutationResolver) MuteUser(ctx context.Context, input model.MuteUserInput) (*model.RelationshipPayload, error) {
+	return relate(ctx, input.UserID, r.Follows.Mute)
+}
+
+// UnmuteUser is the resolver for the unmuteUser field.
+func (r *mutationResolver) UnmuteUser(ctx context.Context, input model.UnmuteUserInput) (*model.RelationshipPayload, error) {
+	return relate(ctx, input.UserID, r.Follows.Unmute)
+}
+
+// BlockUser is the resolver for the blockUser field.
+func (r *mutationResolver) BlockUser(ctx context.Context, input model.BlockUserInput) (*model.RelationshipPayload, error) {
+	return relate(ctx, input.UserID, r.Follows.Block)
+}
+
+// UnblockUser is the resolver for the unblockUser field.
+func (r *mutationResolver) UnblockUser(ctx context.Context, input model.UnblockUserInput) (*model.RelationshipPayload, error) {
+	return relate(ctx, input.UserID, r.Follows.Unblock)
+}
+
+// HideBlog is the resolver for the hideBlog field.
+func (r *mutationResolver) HideBlog(ctx context.Context, input model.HideBlogInput) (*model.BlogPayload, error) {
+	view, err := r.Blogs.SetHidden(ctx, viewerID(ctx), ident.ParseBlog(input.BlogID), true)
+	return blogPayload(ctx, view, err)
+}
+
+// UnhideBlog is the resolver for the unhideBlog field.
+func (r *mutationResolver) UnhideBlog(ctx context.Context, input model.UnhideBlogInput) (*model.BlogPayload, error) {
+	view, err := r.Blogs.SetHidden(ctx, viewerID(ctx), ident.ParseBlog(input.BlogID), false)
+	return blogPayload(ctx, view, err)
+}
+
+// MutedUsers is the resolver for the mutedUsers field.
+func (r *queryResolver) MutedUsers(ctx context.Context, first *int, after *string) (*model.UserConnection, error) {
+	list, err := r.Follows.Controlled(ctx, follow.Mutes, viewerID(ctx), pageRequest(first, after))
+	return userConnection(ctx, list), err
+}
+
+// BlockedUsers is the resolver for the blockedUsers field.
+func (r *queryResolver) BlockedUsers(ctx context.Context, first *int, after *string) (*model.UserConnection, error) {
+	list, err := r.Follows.Controlled(ctx, follow.Blocks, viewerID(ctx), pageRequest(first, after))
+	return userConnection(ctx, list), err
+}
+
+// HiddenBlogs is the resolver for the hiddenBlogs field.
+func (r *queryResolver) HiddenBlogs(ctx context.Context, first *int, after *string) (*model.BlogConnection, error) {
+	page, err := r.Blogs.Hidden(ctx, viewerOf(ctx), pageRequest(first, after))
+	return blogConnection(ctx, page), err
+}
+
+// ViewerIsMuting is the resolver for the viewerIsMuting field.
+func (r *userResolver) ViewerIsMuting(ctx context.Context, obj *model.User) (bool, error) {
+	return r.related(ctx, obj, model.Muted)
+}
+
+// ViewerIsBlocking is the resolver for the viewerIsBlocking field.
+func (r *userResolver) ViewerIsBlocking(ctx context.Context, obj *model.User) (bool, error) {
+	return r.related(ctx, obj, model.Blocked)
+}

@@ -1,0 +1,76 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+
+	"fanline/ent"
+	"fanline/internal/account"
+	"fanline/internal/app"
+	"fanline/internal/clock"
+	"fanline/internal/config"
+)
+
+type userCommand struct {
+	Promote       promoteCommand `cmd:"" help:"Make a user a moderator."`
+	Demote        demoteCommand  `cmd:"" help:"Make a moderator an ordinary user."`
+	ResetPassword resetCommand   `cmd:"" help:"Give a user a random password, print it, and end their sessions."`
+}
+
+type (
+	promoteCommand struct{ userArgument }
+	demoteCommand  struct{ userArgument }
+	resetCommand   struct{ userArgument }
+)
+
+type userArgument struct {
+	config.Storage `embed:""`
+
+	Handle string `arg:"" help:"The user's handle."`
+}
+
+func (c *userArgument) with(ctx context.Context, run func(*account.Service, *ent.User) error) error {
+	return withStores(ctx, c.Storage, func(s *app.Stores) error {
+		accounts, err := account.New(ctx, s.DB, clock.System, config.Auth{}, nil, slog.Default())
+		if err != nil {
+			return err
+		}
+		u, err := accounts.ByHandle(ctx, c.Handle)
+		if err != nil {
+			return err
+		}
+		if u == nil {
+			return fmt.Errorf("no user has the handle %q", c.Handle)
+		}
+		return run(accounts, u)
+	})
+}
+
+func (c *userArgument) setModerator(ctx context.Context, con console, moderator bool, result string) error {
+	return c.with(ctx, func(accounts *account.Service, u *ent.User) error {
+		err := accounts.SetModerator(ctx, u.ID, moderator)
+		if err == nil {
+			con.printf("@%s %s.\n", u.Handle, result)
+		}
+		return err
+	})
+}
+
+func (c *promoteCommand) Run(ctx context.Context, con console) error {
+	return c.setModerator(ctx, con, true, "is a moderator")
+}
+
+func (c *demoteCommand) Run(ctx context.Context, con console) error {
+	return c.setModerator(ctx, con, false, "is not a moderator")
+}
+
+func (c *resetCommand) Run(ctx context.Context, con console) error {
+	return c.with(ctx, func(accounts *account.Service, u *ent.User) error {
+		password, err := accounts.ResetPassword(ctx, u.ID)
+		if err == nil {
+			con.printf("%s\n", password)
+		}
+		return err
+	})
+}
