@@ -73,6 +73,45 @@ test("the example app", async (t) => {
     assert.equal((await contents())[0], "Rye at seven.");
   });
 
+  const authors = () => page.locator("article .person .muted").allTextContents();
+  const choose = async (card, item) => {
+    await card.getByLabel("More").click();
+    await button(item, card).click();
+  };
+
+  await t.test("hides, reports, mutes and blocks", async () => {
+    await choose(cards.first(), "Hide this blog");
+    await button("Hidden. Undo").click();
+    await cards.first().getByText("Rye at seven.").waitFor();
+
+    page.once("dialog", (dialog) => dialog.accept("Too early."));
+    await choose(cards.first(), "Report");
+    await button("Reported").waitFor();
+    await screenshot(page, "example-menu");
+    await cards.first().getByLabel("More").click();
+
+    for (const [action, handle] of [["Mute", "@bakery"], ["Block", "@chess"]]) {
+      const theirs = cards.filter({ has: page.getByText(handle, { exact: true }) });
+      await choose(theirs.first(), `${action} ${handle}`);
+      await theirs.first().waitFor({ state: "detached" });
+      await cards.nth(19).waitFor();
+      assert.ok(!(await authors()).includes(handle));
+    }
+  });
+
+  await t.test("ranks with reasons, and suggests users", async () => {
+    await goTo("For you");
+    await page.locator("article .chips").getByText("Recent").first().waitFor();
+    const suggestions = page.getByRole("region", { name: "Who to follow" });
+    const best = await suggestions.locator(".muted").first().textContent();
+    await screenshot(page, "example-for-you");
+    await cards.nth(19).scrollIntoViewIfNeeded();
+    await cards.nth(39).waitFor();
+    await button("Follow", suggestions).first().click();
+    await suggestions.getByText(best).waitFor({ state: "detached" });
+    assert.equal((await me.ask(`{ user(handle: "${best}") { viewerIsFollowing } }`)).user.viewerIsFollowing, true);
+  });
+
   await t.test("logs out", async () => {
     await button("Log out").click();
     await button("Log in").waitFor();

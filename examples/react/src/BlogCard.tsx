@@ -1,6 +1,8 @@
 import { gql } from "@apollo/client";
 import { useMutation } from "@apollo/client/react";
 import type { ReactNode } from "react";
+import { useAction } from "./actions";
+import { Menu } from "./Menu";
 import type { Blog } from "./types";
 import { PersonLink, Problem } from "./widgets";
 
@@ -14,7 +16,7 @@ const UNLIKE = gql`
 
 const when = new Intl.DateTimeFormat(undefined, { weekday: "short", hour: "numeric", minute: "2-digit" });
 
-export function BlogCard({ blog }: { blog: Blog }): ReactNode {
+export function BlogCard({ blog, labels = [] }: { blog: Blog; labels?: string[] }): ReactNode {
   const { id, likeCount, viewerHasLiked: liked } = blog;
   const [toggleLike, { error }] = useMutation(liked ? UNLIKE : LIKE, {
     variables: { id },
@@ -25,17 +27,23 @@ export function BlogCard({ blog }: { blog: Blog }): ReactNode {
       },
     },
   });
+  const { onBlog } = useAction();
+  if (blog.viewerHasHidden) {
+    return <p className="card end"><button className="quiet" onClick={() => onBlog("unhideBlog", id)}>Hidden. Undo</button></p>;
+  }
   return (
     <article className="card">
       <header>
         <PersonLink person={blog.author} />
         <time className="muted" dateTime={blog.createdAt}>{when.format(new Date(blog.createdAt))}</time>
+        {!blog.author.isViewer && <Menu blog={blog} />}
       </header>
       <p className="content">{blog.content}</p>
       <footer>
         <button className="quiet like" aria-label="Like" aria-pressed={liked} onClick={() => toggleLike()}>
           {liked ? "♥" : "♡"} {likeCount}
         </button>
+        <p className="chips">{labels.slice(0, 3).map((label) => <span key={label}>{label}</span>)}</p>
       </footer>
       <Problem error={error} />
     </article>

@@ -1,9 +1,10 @@
 import { gql, type TypedDocumentNode } from "@apollo/client";
-import { useMutation, useQuery } from "@apollo/client/react";
+import { useQuery } from "@apollo/client/react";
 import type { ReactNode } from "react";
+import { useAction } from "./actions";
 import { BlogCard } from "./BlogCard";
-import { forgetFeeds } from "./client";
-import { BLOG, PERSON, type Blog, type Connection, type Payload, type Person } from "./types";
+import { FollowButton } from "./FollowButton";
+import { BLOG, PERSON, type Blog, type Connection, type Person } from "./types";
 import { More, PersonLink, Problem } from "./widgets";
 
 interface User extends Person {
@@ -11,6 +12,8 @@ interface User extends Person {
   followerCount: number;
   followingCount: number;
   isViewer: boolean;
+  viewerIsMuting: boolean;
+  viewerIsBlocking: boolean;
   viewerIsFollowing: boolean;
   blogs: Connection<Blog>;
 }
@@ -18,7 +21,7 @@ interface User extends Person {
 const PROFILE: TypedDocumentNode<{ user: User | null }, { handle: string; after?: string }> = gql`
   query Profile($handle: String!, $after: String) {
     user(handle: $handle) {
-      ...Person bio followerCount followingCount isViewer viewerIsFollowing
+      ...Person bio followerCount followingCount isViewer viewerIsFollowing viewerIsMuting viewerIsBlocking
       blogs(after: $after) { edges { cursor node { ...BlogCard } } pageInfo { hasNextPage endCursor } }
     }
   }
@@ -26,7 +29,8 @@ const PROFILE: TypedDocumentNode<{ user: User | null }, { handle: string; after?
 `;
 
 export function Profile({ handle }: { handle: string }): ReactNode {
-  const { data, error, fetchMore } = useQuery(PROFILE, { variables: { handle }, fetchPolicy: "cache-and-network" });
+  const { onUser, problem } = useAction();
+  const { data, error, fetchMore, refetch } = useQuery(PROFILE, { variables: { handle }, fetchPolicy: "cache-and-network" });
   if (!data?.user) return <Problem error={data ? { message: `There is no ${handle}.` } : error} />;
   const { user } = data;
   return (
@@ -39,34 +43,14 @@ export function Profile({ handle }: { handle: string }): ReactNode {
         <p>{user.bio}</p>
         <p className="muted"><b>{user.followerCount}</b> followers · <b>{user.followingCount}</b> following</p>
         {!user.isViewer && <CommonFollows id={user.id} />}
+        {user.viewerIsMuting && <button className="outline" onClick={() => onUser("unmuteUser", user.id)}>Unmute</button>}
+        {user.viewerIsBlocking && (
+          <button className="outline" onClick={() => onUser("unblockUser", user.id).then(() => refetch())}>Unblock</button>
+        )}
+        <Problem error={problem} />
       </section>
-      {user.blogs.edges.map(({ node }) => <BlogCard key={node.id} blog={node} />)}
+      {!user.viewerIsBlocking && user.blogs.edges.map(({ node }) => <BlogCard key={node.id} blog={node} />)}
       <More pageInfo={user.blogs.pageInfo} load={(after) => fetchMore({ variables: { after } })} />
-    </>
-  );
-}
-
-const relate = (field: string): TypedDocumentNode<{ result: Payload }, { id: string }> => gql`
-  mutation ${field}($id: ID!) {
-    result: ${field}(input: { userId: $id }) {
-      user { id followerCount viewerIsFollowing }
-      viewer { id followingCount }
-      userErrors { message }
-    }
-  }
-`;
-
-export function FollowButton({ user }: { user: Pick<User, "id" | "viewerIsFollowing"> }): ReactNode {
-  const following = user.viewerIsFollowing;
-  const [toggle, { data, error, loading }] = useMutation(relate(following ? "unfollowUser" : "followUser"), {
-    update: forgetFeeds,
-  });
-  return (
-    <>
-      <button className={following ? "outline" : ""} disabled={loading} onClick={() => toggle({ variables: { id: user.id } })}>
-        {following ? "Unfollow" : "Follow"}
-      </button>
-      <Problem error={error ?? data?.result.userErrors[0]} />
     </>
   );
 }

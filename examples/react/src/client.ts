@@ -31,13 +31,8 @@ export const client = new ApolloClient({
   ]),
   cache: new InMemoryCache({
     typePolicies: {
-      Query: { fields: { feed: relayStylePagination() } },
+      Query: { fields: { feed: relayStylePagination(), rankedFeed: relayStylePagination() } },
       User: { fields: { blogs: relayStylePagination() } },
     },
   }),
 });
-
-/** A mutation's `update` for changes that move blogs into or out of the feed. */
-export function forgetFeeds(): void {
-  client.cache.evict({ fieldName: "feed" });
-}

@@ -4,6 +4,7 @@ import { useSyncExternalStore, type ReactNode } from "react";
 import { createRoot } from "react-dom/client";
 import { client, switchUser } from "./client";
 import { Feed } from "./Feed";
+import { ForYou } from "./ForYou";
 import { LogIn } from "./LogIn";
 import { Profile } from "./Profile";
 import { PERSON, type Person } from "./types";
@@ -36,10 +37,11 @@ function App(): ReactNode {
       <nav>
         <strong>Fanline</strong>
         {tab("", "Home")}
+        {tab("for-you", "For you")}
         {tab(`@${data.viewer.handle}`, "Profile")}
         <button className="quiet" onClick={logOut}>Log out</button>
       </nav>
-      <main key={route}>{route.startsWith("@") ? <Profile handle={route} /> : <Feed />}</main>
+      <main key={route}>{route.startsWith("@") ? <Profile handle={route} /> : route === "for-you" ? <ForYou /> : <Feed />}</main>
     </>
   );
 }

@@ -16,11 +16,12 @@ export interface Blog {
   createdAt: string;
   likeCount: number;
   viewerHasLiked: boolean;
-  author: Person;
+  viewerHasHidden: boolean;
+  author: Person & { isViewer: boolean };
 }
 
 export const BLOG = gql`
-  fragment BlogCard on Blog { id content createdAt likeCount viewerHasLiked author { ...Person } }
+  fragment BlogCard on Blog { id content createdAt likeCount viewerHasLiked viewerHasHidden author { ...Person isViewer } }
   ${PERSON}
 `;
 
@@ -30,8 +31,8 @@ export interface PageInfo {
   endCursor: string | null;
 }
 
-export interface Connection<Node> {
-  edges: { cursor: string; node: Node }[];
+export interface Connection<Node, Edge = object> {
+  edges: (Edge & { cursor: string; node: Node })[];
   pageInfo: PageInfo;
 }
 
