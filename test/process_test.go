@@ -67,8 +67,13 @@ func (p *process) kill() {
 // stop sends SIGTERM and returns the exit status.
 func (p *process) stop() int {
 	p.signal(syscall.SIGTERM)
+	status, _ := p.wait()
+	return status
+}
+
+func (p *process) wait() (status int, output string) {
 	<-p.exited
-	return p.cmd.ProcessState.ExitCode()
+	return p.cmd.ProcessState.ExitCode(), p.output.String()
 }
 
 // await waits for output that matches a pattern, and returns its last group.

@@ -124,7 +124,7 @@ func (s *Service) acceptJWT(ctx context.Context, token string) (Caller, error) {
 		issued = clock.At(claims.IssuedAt.Time)
 	}
 	deleted, err := s.db.Tombstone.Query().
-		Where(tombstone.SubjectHash(digest(claims.Subject)), tombstone.DeletedAtGTE(issued)).Exist(ctx)
+		Where(tombstone.SubjectHash(SubjectHash(claims.Subject)), tombstone.DeletedAtGTE(issued)).Exist(ctx)
 	if err != nil {
 		return Caller{}, err
 	}

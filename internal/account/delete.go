@@ -26,7 +26,7 @@ func (s *Service) Delete(ctx context.Context, caller Caller, password string) er
 			return err
 		}
 		if u.ExternalID != nil {
-			if err := s.bury(ctx, tx, digest(*u.ExternalID)); err != nil {
+			if err := s.bury(ctx, tx, SubjectHash(*u.ExternalID)); err != nil {
 				return err
 			}
 		}
@@ -38,6 +38,9 @@ func (s *Service) Delete(ctx context.Context, caller Caller, password string) er
 			SetDisplayName("").ClearAvatarURL().ClearBio().ClearExternalID().ClearPasswordHash().SetIsModerator(false).Exec(ctx)
 	})
 }
+
+// SubjectHash is how a tombstone names the external id of a deleted account.
+func SubjectHash(externalID string) string { return digest(externalID) }
 
 func (s *Service) bury(ctx context.Context, tx *ent.Tx, subjectHash string) error {
 	if _, err := tx.Tombstone.Delete().Where(tombstone.SubjectHash(subjectHash)).Exec(ctx); err != nil {

@@ -15,11 +15,13 @@ import (
 )
 
 type commands struct {
-	Serve serveCommand `cmd:"" default:"withargs" help:"Serve the API. This is the default command."`
-	Demo  demoCommand  `cmd:"" help:"Serve a generated community from a throwaway file."`
-	Check checkCommand `cmd:"" help:"Compare counts, sets and inboxes with SQL."`
-	User  userCommand  `cmd:"" help:"Manage moderators and passwords."`
-	Token tokenCommand `cmd:"" help:"Print a JWT for development, signed with FANLINE_JWT_SECRET."`
+	Serve  serveCommand  `cmd:"" default:"withargs" help:"Serve the API. This is the default command."`
+	Demo   demoCommand   `cmd:"" help:"Serve a generated community from a throwaway file."`
+	Import importCommand `cmd:"" help:"Add data from CSV or TSV files, or restore an export."`
+	Export exportCommand `cmd:"" help:"Write a snapshot of the database as JSON Lines."`
+	Check  checkCommand  `cmd:"" help:"Compare counts, sets and inboxes with SQL."`
+	User   userCommand   `cmd:"" help:"Manage moderators and passwords."`
+	Token  tokenCommand  `cmd:"" help:"Print a JWT for development, signed with FANLINE_JWT_SECRET."`
 }
 
 // console is where a command writes: its result to out, all else to err.

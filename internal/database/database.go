@@ -74,19 +74,3 @@ func (db *DB) Ping(ctx context.Context) error {
 	}
 	return err
 }
-
-// Index names a table with an alias and makes the planner use one of its indexes.
-func (db *DB) Index(tableAndAlias, index string) string {
-	if db.IsMySQL() {
-		return tableAndAlias + " FORCE INDEX (" + index + ")"
-	}
-	return tableAndAlias + " INDEXED BY " + index
-}
-
-// Join is an inner join that reads its left side first, whatever the statistics say.
-func (db *DB) Join() string {
-	if db.IsMySQL() {
-		return " STRAIGHT_JOIN "
-	}
-	return " CROSS JOIN "
-}

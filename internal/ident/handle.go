@@ -20,5 +20,10 @@ func ParseHandle(s string) (Handle, bool) {
 // GenerateHandle returns a random handle for an account that has no usable one.
 func GenerateHandle() Handle { return Handle("user_" + strings.ToLower(rand.Text()[:12])) }
 
+var generatedPattern = regexp.MustCompile(`^user_[a-z2-7]{12}$`)
+
+// IsGenerated reports whether a handle looks like one from GenerateHandle.
+func (h Handle) IsGenerated() bool { return generatedPattern.MatchString(string(h)) }
+
 // Key is the form in which handles are compared.
 func (h Handle) Key() string { return strings.ToLower(string(h)) }

@@ -1,0 +1,217 @@
+// Package importer adds users, follows, blogs and likes from another system's files.
+//
+// It reads every file twice: to check it, and then to write it. Each batch is a
+// transaction that adds only what is missing and keeps counts and versions right,
+// so an import may run beside servers, be killed, and be run again.
+package importer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"hash/maphash"
+	"io"
+	"maps"
+	"strings"
+	"time"
+
+	"fanline/ent"
+	"fanline/internal/clock"
+	"fanline/internal/database"
+	"fanline/internal/fault"
+	"fanline/internal/sheet"
+)
+
+// DefaultBatch is how many rows one transaction takes.
+const DefaultBatch = 2000
+
+// maxShown is how many bad rows of a file are described.
+const maxShown = 20
+
+// Files are paths; any may be empty.
+type Files struct{ Users, Follows, Blogs, Likes string }
+
+// Importer runs one import.
+type Importer struct {
+	DB *database.DB
+	Files
+	Options     sheet.Options
+	DryRun      bool
+	SkipInvalid bool
+	Batch       int
+	Now         clock.Millis // for rows that have no time
+	// Say is given each problem and notice, and Progress the rows read so far.
+	Say      func(string)
+	Progress func(action, path string, rows int)
+
+	writing bool
+	counts  Counts
+	// Only hashes of ids are kept, which is all that grows with a file.
+	seed                 maphash.Seed
+	seenUsers, seenBlogs map[uint64]sighting
+}
+
+// Run returns what it did, also when it fails.
+func (im *Importer) Run(ctx context.Context) (Counts, error) {
+	im.seed = maphash.MakeSeed()
+	if err := im.pass(ctx); err != nil {
+		return nil, err
+	}
+	if bad := im.counts.total(Invalid); bad > 0 && !im.SkipInvalid {
+		return nil, fmt.Errorf("invalid rows: %d; nothing was imported. Correct them, or leave them out with --skip-invalid", bad)
+	}
+	if im.DryRun {
+		return im.counts, nil
+	}
+	im.writing = true
+	if err := im.pass(ctx); err != nil {
+		return im.counts, fmt.Errorf("the import stopped, and running it again will finish it: %w", err)
+	}
+	return im.counts, nil
+}
+
+func (im *Importer) pass(ctx context.Context) error {
+	im.counts, im.seenUsers, im.seenBlogs = Counts{}, map[uint64]sighting{}, map[uint64]sighting{}
+	for _, file := range []interface {
+		load(context.Context, *Importer) error
+	}{
+		table[userRow]{Users, im.Users, userColumns, im.parseUser, (*batch).users},
+		table[link]{Follows, im.Follows, followColumns, im.parseFollow, (*batch).follows},
+		table[blogRow]{Blogs, im.Blogs, blogColumns, im.parseBlog, (*batch).blogs},
+		table[link]{Likes, im.Likes, likeColumns, im.parseLike, (*batch).likes},
+	} {
+		if err := file.load(ctx, im); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// table is one kind of file. parse records a row's fault in the row.
+type table[T any] struct {
+	kind    Kind
+	path    string
+	columns []sheet.Column
+	parse   func(context.Context, *sheet.Row) (T, error)
+	write   func(*batch, context.Context, []T) error
+}
+
+func (t table[T]) load(ctx context.Context, im *Importer) error {
+	if t.path == "" {
+		return nil
+	}
+	file, err := sheet.Open(t.path, t.columns, im.Options)
+	if err != nil {
+		return err
+	}
+	defer file.Close() //nolint:errcheck // Only read.
+	action := "Importing"
+	if !im.writing {
+		if action = "Checking"; file.Ignored != nil {
+			im.Say(fmt.Sprintf("%s: ignoring the columns %s", t.path, strings.Join(file.Ignored, ", ")))
+		}
+	}
+	im.counts.add(t.kind, Read, 0)
+	for more := true; more; {
+		var rows []T
+		if rows, more, err = t.read(ctx, im, file); err != nil {
+			return err
+		}
+		if im.writing && len(rows) > 0 {
+			if err := im.commit(ctx, func(b *batch) error { return t.write(b, ctx, rows) }); err != nil {
+				return err
+			}
+		}
+		im.Progress(action, t.path, im.counts[key{t.kind, Read}])
+	}
+	return nil
+}
+
+// read returns the good rows of one batch.
+func (t table[T]) read(ctx context.Context, im *Importer, file *sheet.Reader) (rows []T, more bool, _ error) {
+	for range im.Batch {
+		row, err := file.Next()
+		if errors.Is(err, io.EOF) {
+			return rows, false, nil
+		}
+		problem, _ := errors.AsType[*sheet.Problem](err)
+		if err == nil {
+			var parsed T
+			if parsed, err = t.parse(ctx, row); row.Problem == nil {
+				rows = append(rows, parsed)
+			}
+			problem = row.Problem
+		}
+		if im.counts.add(t.kind, Read, 1); problem != nil {
+			im.reject(t.kind, problem)
+		} else if err != nil {
+			return nil, false, err
+		}
+	}
+	return rows, true, ctx.Err()
+}
+
+func (im *Importer) reject(kind Kind, problem *sheet.Problem) {
+	im.counts.add(kind, Invalid, 1)
+	switch n := im.counts[key{kind, Invalid}]; {
+	case im.writing: // The check has described it.
+	case n <= maxShown:
+		im.Say(problem.Error())
+	case n == maxShown+1:
+		im.Say(problem.Path + ": further invalid rows are only counted")
+	}
+}
+
+// batch is one transaction. Its counts join the import's once it has committed.
+type batch struct {
+	tx     *ent.Tx
+	db     *database.DB
+	now    clock.Millis
+	counts Counts
+}
+
+func (im *Importer) commit(ctx context.Context, write func(*batch) error) (err error) {
+	start := time.Now()
+	// A server may take a handle or an external id between the look-up and the insert.
+	for range 5 {
+		b := &batch{db: im.DB, now: im.Now}
+		err = im.DB.Write(ctx, func(tx *ent.Tx) error {
+			b.tx, b.counts = tx, maps.Clone(im.counts)
+			return write(b)
+		})
+		if err == nil {
+			im.counts = b.counts
+		}
+		if !ent.IsConstraintError(err) {
+			break
+		}
+	}
+	if !im.DB.IsMySQL() {
+		time.Sleep(time.Since(start) / 4) // SQLite's lock has no queue, so a server needs a gap to get it.
+	}
+	return err
+}
+
+// check blames a column for a broken limit.
+func check(row *sheet.Row, column string, err error) {
+	if refusal, ok := errors.AsType[*fault.Error](err); ok {
+		row.Fail(column, "%s", refusal.Message)
+	}
+}
+
+// sighting is where an id first stood, and a hash of its row.
+type sighting struct{ line, content uint32 }
+
+// unique refuses a row whose id an earlier, different row has.
+func (im *Importer) unique(seen map[uint64]sighting, row *sheet.Row, id string, content any) {
+	if row.Problem != nil {
+		return
+	}
+	hash := maphash.String(im.seed, id)
+	this := sighting{uint32(row.Line), uint32(maphash.String(im.seed, fmt.Sprintf("%#v", content)))} //nolint:gosec // Cutting is harmless.
+	if first, repeated := seen[hash]; !repeated {
+		seen[hash] = this
+	} else if first.content != this.content {
+		row.Fail("id", "line %d has the id %.40q too, with other values; remove one of the rows", first.line, id)
+	}
+}
