@@ -172,8 +172,9 @@ type batch struct {
 
 func (im *Importer) commit(ctx context.Context, write func(*batch) error) (err error) {
 	start := time.Now()
-	// A server may take a handle or an external id between the look-up and the insert.
-	for range 5 {
+	// A server may take a handle or an external id between the look-up and the insert,
+	// and one after another when the users of this batch are signing in.
+	for range 100 {
 		b := &batch{db: im.DB, now: im.Now}
 		err = im.DB.Write(ctx, func(tx *ent.Tx) error {
 			b.tx, b.counts = tx, maps.Clone(im.counts)
