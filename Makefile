@@ -6,7 +6,7 @@ GOLANGCI_VERSION := v2.15.0
 GOLANGCI := .cache/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
 GENERATED := ent graph
 
-.PHONY: help build playground run demo example run-full test test-integration test-cluster test-clients lint generate check-generated
+.PHONY: help build playground run demo example run-full test test-integration test-cluster test-clients bench lint generate check-generated
 
 help: ## List the targets
 	@grep -hE '^[a-z-]+:.*## ' $(MAKEFILE_LIST) | awk -F ':.*## ' '{printf "  %-18s %s\n", $$1, $$2}'
@@ -54,6 +54,11 @@ test-cluster: ## Run the feed and follow tests on a Redis Cluster of three maste
 test-clients: build examples/react/node_modules test/clients/node_modules ## Test with stock clients and Chromium
 	npm --prefix examples/react run --silent build -- --logLevel error
 	npm --prefix test/clients test
+
+bench: export MYSQLD_ARGS ?= --innodb-buffer-pool-size=4G --loose-innodb-redo-log-capacity=2G
+bench: build ## Measure beside the baselines; needs wrk. BENCH="--help" lists the options
+	go build -o .cache/bench ./bench
+	scripts/with-services .cache/bench $(BENCH)
 
 lint: $(GOLANGCI) ## Run golangci-lint
 	$(GOLANGCI) run

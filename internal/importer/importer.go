@@ -76,7 +76,7 @@ func (im *Importer) pass(ctx context.Context) error {
 		load(context.Context, *Importer) error
 	}{
 		table[userRow]{Users, im.Users, userColumns, im.parseUser, (*batch).users},
-		table[link]{Follows, im.Follows, followColumns, im.parseFollow, (*batch).follows},
+		table[link]{Follows, im.Follows, FollowColumns, im.parseFollow, (*batch).follows},
 		table[blogRow]{Blogs, im.Blogs, blogColumns, im.parseBlog, (*batch).blogs},
 		table[link]{Likes, im.Likes, likeColumns, im.parseLike, (*batch).likes},
 	} {

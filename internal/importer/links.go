@@ -17,7 +17,8 @@ import (
 )
 
 var (
-	followColumns = []sheet.Column{required("user_id", "follower_id"), required("follow_user_id", "followee_id"), createdAt}
+	// FollowColumns are those of a file of follows.
+	FollowColumns = []sheet.Column{required("user_id", "follower_id"), required("follow_user_id", "followee_id"), createdAt}
 	likeColumns   = []sheet.Column{required("user_id"), required("blog_id"), createdAt}
 )
 
