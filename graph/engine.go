@@ -35,6 +35,10 @@ type Options struct {
 type Engine struct {
 	*executor.Executor
 	Options
+	// ExecutorOnly turns the renderer off, so that tests can compare the two.
+	ExecutorOnly bool
+
+	schema      *ast.Schema
 	unavailable rate.Sometimes // keeps an outage from flooding the log
 }
 
@@ -45,7 +49,7 @@ func NewEngine(o Options) *Engine {
 	schema.Directives = maps.Clone(schema.Directives)
 	delete(schema.Directives, "defer")
 
-	e := &Engine{Options: o, unavailable: rate.Sometimes{Interval: time.Second}}
+	e := &Engine{Options: o, schema: &schema, unavailable: rate.Sometimes{Interval: time.Second}}
 	e.Executor = executor.New(generated.NewExecutableSchema(generated.Config{Schema: &schema, Resolvers: o.Resolver}))
 	e.SetErrorPresenter(e.present)
 	e.SetRecoverFunc(e.recovered)
@@ -107,16 +111,19 @@ func isRoot(typeName string) bool {
 
 func (e *Engine) aroundField(ctx context.Context, next graphql.Resolver) (any, error) {
 	fc := graphql.GetFieldContext(ctx)
-	if !isRoot(fc.Object) {
-		return next(ctx)
+	if isRoot(fc.Object) {
+		if err := operationOf(ctx).authorize(fc.Field.Name); err != nil {
+			return nil, err
+		}
+		if err := e.spendField(ctx, fc.Field.Name); err != nil {
+			return nil, err
+		}
 	}
-	if err := operationOf(ctx).authorize(fc.Field.Name); err != nil {
-		return nil, err
+	result, err := next(ctx)
+	if err != nil || !fc.IsResolver || e.ExecutorOnly {
+		return result, err
 	}
-	if err := e.spendField(ctx, fc.Field.Name); err != nil {
-		return nil, err
-	}
-	return next(ctx)
+	return renderer{e.Resolver, e.schema, graphql.GetOperationContext(ctx)}.render(ctx, fc.Field, result), nil
 }
 
 var rootTypes = map[ast.Operation][]string{ast.Query: {"Query"}, ast.Mutation: {"Mutation"}}

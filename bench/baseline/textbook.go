@@ -38,7 +38,7 @@ const cursorKind paging.Kind = "feed"
 
 func (t *Textbook) feed(ctx context.Context, viewer ident.UserID, size int) (*model.FeedConnection, error) {
 	var stored []int64
-	if err := t.Redis.ZRevRange(ctx, inboxKey(viewer), 0, int64(size)).ScanSlice(&stored); err != nil {
+	if err := t.Redis.ZRangeArgs(ctx, redis.ZRangeArgs{Key: inboxKey(viewer), Start: 0, Stop: size, Rev: true}).ScanSlice(&stored); err != nil {
 		return nil, err
 	}
 	ids := database.Pluck(stored[:min(size, len(stored))], func(id int64) ident.BlogID { return ident.BlogID(id) })

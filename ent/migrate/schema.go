@@ -3,6 +3,7 @@
 package migrate
 
 import (
+	"entgo.io/ent/dialect/entsql"
 	"entgo.io/ent/dialect/sql/schema"
 	"entgo.io/ent/schema/field"
 )
@@ -82,9 +83,21 @@ var (
 		},
 		Indexes: []*schema.Index{
 			{
+				Name:    "blogs_outbox_upwards",
+				Unique:  false,
+				Columns: []*schema.Column{BlogsColumns[11], BlogsColumns[4], BlogsColumns[0]},
+			},
+			{
 				Name:    "blogs_outbox",
 				Unique:  false,
 				Columns: []*schema.Column{BlogsColumns[11], BlogsColumns[4], BlogsColumns[0]},
+				Annotation: &entsql.IndexAnnotation{
+					DescColumns: map[string]bool{
+						BlogsColumns[4].Name: true,
+
+						BlogsColumns[0].Name: true,
+					},
+				},
 			},
 			{
 				Name:    "blogs_idempotency",

@@ -2,6 +2,7 @@ package schema
 
 import (
 	"entgo.io/ent"
+	"entgo.io/ent/dialect/entsql"
 	"entgo.io/ent/schema/field"
 	"entgo.io/ent/schema/index"
 )
@@ -37,7 +38,10 @@ func (Blog) Edges() []ent.Edge {
 // Indexes of the Blog.
 func (Blog) Indexes() []ent.Index {
 	return []ent.Index{
-		index.Fields("author_id", "created_at", "id").StorageKey("blogs_outbox"),
+		// One for each direction. MySQL reads many short ranges of an ascending index four times
+		// as slowly backwards, and sorts those of a descending one.
+		index.Fields("author_id", "created_at", "id").StorageKey("blogs_outbox_upwards"),
+		index.Fields("author_id", "created_at", "id").StorageKey("blogs_outbox").Annotations(entsql.DescColumns("created_at", "id")),
 		index.Fields("author_id", "idempotency_key").Unique().StorageKey("blogs_idempotency"),
 		index.Fields("day", "like_count", "id").StorageKey("blogs_hot"),
 	}

@@ -77,7 +77,7 @@ func (s *Service) resumeSession(ctx context.Context, token string) (Caller, erro
 		user   ent.User
 	}
 	now := s.now()
-	rows, err := database.Select(ctx, s.db, func(r *row) []any { return append(Fields(&r.user), &r.id, &r.usedAt) },
+	rows, err := database.Select(ctx, s.db.Prepared(), func(r *row) []any { return append(Fields(&r.user), &r.id, &r.usedAt) },
 		"SELECT "+Columns+", s.id, s.used_at FROM sessions s JOIN users u ON u.id = s.user_id WHERE s.token_hash = ?",
 		digest(token))
 	if err != nil {

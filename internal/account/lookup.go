@@ -26,7 +26,7 @@ func Fields(u *ent.User) []any {
 
 // ByID returns a user, or nil.
 func (s *Service) ByID(ctx context.Context, id ident.UserID) (*ent.User, error) {
-	return database.OrNil(s.db.User.Query().Where(user.ID(id), user.Deleted(false)).Only(ctx))
+	return s.find(ctx, "u.id = ? AND NOT u.deleted", id)
 }
 
 // ByIDs returns those of the users that exist, in the order asked.
@@ -45,7 +45,7 @@ func (s *Service) ByHandle(ctx context.Context, text string) (*ent.User, error) 
 	if !ok {
 		return nil, nil
 	}
-	return database.OrNil(s.db.User.Query().Where(user.HandleKey(handle.Key())).Only(ctx))
+	return s.find(ctx, "u.handle_key = ?", handle.Key())
 }
 
 // ByExternalID returns a user, or nil. It answers only callers who may see that
@@ -61,7 +61,12 @@ func (s *Service) ByExternalID(ctx context.Context, caller Caller, externalID st
 }
 
 func (s *Service) byExternalID(ctx context.Context, externalID string) (*ent.User, error) {
-	rows, err := database.Select(ctx, s.db, Fields, "SELECT "+Columns+" FROM users u WHERE u.external_id = ?", externalID)
+	return s.find(ctx, "u.external_id = ?", externalID)
+}
+
+// find returns the Columns of the user who meets a condition, or nil.
+func (s *Service) find(ctx context.Context, where string, key any) (*ent.User, error) {
+	rows, err := database.Select(ctx, s.db.Prepared(), Fields, "SELECT "+Columns+" FROM users u WHERE "+where, key)
 	if len(rows) == 0 {
 		return nil, err
 	}

@@ -76,7 +76,11 @@ func (s *Service) LogIn(ctx context.Context, handle, password string) (Login, er
 		return Login{}, errPasswordsOff
 	}
 	wrong := fault.New(fault.WrongCredentials, "the handle or the password is wrong")
-	found, err := s.ByHandle(ctx, handle)
+	var found *ent.User
+	var err error
+	if parsed, ok := ident.ParseHandle(handle); ok {
+		found, err = database.OrNil(s.db.User.Query().Where(user.HandleKey(parsed.Key())).Only(ctx))
+	}
 	if err != nil {
 		return Login{}, err
 	}
@@ -137,7 +141,7 @@ func (s *Service) ChangePassword(ctx context.Context, caller Caller, current, ne
 
 // confirmPassword passes for the right password, and for an account that has none.
 func (s *Service) confirmPassword(ctx context.Context, id ident.UserID, field, password string) error {
-	u, err := s.ByID(ctx, id)
+	u, err := database.OrNil(s.db.User.Query().Where(user.ID(id), user.Deleted(false)).Only(ctx))
 	if err != nil || u == nil || u.PasswordHash == nil {
 		return err
 	}

@@ -25,7 +25,7 @@ func (s *Service) SetHidden(ctx context.Context, viewer ident.UserID, id ident.B
 
 // Hidden lists the blogs that the viewer hides, most recently hidden first.
 func (s *Service) Hidden(ctx context.Context, viewer *ent.User, req paging.Request) (paging.Page[*View], error) {
-	joins, where := Readable.SQL(viewer)
+	joins, where := Readable.SQL(s.DB, viewer)
 	return s.list(ctx, viewer, Readable, "hidden", req, func(after []int64, size int) ([]listed, error) {
 		return s.places(ctx, "SELECT l.created_at, l.id, b.id FROM "+s.DB.Index("hides l", "hides_list")+
 			s.DB.Join()+"blogs b ON b.id = l.blog_id"+s.DB.Join()+"users u ON u.id = b.author_id"+joins+

@@ -24,7 +24,7 @@ func (s *Service) Hot(ctx context.Context, viewer *ent.User, req paging.Request)
 // a floor for the earlier days, which spares a long search of the day that is
 // mostly too old.
 func (s *Service) hottest(ctx context.Context, viewer *ent.User, after []int64, n int) (best []listed, _ error) {
-	joins, where := Recommendable.SQL(viewer)
+	joins, where := Recommendable.SQL(s.DB, viewer)
 	if after != nil {
 		where += fmt.Sprintf(" AND (b.like_count < %[1]d OR b.like_count = %[1]d AND b.id < %d)", after[0], after[1])
 	}

@@ -3,6 +3,8 @@ package blog
 import (
 	"context"
 	"encoding/json"
+	"slices"
+	"strings"
 
 	"fanline/ent"
 	"fanline/internal/account"
@@ -41,14 +43,14 @@ func (l *jsonList) Scan(src any) error {
 }
 
 // Load returns those of the blogs that are in the viewer's scope, in the order
-// asked, with their authors and the viewer's state, in one statement.
+// asked, with their authors and the viewer's state. A page takes one statement.
 func (s *Service) Load(ctx context.Context, viewer *ent.User, scope Scope, ids []ident.BlogID) ([]*View, error) {
-	return s.load(ctx, s.DB, viewer, scope, ids)
+	return s.load(ctx, s.DB.Prepared(), viewer, scope, ids)
 }
 
 // Get is Load for one blog. It returns nil for a blog outside the scope.
 func (s *Service) Get(ctx context.Context, viewer *ent.User, scope Scope, id ident.BlogID) (*View, error) {
-	return s.get(ctx, s.DB, viewer, scope, id)
+	return s.get(ctx, s.DB.Prepared(), viewer, scope, id)
 }
 
 func (s *Service) get(ctx context.Context, q database.Querier, viewer *ent.User, scope Scope, id ident.BlogID) (*View, error) {
@@ -60,18 +62,32 @@ func (s *Service) get(ctx context.Context, q database.Querier, viewer *ent.User,
 }
 
 func (s *Service) load(ctx context.Context, q database.Querier, viewer *ent.User, scope Scope, ids []ident.BlogID) ([]*View, error) {
-	if len(ids) == 0 {
-		return nil, nil
+	var views []*View
+	for chunk := range slices.Chunk(ids, database.MaxPlaceholders) {
+		list, args := database.Placeholders(chunk)
+		rows, err := s.views(ctx, q, viewer, scope, s.DB.ByID("blogs b"), " AND b.id IN "+list, args...)
+		if err != nil {
+			return nil, err
+		}
+		views = append(views, database.InOrder(chunk, rows, func(v *View) ident.BlogID { return v.ID })...)
 	}
-	joins, where := scope.SQL(viewer)
-	rows, err := database.Select(ctx, q, func(v *View) []any {
+	return views, nil
+}
+
+// views selects the scope's blogs from a table aliased as b. rest goes on from the scope's condition, and takes args.
+func (s *Service) views(ctx context.Context, q database.Querier, viewer *ent.User, scope Scope, from, rest string, args ...any) ([]View, error) {
+	if viewer == nil {
+		viewer = &ent.User{}
+	}
+	joins, where := scope.template(s.DB, viewer.IsModerator)
+	query := "SELECT " + account.Columns + ", b.id, b.title, b.content, b.image_urls, b.created_at, b.edited_at, b.like_count," +
+		" b.taken_down, l.id IS NOT NULL, h.id IS NOT NULL FROM " + from + s.DB.Join() + s.DB.ByID("users u") + " ON u.id = b.author_id" + joins +
+		" LEFT JOIN " + s.DB.Index("likes l", "likes_pair") + " ON l.user_id = ? AND l.blog_id = b.id WHERE " + where
+	me := slices.Repeat([]any{int64(viewer.ID)}, strings.Count(query, "?"))
+	return database.Select(ctx, q, func(v *View) []any {
 		return append(account.Fields(&v.Author), &v.ID, &v.Title, &v.Content, (*jsonList)(&v.ImageURLs),
 			&v.CreatedAt, &v.EditedAt, &v.LikeCount, &v.TakenDown, &v.Liked, &v.Hidden)
-	}, "SELECT "+account.Columns+", b.id, b.title, b.content, b.image_urls, b.created_at, b.edited_at, b.like_count,"+
-		" b.taken_down, l.id IS NOT NULL, h.id IS NOT NULL FROM blogs b"+s.DB.Join()+"users u ON u.id = b.author_id"+joins+
-		" LEFT JOIN likes l ON l.user_id = "+viewerID(viewer)+" AND l.blog_id = b.id"+
-		" WHERE b.id IN "+database.List(ids)+" AND "+where)
-	return database.InOrder(ids, rows, func(v *View) ident.BlogID { return v.ID }), err
+	}, query+rest, append(me, args...)...)
 }
 
 // Summary is what ranking needs of a blog.
@@ -84,7 +100,7 @@ type Summary struct {
 
 // Summaries is Load without the text.
 func (s *Service) Summaries(ctx context.Context, viewer *ent.User, scope Scope, ids []ident.BlogID) ([]Summary, error) {
-	joins, where := scope.SQL(viewer)
+	joins, where := scope.SQL(s.DB, viewer)
 	rows, err := database.Select(ctx, s.DB, func(b *Summary) []any { return []any{&b.ID, &b.Author, &b.CreatedAt, &b.LikeCount} },
 		"SELECT b.id, b.author_id, b.created_at, b.like_count FROM blogs b"+s.DB.Join()+"users u ON u.id = b.author_id"+joins+
 			" WHERE b.id IN "+database.List(ids)+" AND "+where)
@@ -135,12 +151,21 @@ func (s *Service) list(ctx context.Context, viewer *ent.User, scope Scope, kind 
 	return paging.Cut(req, size, views, func(v *View) (*View, string) { return v, cursors[v.ID] }), nil
 }
 
+const authorKind paging.Kind = "blogs"
+
 // ByAuthor lists a user's blogs, newest first.
 func (s *Service) ByAuthor(ctx context.Context, viewer, author *ent.User, req paging.Request) (paging.Page[*View], error) {
-	joins, where := Readable.SQL(viewer)
-	return s.list(ctx, viewer, Readable, "blogs", req, func(after []int64, size int) ([]listed, error) {
-		return s.places(ctx, "SELECT b.created_at, b.id, b.id FROM "+s.DB.Index("blogs b", "blogs_outbox")+s.DB.Join()+
-			"users u ON u.id = b.author_id"+joins+" WHERE b.author_id = "+viewerID(author)+" AND "+where+
-			paging.NewestFirst("b", after, size))
-	})
+	size, after, err := req.Parse(authorKind, 2)
+	if err != nil {
+		return paging.Page[*View]{}, err
+	}
+	rest, args := " AND b.author_id = ?", []any{author.ID}
+	if after != nil {
+		rest, args = rest+" AND b.created_at <= ? AND (b.created_at < ? OR b.id < ?)", append(args, after[0], after[0], after[1])
+	}
+	rows, err := s.views(ctx, s.DB.Prepared(), viewer, Readable, s.DB.Index("blogs b", "blogs_outbox"),
+		rest+" ORDER BY b.created_at DESC, b.id DESC LIMIT ?", append(args, size+1)...)
+	return paging.Cut(req, size, rows, func(v View) (*View, string) {
+		return &v, authorKind.Cursor(int64(v.CreatedAt), int64(v.ID))
+	}), err
 }

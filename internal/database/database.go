@@ -23,11 +23,12 @@ const DeploymentID = 1
 // DB is the source of truth.
 type DB struct {
 	*ent.Client
-	dialect string
-	pool    *sql.DB
-	probe   *sql.DB       // one connection of its own, so a busy pool does not look like an outage
-	writer  chan struct{} // SQLite has one writer; queueing here is fairer than its busy loop
-	down    atomic.Bool
+	dialect  string
+	pool     *sql.DB
+	probe    *sql.DB       // one connection of its own, so a busy pool does not look like an outage
+	writer   chan struct{} // SQLite has one writer; queueing here is fairer than its busy loop
+	down     atomic.Bool
+	prepared prepared
 }
 
 // Open connects to the database and applies pending migrations.
@@ -46,7 +47,8 @@ func Open(ctx context.Context, rawURL string, connections int, m *metrics.Metric
 	db.pool.SetMaxOpenConns(connections)
 	db.pool.SetMaxIdleConns(connections)
 	db.probe.SetMaxOpenConns(1)
-	db.Client = ent.NewClient(ent.Driver(&observed{Driver: entsql.OpenDB(src.dialect, db.pool), db: db, metrics: m}))
+	db.prepared.driver = &observed{Driver: entsql.OpenDB(src.dialect, db.pool), db: db, metrics: m}
+	db.Client = ent.NewClient(ent.Driver(db.prepared.driver))
 	if err := db.migrate(ctx); err != nil {
 		_ = db.Close()
 		return nil, fmt.Errorf("cannot use the database at %s: %w", src.name, err)

@@ -116,7 +116,7 @@ func (s *Service) candidates(ctx context.Context, viewer ident.UserID, w window,
 
 // tied returns the feed's blogs of one millisecond that stand above a position, newest first.
 func (s *Service) tied(ctx context.Context, viewer *ent.User, above entry) ([]ident.BlogID, error) {
-	joins, where := blog.InFeed.SQL(viewer)
+	joins, where := blog.InFeed.SQL(s.DB, viewer)
 	return database.Column[ident.BlogID](ctx, s.DB,
 		"SELECT b.id FROM (SELECT followee_id AS id FROM follows WHERE follower_id = ? UNION ALL SELECT ?) a"+
 			s.DB.Join()+s.DB.Index("blogs b", "blogs_outbox")+" ON b.author_id = a.id AND b.created_at = ? AND b.id > ?"+

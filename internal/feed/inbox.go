@@ -102,7 +102,7 @@ func (s *Service) deliveryState(ctx context.Context, viewer ident.UserID, limit 
 		entry
 		mine bool
 	}
-	rows, err := database.Select(ctx, s.DB, func(r *row) []any { return []any{&r.epoch, &r.idleCutoff, &r.At, &r.Blog, &r.mine} },
+	rows, err := database.Select(ctx, s.DB.Prepared(), func(r *row) []any { return []any{&r.epoch, &r.idleCutoff, &r.At, &r.Blog, &r.mine} },
 		"SELECT p.epoch, p.idle_cutoff, COALESCE(d.created_at, 0), COALESCE(d.blog_id, 0), f.id IS NOT NULL OR COALESCE(d.author_id, 0) = ?"+
 			" FROM deployments p LEFT JOIN deliveries d ON TRUE"+
 			" LEFT JOIN follows f ON f.follower_id = ? AND f.followee_id = d.author_id WHERE p.id = ? LIMIT ?",

@@ -1,6 +1,7 @@
 package feed
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -29,7 +30,7 @@ func (s *Service) pull(ctx context.Context, viewer ident.UserID, in span, n int)
 	defer s.pulls.Release(1)
 	s.Metrics.Pulls.Inc()
 
-	outboxes, err := database.Select(ctx, s.DB, func(o *outbox) []any { return []any{&o.author, &o.newest} },
+	outboxes, err := database.Select(ctx, s.DB.Prepared(), func(o *outbox) []any { return []any{&o.author, &o.newest} },
 		"SELECT u.id, u.newest_blog_at FROM "+s.DB.Index("follows f", "follows_pair")+s.DB.Join()+
 			"users u ON u.id = f.followee_id LEFT JOIN mutes m ON m.user_id = f.follower_id AND m.target_id = f.followee_id"+
 			" WHERE f.follower_id = ? AND NOT u.deleted AND m.id IS NULL"+
@@ -84,11 +85,11 @@ func (s *Service) merge(ctx context.Context, outboxes []outbox, in span, n int) 
 		entry
 		author ident.UserID
 	}
-	order, sign := "DESC", ident.UserID(-1)
+	index, order := "blogs_outbox", "author_id, created_at DESC, id DESC"
 	if in.upwards {
-		order, sign = "ASC", 1
+		index, order = "blogs_outbox_upwards", "author_id, created_at, id"
 	}
-	left := slices.SortedFunc(slices.Values(outboxes), func(a, b outbox) int { return int(sign * (a.author - b.author)) })
+	left := slices.SortedFunc(slices.Values(outboxes), func(a, b outbox) int { return cmp.Compare(a.author, b.author) })
 	var best []entry
 	for limit := 4 * n; ; limit = max(limit, min(2*limit, maxScanRows)) {
 		left = slices.DeleteFunc(left, func(o outbox) bool { return o.newest < in.floor.At })
@@ -97,8 +98,8 @@ func (s *Service) merge(ctx context.Context, outboxes []outbox, in span, n int) 
 		}
 		authors := database.Pluck(left[:min(len(left), authorsPerScan)], func(o outbox) ident.UserID { return o.author })
 		rows, err := database.Select(ctx, s.DB, func(r *row) []any { return []any{&r.author, &r.At, &r.Blog} },
-			fmt.Sprintf("SELECT author_id, created_at, id FROM %s WHERE author_id IN %s%s ORDER BY author_id %[4]s, created_at %[4]s, id %[4]s LIMIT %d",
-				s.DB.Index("blogs", "blogs_outbox"), database.List(authors), in.sql(), order, limit))
+			fmt.Sprintf("SELECT author_id, created_at, id FROM %s WHERE author_id IN %s%s ORDER BY %s LIMIT %d",
+				s.DB.Index("blogs", index), database.List(authors), in.sql(), order, limit))
 		if err != nil {
 			return nil, err
 		}

@@ -44,7 +44,7 @@ func (im *Importer) parseLike(ctx context.Context, row *sheet.Row) (link, error)
 	l := link{readID(row, "user_id"), readID(row, "blog_id"), row.Time("created_at", im.Now)}
 	hash := maphash.String(im.seed, l.to)
 	if _, known := im.seenBlogs[hash]; known || row.Problem != nil {
-		return l, nil
+		return l, nil //nolint:nilerr // The row carries its problem.
 	}
 	stored, err := im.DB.Blog.Query().Where(blog.ImportID(l.to)).Exist(ctx)
 	if stored {

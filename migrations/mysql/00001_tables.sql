@@ -96,7 +96,8 @@ CREATE TABLE IF NOT EXISTS blogs (
   import_id varbinary(255) NULL,
   PRIMARY KEY (id),
   UNIQUE INDEX import_id (import_id),
-  INDEX blogs_outbox (author_id, created_at, id),
+  INDEX blogs_outbox (author_id, created_at DESC, id DESC),
+  INDEX blogs_outbox_upwards (author_id, created_at, id),
   UNIQUE INDEX blogs_idempotency (author_id, idempotency_key),
   INDEX blogs_hot (day, like_count, id)
 ) CHARSET utf8mb4 COLLATE utf8mb4_bin;

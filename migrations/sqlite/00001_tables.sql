@@ -87,7 +87,8 @@ CREATE TABLE blogs (
   import_id text NULL
 );
 CREATE UNIQUE INDEX blogs_import_id_key ON blogs (import_id);
-CREATE INDEX blogs_outbox ON blogs (author_id, created_at, id);
+CREATE INDEX blogs_outbox ON blogs (author_id, created_at DESC, id DESC);
+CREATE INDEX blogs_outbox_upwards ON blogs (author_id, created_at, id);
 CREATE UNIQUE INDEX blogs_idempotency ON blogs (author_id, idempotency_key);
 CREATE INDEX blogs_hot ON blogs (day, like_count, id);
 
