@@ -24,6 +24,7 @@ import (
 	"fanline/internal/clock"
 	"fanline/internal/config"
 	"fanline/internal/database"
+	"fanline/internal/delivery"
 	"fanline/internal/logging"
 	"fanline/internal/testdb"
 )
@@ -170,9 +171,9 @@ func (n *node) keepTrust() {
 func (n *node) step() bool {
 	n.t.Helper()
 	n.keepTrust()
-	worked, err := n.Worker.Step(n.t.Context())
+	progress, err := n.Worker.Step(n.t.Context())
 	require.NoError(n.t, err)
-	return worked
+	return progress != delivery.Idle
 }
 
 func (n *node) deliver() {

@@ -78,7 +78,6 @@ type App struct {
 
 	settings config.Settings
 	log      *slog.Logger
-	newBlog  chan struct{} // wakes a worker
 }
 
 // New builds a node, which answers requests but does no background work until
@@ -91,7 +90,7 @@ func New(ctx context.Context, settings config.Settings, now clock.Clock, log *sl
 	if err != nil {
 		return nil, err
 	}
-	a := &App{Stores: stores, settings: settings, log: log, newBlog: make(chan struct{}, 1)}
+	a := &App{Stores: stores, settings: settings, log: log}
 	if err := a.wire(ctx, now); err != nil {
 		return nil, errors.Join(err, a.Close())
 	}
@@ -146,8 +145,4 @@ func (a *App) wire(ctx context.Context, now clock.Clock) error {
 func (a *App) blogCreated(ctx context.Context, id ident.BlogID, author ident.UserID) {
 	// A client that hangs up now must not keep others from hearing of the blog.
 	a.Services.Live.Announce(context.WithoutCancel(ctx), cache.Announcement{Blog: id, Author: author})
-	select {
-	case a.newBlog <- struct{}{}:
-	default:
-	}
 }

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"fanline/internal/cache"
+	"fanline/internal/delivery"
 	"fanline/internal/epoch"
 )
 
@@ -16,10 +17,13 @@ import (
 type job struct {
 	name  string
 	every time.Duration
-	wake  <-chan struct{}
 	// step does a bounded piece, and reports whether to go on without a pause.
 	step func(context.Context) (bool, error)
 }
+
+// deliveryPause lets blogs gather, so that one step's transactions serve many.
+// Nobody waits for it: reads take undelivered blogs from SQL.
+const deliveryPause = 250 * time.Millisecond
 
 // Run does the node's background work until ctx ends.
 func (a *App) Run(ctx context.Context) {
@@ -37,7 +41,10 @@ func (a *App) Run(ctx context.Context) {
 		}})
 	}
 	for range a.settings.Workers {
-		jobs = append(jobs, job{name: "deliver blogs", every: 250 * time.Millisecond, wake: a.newBlog, step: a.Worker.Step})
+		jobs = append(jobs, job{name: "deliver blogs", every: deliveryPause, step: func(ctx context.Context) (bool, error) {
+			progress, err := a.Worker.Step(ctx)
+			return progress == delivery.Behind, err
+		}})
 	}
 	var running sync.WaitGroup
 	running.Go(func() { a.Services.Live.Run(ctx) })
@@ -71,7 +78,6 @@ func (a *App) repeat(ctx context.Context, j job) {
 		}
 		select {
 		case <-ctx.Done():
-		case <-j.wake:
 		case <-time.After(j.every):
 		}
 	}

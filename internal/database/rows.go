@@ -3,6 +3,8 @@ package database
 import (
 	"context"
 	"database/sql"
+	"fmt"
+	"reflect"
 	"strconv"
 	"strings"
 
@@ -26,7 +28,7 @@ func Select[T any](ctx context.Context, q Querier, fields func(*T) []any, query 
 		all       []T
 		row, zero T
 	)
-	dest := fields(&row)
+	dest := Pluck(fields(&row), direct)
 	for rows.Next() {
 		row = zero
 		if err := rows.Scan(dest...); err != nil {
@@ -35,6 +37,31 @@ func Select[T any](ctx context.Context, q Querier, fields func(*T) []any, query 
 		all = append(all, row)
 	}
 	return all, rows.Err()
+}
+
+// integer scans into a field of any type that is an int or int64 underneath.
+// database/sql would format and parse each value, or allocate to convert it.
+type integer struct{ field reflect.Value }
+
+func (i integer) Scan(src any) error {
+	n, ok := src.(int64)
+	if !ok {
+		var converted sql.NullInt64
+		if err := converted.Scan(src); err != nil || !converted.Valid {
+			return fmt.Errorf("%v is not an integer", src)
+		}
+		n = converted.Int64
+	}
+	i.field.SetInt(n)
+	return nil
+}
+
+// direct returns the quickest destination for a pointer to a field.
+func direct(pointer any) any {
+	if field := reflect.ValueOf(pointer).Elem(); field.Kind() == reflect.Int || field.Kind() == reflect.Int64 {
+		return integer{field}
+	}
+	return pointer
 }
 
 // Column runs a query that has one column.

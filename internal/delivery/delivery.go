@@ -41,9 +41,20 @@ type Worker struct {
 	Metrics  *metrics.Metrics
 }
 
-// Step serves one batch of followers for each of a few deliveries. It reports
-// whether there were any.
-func (w *Worker) Step(ctx context.Context) (bool, error) {
+// Progress is how a step ended.
+type Progress int
+
+const (
+	// Idle means that no delivery was due.
+	Idle Progress = iota
+	// CaughtUp means that the step served all that was due.
+	CaughtUp
+	// Behind means that more may be due already.
+	Behind
+)
+
+// Step serves one batch of followers for each of a few deliveries.
+func (w *Worker) Step(ctx context.Context) (Progress, error) {
 	pushing := w.Cache != nil && w.Settings.FeedMode != config.Pull
 	limit := dropsPerStep
 	if pushing {
@@ -51,7 +62,7 @@ func (w *Worker) Step(ctx context.Context) (bool, error) {
 	}
 	jobs, err := w.claim(ctx, limit)
 	if err != nil || len(jobs) == 0 {
-		return false, err
+		return Idle, err
 	}
 	var o outcome
 	switch err = w.announce(ctx, jobs); {
@@ -67,7 +78,11 @@ func (w *Worker) Step(ctx context.Context) (bool, error) {
 	// Saving through a shutdown frees the leases for other nodes.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
 	defer cancel()
-	return true, cmp.Or(w.save(ctx, o), err)
+	err = cmp.Or(w.save(ctx, o), err)
+	if len(jobs) == limit || len(o.paused) > 0 {
+		return Behind, err
+	}
+	return CaughtUp, err
 }
 
 // announce repeats what the requests announced, in case one of them could not.
@@ -140,7 +155,7 @@ func (w *Worker) followers(ctx context.Context, job *ent.Delivery, cutoff clock.
 		from += w.DB.Join() + "users u ON u.id = f.follower_id"
 		active, args = "u.feed_read_at >= ?", append([]any{cutoff}, args...)
 	}
-	return database.Select(ctx, w.DB, func(f *follower) []any { return []any{&f.id, &f.active} },
+	return database.Select(ctx, w.DB.Prepared(), func(f *follower) []any { return []any{&f.id, &f.active} },
 		"SELECT f.follower_id, "+active+" FROM "+from+" WHERE f.followee_id = ? AND f.follower_id > ? ORDER BY f.follower_id LIMIT ?", args...)
 }
 
