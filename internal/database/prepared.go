@@ -39,7 +39,7 @@ func (p *prepared) query(ctx context.Context, query string, args []any) (*sql.Ro
 			defer fresh.Close() //nolint:errcheck // Never used.
 		}
 	}
-	return statement.(*sql.Stmt).QueryContext(ctx, args...)
+	return statement.(*sql.Stmt).QueryContext(ctx, args...) //nolint:sqlclosecheck // The caller closes the rows.
 }
 
 // MaxPlaceholders is the longest list that Placeholders takes.
