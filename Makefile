@@ -6,13 +6,16 @@ GOLANGCI_VERSION := v2.15.0
 GOLANGCI := .cache/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
 GENERATED := ent graph
 
+# One setting for every target lets them share compiled packages.
+export CGO_ENABLED := 0
+
 .PHONY: help build playground run demo example run-full test test-integration test-cluster test-clients bench lint generate check-generated
 
 help: ## List the targets
 	@grep -hE '^[a-z-]+:.*## ' $(MAKEFILE_LIST) | awk -F ':.*## ' '{printf "  %-18s %s\n", $$1, $$2}'
 
 build: playground ## Build ./fanline, one static binary
-	CGO_ENABLED=0 go build -o fanline .
+	go build -o fanline .
 
 ifneq ($(shell command -v npm),)
 playground: $(PLAYGROUND)/static/lib/graphiql.min.js
@@ -42,6 +45,8 @@ run-full: build ## Serve on a local MySQL and Redis, started from PATH
 test: ## Test on SQLite, alone and with an in-process Redis; needs only Go
 	go test ./...
 
+# The race detector needs cgo.
+test-integration test-cluster: export CGO_ENABLED := 1
 # Test databases are thrown away, so they need not wait for the disk.
 test-integration test-cluster: export MYSQLD_ARGS := --innodb-flush-log-at-trx-commit=0 --innodb-doublewrite=0 --skip-log-bin --performance-schema=OFF
 test-integration: ## Test on MySQL and Redis, started from PATH, with the race detector

@@ -26,7 +26,9 @@ var (
 			return "", err
 		}
 		path = filepath.Join(binaryDir, "fanline")
-		if output, err := exec.Command("go", "build", "-o", path, "..").CombinedOutput(); err != nil {
+		build := exec.Command("go", "build", "-o", path, "..")
+		build.Env = append(os.Environ(), "CGO_ENABLED=0") // As it is shipped.
+		if output, err := build.CombinedOutput(); err != nil {
 			return "", fmt.Errorf("%w: %s", err, output)
 		}
 		return path, nil
