@@ -9,7 +9,7 @@ GENERATED := ent graph
 # One setting for every target lets them share compiled packages.
 export CGO_ENABLED := 0
 
-.PHONY: help build playground run demo example run-full test test-integration test-cluster test-clients bench lint generate check-generated
+.PHONY: help build playground run demo example run-full test test-integration test-race test-cluster test-clients bench lint generate check-generated
 
 help: ## List the targets
 	@grep -hE '^[a-z-]+:.*## ' $(MAKEFILE_LIST) | awk -F ':.*## ' '{printf "  %-18s %s\n", $$1, $$2}'
@@ -45,15 +45,18 @@ run-full: build ## Serve on a local MySQL and Redis, started from PATH
 test: ## Test on SQLite, alone and with an in-process Redis; needs only Go
 	go test ./...
 
-# The race detector needs cgo.
-test-integration test-cluster: export CGO_ENABLED := 1
 # Test databases are thrown away, so they need not wait for the disk.
 test-integration test-cluster: export MYSQLD_ARGS := --innodb-flush-log-at-trx-commit=0 --innodb-doublewrite=0 --skip-log-bin --performance-schema=OFF
-test-integration: ## Test on MySQL and Redis, started from PATH, with the race detector
-	scripts/with-services go test -race -count=1 -tags integration ./...
+test-integration: ## Test on MySQL and Redis, started from PATH
+	scripts/with-services go test $(TEST_FLAGS) -count=1 -tags integration ./...
+
+# The detector needs cgo, and so a second build of everything. Unoptimized, that takes less than half as long.
+test-race: export CGO_ENABLED := 1
+test-race: TEST_FLAGS := -race -vet=off -gcflags='all=-N -l'
+test-race: test-integration ## The same, with the race detector
 
 test-cluster: ## Run the feed and follow tests on a Redis Cluster of three masters
-	REDIS_MODE=cluster scripts/with-services go test -race -count=1 -tags integration ./test \
+	REDIS_MODE=cluster scripts/with-services go test -count=1 -tags integration ./test \
 	  -run 'Feed|Follow|Inbox|Deliver|Hybrid|Race|Check|Live|RateLimit'
 
 test-clients: build examples/react/node_modules test/clients/node_modules ## Test with stock clients and Chromium
