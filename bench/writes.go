@@ -35,18 +35,27 @@ func (s *store) post(author int) request {
 	return s.readers(fmt.Sprint("id = ", author))[0].request(postMutation, vars{"text": text(seeded())})
 }
 
-// posting times createBlog, one at a time, while the workers deliver what it makes.
+// posting times createBlog, one at a time: alone, and then beside the workers that
+// deliver what it makes, which compete for the same cores.
 func (b *bench) posting() {
-	s := b.crowd(b.Crowd).fanline("hybrid", "--rate-limits=false")
-	by := func(author, followers int) *load {
-		return s.load(fmt.Sprintf("createBlog, %d followers", followers), 1, func() []request {
-			s.exec("DELETE FROM deliveries") // The last run's backlog would slow this one.
-			return []request{s.post(author)}
-		})
+	crowd := b.crowd(b.Crowd)
+	for _, setup := range []struct {
+		name  string
+		flags []string
+	}{{"no workers", []string{"--workers=0"}}, {"delivering", nil}} {
+		keep := len(b.cleanups)
+		s := crowd.fanline(setup.name, append(setup.flags, "--rate-limits=false")...)
+		by := func(author, followers int) *load {
+			return s.load(fmt.Sprintf("createBlog, %d followers", followers), 1, func() []request {
+				s.exec("DELETE FROM deliveries") // The last run's backlog would slow this one.
+				return []request{s.post(author)}
+			})
+		}
+		small, star := by(2, 10), by(1, b.Crowd)
+		b.alternate(small, star)
+		compareLatency(star, small)
+		b.cleanUp(keep)
 	}
-	small, star := by(2, 10), by(1, b.Crowd)
-	b.alternate(small, star)
-	compareLatency(star, small)
 }
 
 // delivery sets one blog's delivery to full inboxes beside bare pushes to as many.
