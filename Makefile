@@ -51,9 +51,8 @@ test-integration: ## Test on MySQL and Redis, started from PATH
 	scripts/with-services go test $(TEST_FLAGS) -count=1 -tags integration ./...
 
 # The detector needs cgo, and so a second build of everything. Unoptimized, that takes less than half as long.
-test-race: export CGO_ENABLED := 1
-test-race: TEST_FLAGS := -race -vet=off -gcflags='all=-N -l'
-test-race: test-integration ## The same, with the race detector
+test-race: ## The same, with the race detector
+	$(MAKE) test-integration CGO_ENABLED=1 TEST_FLAGS="-race -vet=off -gcflags='all=-N -l'"
 
 test-cluster: ## Run the feed and follow tests on a Redis Cluster of three masters
 	REDIS_MODE=cluster scripts/with-services go test -count=1 -tags integration ./test \
