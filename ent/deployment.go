@@ -31,7 +31,9 @@ type Deployment struct {
 	NamesToIndex int64 `json:"names_to_index,omitempty"`
 	// Blogs up to this id may lack the rows of their hashtags in blog_tags.
 	HashtagsToIndex int64 `json:"hashtags_to_index,omitempty"`
-	selectValues    sql.SelectValues
+	// Identifies the export of a restore that has begun and not finished.
+	Restoring    string `json:"restoring,omitempty"`
+	selectValues sql.SelectValues
 }
 
 // scanValues returns the types for scanning values from sql.Rows.
@@ -41,7 +43,7 @@ func (*Deployment) scanValues(columns []string) ([]any, error) {
 		switch columns[i] {
 		case deployment.FieldID, deployment.FieldEpoch, deployment.FieldIdleCutoff, deployment.FieldTimeline, deployment.FieldNamesToIndex, deployment.FieldHashtagsToIndex:
 			values[i] = new(sql.NullInt64)
-		case deployment.FieldNamespace, deployment.FieldRedisIdentity:
+		case deployment.FieldNamespace, deployment.FieldRedisIdentity, deployment.FieldRestoring:
 			values[i] = new(sql.NullString)
 		default:
 			values[i] = new(sql.UnknownType)
@@ -106,6 +108,12 @@ func (_m *Deployment) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.HashtagsToIndex = value.Int64
 			}
+		case deployment.FieldRestoring:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field restoring", values[i])
+			} else if value.Valid {
+				_m.Restoring = value.String
+			}
 		default:
 			_m.selectValues.Set(columns[i], values[i])
 		}
@@ -162,6 +170,9 @@ func (_m *Deployment) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("hashtags_to_index=")
 	builder.WriteString(fmt.Sprintf("%v", _m.HashtagsToIndex))
+	builder.WriteString(", ")
+	builder.WriteString("restoring=")
+	builder.WriteString(_m.Restoring)
 	builder.WriteByte(')')
 	return builder.String()
 }

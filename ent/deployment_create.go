@@ -110,6 +110,20 @@ func (_c *DeploymentCreate) SetNillableHashtagsToIndex(v *int64) *DeploymentCrea
 	return _c
 }
 
+// SetRestoring sets the "restoring" field.
+func (_c *DeploymentCreate) SetRestoring(v string) *DeploymentCreate {
+	_c.mutation.SetRestoring(v)
+	return _c
+}
+
+// SetNillableRestoring sets the "restoring" field if the given value is not nil.
+func (_c *DeploymentCreate) SetNillableRestoring(v *string) *DeploymentCreate {
+	if v != nil {
+		_c.SetRestoring(*v)
+	}
+	return _c
+}
+
 // SetID sets the "id" field.
 func (_c *DeploymentCreate) SetID(v int64) *DeploymentCreate {
 	_c.mutation.SetID(v)
@@ -175,6 +189,10 @@ func (_c *DeploymentCreate) defaults() {
 		v := deployment.DefaultHashtagsToIndex
 		_c.mutation.SetHashtagsToIndex(v)
 	}
+	if _, ok := _c.mutation.Restoring(); !ok {
+		v := deployment.DefaultRestoring
+		_c.mutation.SetRestoring(v)
+	}
 }
 
 // check runs all checks and user-defined validators on the builder.
@@ -199,6 +217,9 @@ func (_c *DeploymentCreate) check() error {
 	}
 	if _, ok := _c.mutation.HashtagsToIndex(); !ok {
 		return &ValidationError{Name: "hashtags_to_index", err: errors.New(`ent: missing required field "Deployment.hashtags_to_index"`)}
+	}
+	if _, ok := _c.mutation.Restoring(); !ok {
+		return &ValidationError{Name: "restoring", err: errors.New(`ent: missing required field "Deployment.restoring"`)}
 	}
 	return nil
 }
@@ -259,6 +280,10 @@ func (_c *DeploymentCreate) createSpec() (*Deployment, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.HashtagsToIndex(); ok {
 		_spec.SetField(deployment.FieldHashtagsToIndex, field.TypeInt64, value)
 		_node.HashtagsToIndex = value
+	}
+	if value, ok := _c.mutation.Restoring(); ok {
+		_spec.SetField(deployment.FieldRestoring, field.TypeString, value)
+		_node.Restoring = value
 	}
 	return _node, _spec
 }

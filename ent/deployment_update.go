@@ -162,6 +162,20 @@ func (_u *DeploymentUpdate) AddHashtagsToIndex(v int64) *DeploymentUpdate {
 	return _u
 }
 
+// SetRestoring sets the "restoring" field.
+func (_u *DeploymentUpdate) SetRestoring(v string) *DeploymentUpdate {
+	_u.mutation.SetRestoring(v)
+	return _u
+}
+
+// SetNillableRestoring sets the "restoring" field if the given value is not nil.
+func (_u *DeploymentUpdate) SetNillableRestoring(v *string) *DeploymentUpdate {
+	if v != nil {
+		_u.SetRestoring(*v)
+	}
+	return _u
+}
+
 // Mutation returns the DeploymentMutation object of the builder.
 func (_u *DeploymentUpdate) Mutation() *DeploymentMutation {
 	return _u.mutation
@@ -244,6 +258,9 @@ func (_u *DeploymentUpdate) sqlSave(ctx context.Context) (_node int, err error) 
 	}
 	if value, ok := _u.mutation.AddedHashtagsToIndex(); ok {
 		_spec.AddField(deployment.FieldHashtagsToIndex, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.Restoring(); ok {
+		_spec.SetField(deployment.FieldRestoring, field.TypeString, value)
 	}
 	_spec.AddModifiers(_u.modifiers...)
 	if _node, err = sqlgraph.UpdateNodes(ctx, _u.driver, _spec); err != nil {
@@ -400,6 +417,20 @@ func (_u *DeploymentUpdateOne) AddHashtagsToIndex(v int64) *DeploymentUpdateOne 
 	return _u
 }
 
+// SetRestoring sets the "restoring" field.
+func (_u *DeploymentUpdateOne) SetRestoring(v string) *DeploymentUpdateOne {
+	_u.mutation.SetRestoring(v)
+	return _u
+}
+
+// SetNillableRestoring sets the "restoring" field if the given value is not nil.
+func (_u *DeploymentUpdateOne) SetNillableRestoring(v *string) *DeploymentUpdateOne {
+	if v != nil {
+		_u.SetRestoring(*v)
+	}
+	return _u
+}
+
 // Mutation returns the DeploymentMutation object of the builder.
 func (_u *DeploymentUpdateOne) Mutation() *DeploymentMutation {
 	return _u.mutation
@@ -512,6 +543,9 @@ func (_u *DeploymentUpdateOne) sqlSave(ctx context.Context) (_node *Deployment, 
 	}
 	if value, ok := _u.mutation.AddedHashtagsToIndex(); ok {
 		_spec.AddField(deployment.FieldHashtagsToIndex, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.Restoring(); ok {
+		_spec.SetField(deployment.FieldRestoring, field.TypeString, value)
 	}
 	_spec.AddModifiers(_u.modifiers...)
 	_node = &Deployment{config: _u.config}

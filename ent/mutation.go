@@ -6861,6 +6861,7 @@ type DeploymentMutation struct {
 	addnames_to_index    *int64
 	hashtags_to_index    *int64
 	addhashtags_to_index *int64
+	restoring            *string
 	clearedFields        map[string]struct{}
 	done                 bool
 	oldValue             func(context.Context) (*Deployment, error)
@@ -7323,6 +7324,42 @@ func (m *DeploymentMutation) ResetHashtagsToIndex() {
 	m.addhashtags_to_index = nil
 }
 
+// SetRestoring sets the "restoring" field.
+func (m *DeploymentMutation) SetRestoring(s string) {
+	m.restoring = &s
+}
+
+// Restoring returns the value of the "restoring" field in the mutation.
+func (m *DeploymentMutation) Restoring() (r string, exists bool) {
+	v := m.restoring
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldRestoring returns the old "restoring" field's value of the Deployment entity.
+// If the Deployment object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *DeploymentMutation) OldRestoring(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldRestoring is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldRestoring requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldRestoring: %w", err)
+	}
+	return oldValue.Restoring, nil
+}
+
+// ResetRestoring resets all changes to the "restoring" field.
+func (m *DeploymentMutation) ResetRestoring() {
+	m.restoring = nil
+}
+
 // Where appends a list predicates to the DeploymentMutation builder.
 func (m *DeploymentMutation) Where(ps ...predicate.Deployment) {
 	m.predicates = append(m.predicates, ps...)
@@ -7357,7 +7394,7 @@ func (m *DeploymentMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *DeploymentMutation) Fields() []string {
-	fields := make([]string, 0, 7)
+	fields := make([]string, 0, 8)
 	if m.namespace != nil {
 		fields = append(fields, deployment.FieldNamespace)
 	}
@@ -7378,6 +7415,9 @@ func (m *DeploymentMutation) Fields() []string {
 	}
 	if m.hashtags_to_index != nil {
 		fields = append(fields, deployment.FieldHashtagsToIndex)
+	}
+	if m.restoring != nil {
+		fields = append(fields, deployment.FieldRestoring)
 	}
 	return fields
 }
@@ -7401,6 +7441,8 @@ func (m *DeploymentMutation) Field(name string) (ent.Value, bool) {
 		return m.NamesToIndex()
 	case deployment.FieldHashtagsToIndex:
 		return m.HashtagsToIndex()
+	case deployment.FieldRestoring:
+		return m.Restoring()
 	}
 	return nil, false
 }
@@ -7424,6 +7466,8 @@ func (m *DeploymentMutation) OldField(ctx context.Context, name string) (ent.Val
 		return m.OldNamesToIndex(ctx)
 	case deployment.FieldHashtagsToIndex:
 		return m.OldHashtagsToIndex(ctx)
+	case deployment.FieldRestoring:
+		return m.OldRestoring(ctx)
 	}
 	return nil, fmt.Errorf("unknown Deployment field %s", name)
 }
@@ -7481,6 +7525,13 @@ func (m *DeploymentMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetHashtagsToIndex(v)
+		return nil
+	case deployment.FieldRestoring:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetRestoring(v)
 		return nil
 	}
 	return fmt.Errorf("unknown Deployment field %s", name)
@@ -7614,6 +7665,9 @@ func (m *DeploymentMutation) ResetField(name string) error {
 		return nil
 	case deployment.FieldHashtagsToIndex:
 		m.ResetHashtagsToIndex()
+		return nil
+	case deployment.FieldRestoring:
+		m.ResetRestoring()
 		return nil
 	}
 	return fmt.Errorf("unknown Deployment field %s", name)

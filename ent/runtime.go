@@ -115,6 +115,10 @@ func init() {
 	deploymentDescHashtagsToIndex := deploymentFields[7].Descriptor()
 	// deployment.DefaultHashtagsToIndex holds the default value on creation for the hashtags_to_index field.
 	deployment.DefaultHashtagsToIndex = deploymentDescHashtagsToIndex.Default.(int64)
+	// deploymentDescRestoring is the schema descriptor for restoring field.
+	deploymentDescRestoring := deploymentFields[8].Descriptor()
+	// deployment.DefaultRestoring holds the default value on creation for the restoring field.
+	deployment.DefaultRestoring = deploymentDescRestoring.Default.(string)
 	holdFields := schema.Hold{}.Fields()
 	_ = holdFields
 	// holdDescForSuspension is the schema descriptor for for_suspension field.

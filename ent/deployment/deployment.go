@@ -27,6 +27,8 @@ const (
 	FieldNamesToIndex = "names_to_index"
 	// FieldHashtagsToIndex holds the string denoting the hashtags_to_index field in the database.
 	FieldHashtagsToIndex = "hashtags_to_index"
+	// FieldRestoring holds the string denoting the restoring field in the database.
+	FieldRestoring = "restoring"
 	// Table holds the table name of the deployment in the database.
 	Table = "deployments"
 )
@@ -41,6 +43,7 @@ var Columns = []string{
 	FieldTimeline,
 	FieldNamesToIndex,
 	FieldHashtagsToIndex,
+	FieldRestoring,
 }
 
 // ValidColumn reports if the column name is valid (part of the table columns).
@@ -66,6 +69,8 @@ var (
 	DefaultNamesToIndex int64
 	// DefaultHashtagsToIndex holds the default value on creation for the "hashtags_to_index" field.
 	DefaultHashtagsToIndex int64
+	// DefaultRestoring holds the default value on creation for the "restoring" field.
+	DefaultRestoring string
 )
 
 // OrderOption defines the ordering options for the Deployment queries.
@@ -109,4 +114,9 @@ func ByNamesToIndex(opts ...sql.OrderTermOption) OrderOption {
 // ByHashtagsToIndex orders the results by the hashtags_to_index field.
 func ByHashtagsToIndex(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldHashtagsToIndex, opts...).ToFunc()
+}
+
+// ByRestoring orders the results by the restoring field.
+func ByRestoring(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldRestoring, opts...).ToFunc()
 }

@@ -90,6 +90,11 @@ func HashtagsToIndex(v int64) predicate.Deployment {
 	return predicate.Deployment(sql.FieldEQ(FieldHashtagsToIndex, v))
 }
 
+// Restoring applies equality check predicate on the "restoring" field. It's identical to RestoringEQ.
+func Restoring(v string) predicate.Deployment {
+	return predicate.Deployment(sql.FieldEQ(FieldRestoring, v))
+}
+
 // NamespaceEQ applies the EQ predicate on the "namespace" field.
 func NamespaceEQ(v string) predicate.Deployment {
 	return predicate.Deployment(sql.FieldEQ(FieldNamespace, v))
@@ -432,6 +437,71 @@ func HashtagsToIndexLT(v int64) predicate.Deployment {
 // HashtagsToIndexLTE applies the LTE predicate on the "hashtags_to_index" field.
 func HashtagsToIndexLTE(v int64) predicate.Deployment {
 	return predicate.Deployment(sql.FieldLTE(FieldHashtagsToIndex, v))
+}
+
+// RestoringEQ applies the EQ predicate on the "restoring" field.
+func RestoringEQ(v string) predicate.Deployment {
+	return predicate.Deployment(sql.FieldEQ(FieldRestoring, v))
+}
+
+// RestoringNEQ applies the NEQ predicate on the "restoring" field.
+func RestoringNEQ(v string) predicate.Deployment {
+	return predicate.Deployment(sql.FieldNEQ(FieldRestoring, v))
+}
+
+// RestoringIn applies the In predicate on the "restoring" field.
+func RestoringIn(vs ...string) predicate.Deployment {
+	return predicate.Deployment(sql.FieldIn(FieldRestoring, vs...))
+}
+
+// RestoringNotIn applies the NotIn predicate on the "restoring" field.
+func RestoringNotIn(vs ...string) predicate.Deployment {
+	return predicate.Deployment(sql.FieldNotIn(FieldRestoring, vs...))
+}
+
+// RestoringGT applies the GT predicate on the "restoring" field.
+func RestoringGT(v string) predicate.Deployment {
+	return predicate.Deployment(sql.FieldGT(FieldRestoring, v))
+}
+
+// RestoringGTE applies the GTE predicate on the "restoring" field.
+func RestoringGTE(v string) predicate.Deployment {
+	return predicate.Deployment(sql.FieldGTE(FieldRestoring, v))
+}
+
+// RestoringLT applies the LT predicate on the "restoring" field.
+func RestoringLT(v string) predicate.Deployment {
+	return predicate.Deployment(sql.FieldLT(FieldRestoring, v))
+}
+
+// RestoringLTE applies the LTE predicate on the "restoring" field.
+func RestoringLTE(v string) predicate.Deployment {
+	return predicate.Deployment(sql.FieldLTE(FieldRestoring, v))
+}
+
+// RestoringContains applies the Contains predicate on the "restoring" field.
+func RestoringContains(v string) predicate.Deployment {
+	return predicate.Deployment(sql.FieldContains(FieldRestoring, v))
+}
+
+// RestoringHasPrefix applies the HasPrefix predicate on the "restoring" field.
+func RestoringHasPrefix(v string) predicate.Deployment {
+	return predicate.Deployment(sql.FieldHasPrefix(FieldRestoring, v))
+}
+
+// RestoringHasSuffix applies the HasSuffix predicate on the "restoring" field.
+func RestoringHasSuffix(v string) predicate.Deployment {
+	return predicate.Deployment(sql.FieldHasSuffix(FieldRestoring, v))
+}
+
+// RestoringEqualFold applies the EqualFold predicate on the "restoring" field.
+func RestoringEqualFold(v string) predicate.Deployment {
+	return predicate.Deployment(sql.FieldEqualFold(FieldRestoring, v))
+}
+
+// RestoringContainsFold applies the ContainsFold predicate on the "restoring" field.
+func RestoringContainsFold(v string) predicate.Deployment {
+	return predicate.Deployment(sql.FieldContainsFold(FieldRestoring, v))
 }
 
 // And groups predicates with the AND operator between them.

@@ -297,6 +297,7 @@ var (
 		{Name: "timeline", Type: field.TypeInt64, Default: 0},
 		{Name: "names_to_index", Type: field.TypeInt64, Default: 0},
 		{Name: "hashtags_to_index", Type: field.TypeInt64, Default: 0},
+		{Name: "restoring", Type: field.TypeString, Default: ""},
 	}
 	// DeploymentsTable holds the schema information for the "deployments" table.
 	DeploymentsTable = &schema.Table{

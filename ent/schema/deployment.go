@@ -26,5 +26,7 @@ func (Deployment) Fields() []ent.Field {
 			Comment("Users up to this id may lack their rows in user_names."),
 		field.Int64("hashtags_to_index").Default(0).
 			Comment("Blogs up to this id may lack the rows of their hashtags in blog_tags."),
+		field.String("restoring").Default("").
+			Comment("Identifies the export of a restore that has begun and not finished."),
 	}
 }

@@ -2,6 +2,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -62,7 +63,7 @@ func New(ctx context.Context, settings config.Settings, now clock.Clock, log *sl
 	if err := a.wire(ctx); err != nil {
 		return nil, errors.Join(err, a.Close())
 	}
-	if err := a.Tail.Look(ctx); err != nil {
+	if err := a.checkDatabase(ctx); err != nil {
 		return nil, errors.Join(fmt.Errorf("FANLINE_DATABASE_URL: %w", err), a.Close())
 	}
 	if a.Keeper != nil {
@@ -73,6 +74,17 @@ func New(ctx context.Context, settings config.Settings, now clock.Clock, log *sl
 		_, _ = a.WebhookQueue.Step(ctx)
 	}
 	return a, nil
+}
+
+// checkDatabase refuses a database that the node could not serve from, and makes the first look.
+func (a *App) checkDatabase(ctx context.Context) error {
+	if deployment, err := a.Store.Deployment(ctx); err != nil || deployment.Restoring != "" {
+		return cmp.Or(err, store.ErrRestoring)
+	}
+	if err := a.Store.CheckCommits(ctx); err != nil {
+		return err
+	}
+	return a.Tail.Look(ctx)
 }
 
 func (a *App) wire(ctx context.Context) error {

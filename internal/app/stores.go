@@ -35,7 +35,7 @@ func OpenStores(ctx context.Context, access database.Access, settings config.Sto
 	var err error
 	s.DB, err = database.OpenWith(ctx, database.Options{
 		URL: settings.DatabaseURL, Password: settings.DatabasePassword, Connections: settings.DatabaseConnections,
-		Access: access, Metrics: s.Metrics, Log: log,
+		Access: access, Metrics: s.Metrics, Log: log, Check: store.CheckKeyspace,
 	})
 	if err != nil {
 		return nil, fmt.Errorf("FANLINE_DATABASE_URL: %w", err)

@@ -11,34 +11,28 @@ import (
 	"path/filepath"
 	"slices"
 
+	"fanline/internal/domain"
 	"fanline/internal/store"
 )
 
 // rowsAtOnce is how many rows are read before they are inserted.
-const rowsAtOnce = 100
+const rowsAtOnce = 500
 
-// Restore fills an empty database from an export. It is one transaction, so a
-// restore that fails or is killed leaves the database empty.
+// Restore fills an empty database from an export. If it fails or is killed, it can be run again.
 func Restore(ctx context.Context, s *store.Store, dir string, progress func(path string, rows int)) (Manifest, error) {
 	m, err := readManifest(dir)
 	if err != nil {
 		return m, err
 	}
-	return m, s.Write(ctx, store.Locks{}, func(tx *store.Tx) error {
-		if err := tx.RaiseEpoch(ctx); err != nil {
-			return err
-		}
-		if err := tx.RequireEmpty(ctx); err != nil {
-			return err
-		}
+	return m, s.Restore(ctx, domain.Digest(fmt.Sprint(m)), func(r store.Restore) error {
 		for _, l := range store.Layouts() {
 			if described, ok := m.Tables[l.Name]; ok {
-				if err := restore(ctx, tx, l, filepath.Join(dir, fileOf(l)), described, progress); err != nil {
+				if err := restore(ctx, r, l, filepath.Join(dir, fileOf(l)), described, progress); err != nil {
 					return err
 				}
 			}
 		}
-		return tx.FinishRestore(ctx)
+		return nil
 	})
 }
 
@@ -64,8 +58,9 @@ func readManifest(dir string) (m Manifest, _ error) {
 	return m, nil
 }
 
-func restore(ctx context.Context, tx *store.Tx, l store.Layout, path string, described Table, progress func(string, int)) error {
-	if err := tx.ReserveIDs(ctx, l, described.LastID); err != nil {
+func restore(ctx context.Context, r store.Restore, l store.Layout, path string, described Table, progress func(string, int)) error {
+	restored, err := r.BeginTable(ctx, l, described.LastID)
+	if err != nil {
 		return err
 	}
 	file, err := os.Open(path) //nolint:gosec // The operator's path.
@@ -86,9 +81,11 @@ func restore(ctx context.Context, tx *store.Tx, l store.Layout, path string, des
 			if err != nil {
 				return fmt.Errorf("%s, row %d: %w", path, count, err)
 			}
-			rows = append(rows, row)
+			if restored == 0 || **row[0].(**int64) > restored {
+				rows = append(rows, row)
+			}
 		}
-		if err := tx.RestoreRows(ctx, l, rows); err != nil {
+		if err := r.Add(ctx, l, rows); err != nil {
 			return fmt.Errorf("%s, at or before row %d: %w", path, count, err)
 		}
 	}

@@ -78,6 +78,18 @@ func (t *Tail) Look(ctx context.Context) error {
 	}
 }
 
+// Settled reports whether the node knows the whole of every write that its looks have found
+// a part of. It waits briefly for that. Only on shards can a look find a part.
+func (t *Tail) Settled(ctx context.Context) (bool, error) {
+	if !t.store.DB.IsSharded() {
+		return true, nil
+	}
+	if settled, err := t.store.Settled(ctx); !settled {
+		return false, err
+	}
+	return true, t.Look(ctx)
+}
+
 // Hurry starts a look without waiting for it.
 func (t *Tail) Hurry() { t.join() }
 

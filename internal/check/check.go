@@ -135,6 +135,9 @@ func (c *Checker) checkUser(ctx context.Context, u *domain.User) error {
 		return nil
 	}
 	// A difference means nothing if the user's follows changed during the comparison.
+	if err := c.Store.Settle(ctx); err != nil {
+		return err
+	}
 	again, err := c.Store.Users(ctx, []ident.UserID{u.ID})
 	if err != nil || again[0] == nil || again[0].FollowingVersion != u.FollowingVersion || again[0].FollowersVersion != u.FollowersVersion {
 		return err

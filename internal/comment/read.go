@@ -177,7 +177,7 @@ func (s *Service) pages(ctx context.Context, viewer *domain.User, oldestFirst bo
 		Kind: cursorOf(all[0].thread),
 		Find: func(queries []paging.Query, n int) ([][]paging.Place, error) {
 			return s.Rows.Threads(ctx, lists.Map(queries, func(q paging.Query) store.ThreadQuery {
-				return store.ThreadQuery{Thread: all[q.Owner].thread, After: q.After}
+				return store.ThreadQuery{Thread: all[q.Owner].thread, Host: all[q.Owner].on.AuthorID, After: q.After}
 			}), oldestFirst, n)
 		},
 		Load: func(numbers []int64) ([]*View, error) {

@@ -76,10 +76,14 @@ func (c *connection) serverIsReadOnly(ctx context.Context) (bool, error) {
 	return c.readOnly, nil
 }
 
-// run executes a statement of the connection's own.
-func (c *connection) run(ctx context.Context, statement string) error {
-	_, err := c.driverConn.ExecContext(ctx, statement, nil)
-	return err
+// run executes statements of the connection's own.
+func (c *connection) run(ctx context.Context, statements ...string) error {
+	for _, statement := range statements {
+		if _, err := c.driverConn.ExecContext(ctx, statement, nil); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (c *connection) Close() error {

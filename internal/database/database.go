@@ -1,5 +1,5 @@
-// Package database opens MySQL or SQLite, keeps its schema current and runs
-// transactions. It hides the few ways in which the two differ.
+// Package database opens MySQL, Vitess or SQLite, keeps its schema current and runs
+// transactions. It hides the ways in which they differ.
 package database
 
 import (
@@ -30,6 +30,8 @@ type DB struct {
 
 	pools
 	mysql       bool
+	name        string   // on a MySQL server
+	shards      []string // nil unless it is a sharded keyspace
 	connections int
 	migrations  fs.FS
 	// writers has a place for each transaction that may write at once. SQLite has
@@ -75,6 +77,8 @@ type Options struct {
 	Access      Access
 	Metrics     *metrics.Metrics
 	Log         *slog.Logger // if set, it is told of a migration, which may take long
+	// Check, if set, may refuse the database before anything is written to it.
+	Check func(context.Context, *DB) error
 
 	migrations fs.FS // Tests replace the embedded ones.
 }
@@ -90,7 +94,7 @@ func OpenWith(ctx context.Context, o Options) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	db := &DB{mysql: src.mysql, metrics: o.Metrics, connections: o.Connections, migrations: o.migrations, writers: make(chan struct{}, 1)}
+	db := &DB{mysql: src.mysql, name: src.database, metrics: o.Metrics, connections: o.Connections, migrations: o.migrations, writers: make(chan struct{}, 1)}
 	if db.migrations == nil {
 		db.migrations = migrations.Files
 	}
@@ -104,11 +108,33 @@ func OpenWith(ctx context.Context, o Options) (*DB, error) {
 	resize(db.reserved, 3)
 	resize(db.probe, 1)
 	db.Pool, db.Reserved = &Pool{db: db, pool: db.main}, &Pool{db: db, pool: db.reserved}
-	if err := db.prepareSchema(ctx, o.Access, o.Log); err != nil {
+	if err := db.start(ctx, o); err != nil {
 		_ = db.Close()
 		return nil, fmt.Errorf("cannot use the database at %s: %w", src.name, withAdvice(err))
 	}
 	return db, nil
+}
+
+func (db *DB) start(ctx context.Context, o Options) error {
+	if db.IsMySQL() {
+		// The first connection gets a deadline, in case the server accepts it and says nothing.
+		if err := db.Ping(ctx); o.Access != Create && isMySQLError(err, 1049) {
+			return fmt.Errorf("%w: there is no such database", ErrEmpty)
+		} else if err != nil {
+			return err
+		}
+	}
+	if db.IsVitess() {
+		if err := db.inspectKeyspace(ctx); err != nil {
+			return err
+		}
+	}
+	if o.Check != nil {
+		if err := o.Check(ctx, db); err != nil {
+			return err
+		}
+	}
+	return db.prepareSchema(ctx, o.Access, o.Log)
 }
 
 func resize(pool *sql.DB, connections int) {
@@ -121,7 +147,7 @@ func (db *DB) Close() error {
 	return errors.Join(db.probe.Close(), db.reserved.Close(), db.main.Close())
 }
 
-// IsMySQL reports whether the database is MySQL or MariaDB.
+// IsMySQL reports whether the database is MySQL, MariaDB or Vitess.
 func (db *DB) IsMySQL() bool { return db.mysql }
 
 // Connections returns the size that the pool was given.

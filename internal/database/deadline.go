@@ -20,14 +20,19 @@ var timeLimits = []struct {
 	{"max_statement_time", " /*M! , %s = %s */", 1},
 }
 
+// secondsLeft returns the time until the context's deadline, rounded up, or zero if it has none.
+func secondsLeft(ctx context.Context) int {
+	if deadline, ok := ctx.Deadline(); ok {
+		return max(0, int(time.Until(deadline)/time.Second)) + 1
+	}
+	return 0
+}
+
 // limitTo makes the server end statements soon after the context's deadline. The
 // driver only closes its socket then, which MySQL does not notice until it has an
 // answer to send. Work without a deadline, such as an export or a migration, gets no limit.
 func (c *connection) limitTo(ctx context.Context) error {
-	seconds := 0
-	if deadline, ok := ctx.Deadline(); ok {
-		seconds = max(0, int(time.Until(deadline)/time.Second)) + 1
-	}
+	seconds := secondsLeft(ctx)
 	// Requests have much the same time left, so nearly all of them find a limit that will do.
 	if seconds <= c.limitSeconds && c.limitSeconds <= 2*seconds {
 		return nil

@@ -51,11 +51,15 @@ func (db *DB) Union(queries []string) string {
 
 var nextID = regexp.MustCompile(`AUTO_INCREMENT=(\d+)`)
 
-// LastID returns the highest id that a table has ever given.
+// LastID returns an id above which a table has never given one.
 func (db *DB) LastID(ctx context.Context, q Querier, table string) (int64, error) {
 	if !db.IsMySQL() {
 		last, err := Count(ctx, q, "SELECT seq FROM sqlite_sequence WHERE name = ?", table)
 		return int64(last), err
+	}
+	if db.IsSharded() { // The sequence has given no id from next_id onwards.
+		next, err := Count(ctx, q, "SELECT next_id FROM "+Sequence(db.name, table))
+		return int64(next) - 1, err
 	}
 	// information_schema has the counter too, but MySQL caches it there for a day.
 	definitions, err := Select(ctx, q, func(d *string) []any { return []any{new(string), d} }, "SHOW CREATE TABLE "+table)

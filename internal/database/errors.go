@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"regexp"
 	"slices"
 
 	"github.com/go-sql-driver/mysql"
@@ -45,7 +46,13 @@ var unavailableInMySQL = []uint16{
 	1047, 3100, 3101,
 	// ProxySQL has no server to pass the statement to.
 	9001,
+	// A tablet of Vitess has lost its MySQL.
+	2002, 2006, 2013,
 }
+
+// unavailableInVitess matches the errors about Vitess's own state, which all have the number 1105.
+var unavailableInVitess = regexp.MustCompile(`code = (Unavailable|DeadlineExceeded|ClusterEvent)|VT1[45]0\d\d|VT09032|` +
+	`no healthy tablet|no valid tablet|primary is not serving|operation not allowed in state|being resharded|context deadline exceeded`)
 
 // IsUnavailable reports whether err means that the database was away, too busy or
 // unable to write, so that the same request may succeed later.
@@ -59,6 +66,9 @@ func IsUnavailable(err error) bool {
 		}
 	}
 	_, isNetwork := errors.AsType[net.Error](err)
+	if isMySQLError(err, 1105) {
+		return unavailableInVitess.MatchString(err.Error())
+	}
 	return isNetwork || isConflict(err) || isConnectionLimit(err) || isMySQLError(err, unavailableInMySQL...) ||
 		isSQLiteError(err, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN,
 			sqlite3.SQLITE_NOMEM, sqlite3.SQLITE_INTERRUPT, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_PROTOCOL)

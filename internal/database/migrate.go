@@ -6,11 +6,16 @@ import (
 	"fmt"
 	"io/fs"
 	"log/slog"
+	"strings"
 
 	"github.com/pressly/goose/v3"
+	goosedb "github.com/pressly/goose/v3/database"
+
+	"fanline/internal/lists"
 )
 
-const versionTable = "fanline_migrations"
+// VersionTable lists the migrations that have been applied.
+const VersionTable = "fanline_migrations"
 
 // prepareSchema only reads unless a migration is pending, so a node can start on a database that cannot write.
 func (db *DB) prepareSchema(ctx context.Context, access Access, log *slog.Logger) error {
@@ -27,8 +32,6 @@ func (db *DB) prepareSchema(ctx context.Context, access Access, log *slog.Logger
 		return err
 	})
 	switch {
-	case access != Create && isMySQLError(err, 1049):
-		return fmt.Errorf("%w: there is no such database", ErrEmpty)
 	case err != nil:
 		return err
 	case current == newest:
@@ -54,19 +57,13 @@ func (db *DB) prepareSchema(ctx context.Context, access Access, log *slog.Logger
 // schemaVersion returns the last migration that was applied, or 0. goose's own
 // way to ask would create its table.
 func (db *DB) schemaVersion(ctx context.Context) (int64, error) {
-	if db.IsMySQL() {
-		// The first connection gets a deadline, in case the server accepts it and says nothing.
-		if err := db.Ping(ctx); err != nil {
-			return 0, err
-		}
-	}
-	columns, err := db.columnsOf(ctx, db.main, versionTable)
+	columns, err := db.columnsOf(ctx, db.main, VersionTable)
 	if err != nil {
 		return 0, err
 	}
 	version := 0
 	if len(columns) > 0 {
-		if version, err = Count(ctx, db.main, "SELECT COALESCE(MAX(version_id), 0) FROM "+versionTable); err != nil {
+		if version, err = Count(ctx, db.main, "SELECT COALESCE(MAX(version_id), 0) FROM "+VersionTable); err != nil {
 			return 0, err
 		}
 	}
@@ -103,9 +100,9 @@ func (db *DB) migrate(ctx context.Context) error {
 		return err
 	}
 	defer conn.Close() //nolint:errcheck // Only returns it to the pool.
-	const name = "CONCAT('fanline:', LEFT(DATABASE(), 56))"
+	name := fmt.Sprintf("fanline:%.56s", db.name)
 	var locked bool
-	if err := conn.QueryRowContext(ctx, "SELECT GET_LOCK("+name+", 3600)").Scan(&locked); err != nil {
+	if err := conn.QueryRowContext(ctx, "SELECT GET_LOCK(?, 3600)", name).Scan(&locked); err != nil {
 		return err
 	}
 	if !locked {
@@ -114,11 +111,32 @@ func (db *DB) migrate(ctx context.Context) error {
 	// MySQL may still be finishing the ALTER TABLE of a node that was killed. The same
 	// statement from this node then waits for it and fails, and is skipped on the next try.
 	alreadyAltered := func(err error) bool { return isMySQLError(err, 1054, 1060, 1061, 1091) }
-	if err := retry(ctx, alreadyAltered, func() error { return db.apply(ctx) }); err != nil {
+	if db.IsVitess() {
+		err = db.applyThroughVitess(ctx, alreadyAltered)
+	} else {
+		err = retry(ctx, alreadyAltered, func() error { return db.apply(ctx) })
+	}
+	if err != nil {
 		return err
 	}
-	_, err = conn.ExecContext(ctx, "DO RELEASE_LOCK("+name+")")
+	_, err = conn.ExecContext(ctx, "SELECT RELEASE_LOCK(?)", name) // Vitess would send DO to another connection.
 	return err
+}
+
+// applyThroughVitess is apply with more patience. A vtgate hears of a new column a few
+// seconds after it was added, and until then refuses every statement that names it.
+func (db *DB) applyThroughVitess(ctx context.Context, transient func(error) bool) error {
+	return retryUpTo(ctx, 60, transient, func() error {
+		if err := db.apply(ctx); err != nil {
+			return err
+		}
+		tables, err := db.Tables(ctx, db.main)
+		for i := 0; i < len(tables) && err == nil; i++ {
+			columns := lists.Map(tables[i].Columns, func(c StoredColumn) string { return c.Name })
+			_, err = db.main.ExecContext(ctx, "SELECT "+strings.Join(columns, ", ")+" FROM "+tables[i].Name+" LIMIT 0") //nolint:gosec // They are named in migrations.
+		}
+		return err
+	})
 }
 
 func (db *DB) apply(ctx context.Context) error {
@@ -136,15 +154,15 @@ func (db *DB) apply(ctx context.Context) error {
 // mendVersionTable adds the row for version 0, without which goose refuses its
 // table. MySQL commits the table before that row, so a killed start can leave it empty.
 func (db *DB) mendVersionTable(ctx context.Context) error {
-	columns, err := db.columnsOf(ctx, db.main, versionTable)
+	columns, err := db.columnsOf(ctx, db.main, VersionTable)
 	if err != nil || len(columns) == 0 {
 		return err
 	}
-	rows, err := Count(ctx, db.main, "SELECT COUNT(*) FROM "+versionTable)
+	rows, err := Count(ctx, db.main, "SELECT COUNT(*) FROM "+VersionTable)
 	if err != nil || rows > 0 {
 		return err
 	}
-	_, err = db.main.ExecContext(ctx, "INSERT INTO "+versionTable+" (version_id, is_applied) VALUES (0, TRUE)")
+	_, err = db.main.ExecContext(ctx, "INSERT INTO "+VersionTable+" (version_id, is_applied) VALUES (0, TRUE)")
 	return err
 }
 
@@ -157,5 +175,20 @@ func (db *DB) newProvider() (*goose.Provider, error) {
 	if db.IsMySQL() {
 		dialect = goose.DialectMySQL
 	}
-	return goose.NewProvider(dialect, db.main, files, goose.WithTableName(versionTable))
+	versions, err := goosedb.NewStore(dialect, VersionTable)
+	if err != nil {
+		return nil, err
+	}
+	return goose.NewProvider(goose.DialectCustom, db.main, files, goose.WithStore(versionStore{versions, db}))
+}
+
+// versionStore replaces goose's check for its table, which Vitess cannot answer.
+type versionStore struct {
+	goosedb.Store
+	db *DB
+}
+
+func (s versionStore) TableExists(ctx context.Context, conn goosedb.DBTxConn) (bool, error) {
+	columns, err := s.db.columnsOf(ctx, conn, VersionTable)
+	return len(columns) > 0, err
 }

@@ -37,7 +37,11 @@ func (p *Pool) QueryContext(ctx context.Context, query string, args ...any) (*sq
 	if err := p.db.admit(); err != nil {
 		return nil, err
 	}
-	return p.pool.QueryContext(ctx, query, args...)
+	rows, err := p.pool.QueryContext(ctx, query, args...)
+	if needsStreaming(err) && p.db.IsVitess() {
+		return p.pool.QueryContext(Streamed(ctx), query, args...)
+	}
+	return rows, err
 }
 
 // ExecContext runs a statement that commits by itself.
@@ -53,7 +57,13 @@ func (p *Pool) Unwrap() *sql.DB { return p.pool }
 
 // Prepared returns a Querier that has each connection parse a query only once. It
 // never forgets one, so give it only hot queries, with every value as an argument.
-func (p *Pool) Prepared() Querier { return (*prepared)(p) }
+// Vitess parses every query anew and keeps its plans by itself, so there it is the pool.
+func (p *Pool) Prepared() Querier {
+	if p.db.IsVitess() {
+		return p
+	}
+	return (*prepared)(p)
+}
 
 type prepared Pool
 

@@ -16,6 +16,9 @@ type server struct {
 	readOnly     bool              // Its sessions refuse to write.
 	urlVariables map[string]string // The session variables that the operator has set.
 
+	// The first connection finds out whether the server is Vitess.
+	known, vitess atomic.Bool
+
 	// readOnlyAt is when the newest connection was made, if it reached a read-only
 	// server, and nil if it reached a primary.
 	readOnlyAt atomic.Pointer[time.Time]
@@ -78,10 +81,19 @@ func (s *server) connect(ctx context.Context) (*connection, error) {
 }
 
 func (s *server) startSession(ctx context.Context, c *connection) error {
-	for _, statement := range sessionSettings {
-		if err := c.run(ctx, statement); err != nil {
+	if !s.known.Load() {
+		vitess, err := c.isVitess(ctx)
+		if err != nil {
 			return err
 		}
+		s.vitess.Store(vitess)
+		s.known.Store(true)
+	}
+	if s.vitess.Load() {
+		return c.run(ctx, vitessSettings...)
+	}
+	if err := c.run(ctx, sessionSettings...); err != nil {
+		return err
 	}
 	if s.readOnly {
 		if err := c.run(ctx, "SET SESSION TRANSACTION READ ONLY"); err != nil {
@@ -120,6 +132,9 @@ func (c connector) Connect(ctx context.Context) (driver.Conn, error) {
 	if c.pooled {
 		c.quota.open.Add(1)
 		conn.onClose = func() { c.quota.open.Add(-1) }
+	}
+	if c.vitess.Load() {
+		return &vitessConn{connection: conn}, nil
 	}
 	return conn, nil
 }

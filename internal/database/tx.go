@@ -55,8 +55,14 @@ func (db *DB) Write(ctx context.Context, fn func(tx *Tx) error) error {
 var errRehearsal = errors.New("this was a rehearsal")
 
 // Snapshot runs fn on one unchanging view of the database. It blocks no writer.
+// Vitess has no such view: shards share none, and a transaction may last only 30 seconds.
 func (db *DB) Snapshot(ctx context.Context, fn func(tx *Tx) error) error {
 	return db.transact(ctx, &sql.TxOptions{ReadOnly: true, Isolation: sql.LevelRepeatableRead}, fn)
+}
+
+// Read runs fn in a transaction that may take shared locks, but changes nothing.
+func (db *DB) Read(ctx context.Context, fn func(tx *Tx) error) error {
+	return db.transact(ctx, &sql.TxOptions{ReadOnly: true}, fn)
 }
 
 func (db *DB) transact(ctx context.Context, opts *sql.TxOptions, fn func(tx *Tx) error) error {
@@ -72,10 +78,17 @@ func (db *DB) transact(ctx context.Context, opts *sql.TxOptions, fn func(tx *Tx)
 		return err
 	}
 	db.metrics.SQLStatements.Inc()
+	if opts != nil && opts.ReadOnly {
+		return tx.Rollback() // A commit on several shards would have to write its own state.
+	}
 	return tx.Commit()
 }
 
 func retry(ctx context.Context, transient func(error) bool, fn func() error) error {
+	return retryUpTo(ctx, 8, transient, fn)
+}
+
+func retryUpTo(ctx context.Context, tries uint, transient func(error) bool, fn func() error) error {
 	pause := &backoff.ExponentialBackOff{
 		InitialInterval: 5 * time.Millisecond, RandomizationFactor: 0.5, Multiplier: 2, MaxInterval: time.Second,
 	}
@@ -85,6 +98,6 @@ func retry(ctx context.Context, transient func(error) bool, fn func() error) err
 			err = backoff.Permanent(err)
 		}
 		return struct{}{}, err
-	}, backoff.WithBackOff(pause), backoff.WithMaxTries(8))
+	}, backoff.WithBackOff(pause), backoff.WithMaxTries(tries))
 	return err
 }

@@ -18,7 +18,9 @@ import (
 type source struct {
 	mysql bool
 	name  string // safe to print
-	open  func() (pools, error)
+	// database is the name that it has on a MySQL server.
+	database string
+	open     func() (pools, error)
 }
 
 func parseURL(o Options) (source, error) {
@@ -122,7 +124,7 @@ func mysqlSource(u *url.URL, o Options) (source, error) {
 	if err != nil {
 		return source{}, err
 	}
-	return source{mysql: true, name: addr + u.Path, open: func() (pools, error) {
+	return source{mysql: true, name: addr + u.Path, database: cfg.DBName, open: func() (pools, error) {
 		server := &server{Connector: driver, readOnly: o.Access.readOnly(), urlVariables: cfg.Params}
 		return server.openPools(o.Connections), nil
 	}}, nil

@@ -19,6 +19,12 @@ const (
 // Read returns up to size events of the types after a place, or store.ErrBrokenLog. Nil types stand for all.
 func (s *Service) Read(ctx context.Context, from Place, size int, types []domain.EventType) (Page, error) {
 	head, w := s.Tail.Position(), walk{Place: from, size: size, types: types}
+	if from != PlaceAt(head) {
+		// An event is held back until all that its write did can be read.
+		if settled, err := s.Tail.Settled(ctx); !settled {
+			return Page{Next: Cursor{from, s.Now()}, HasMore: true}, err
+		}
+	}
 	if w.left > 0 {
 		r, err := s.Store.RecordAt(ctx, w.lane, w.position[w.lane])
 		if err != nil {

@@ -111,6 +111,10 @@ func (s *Service) inboxLife() time.Duration { return s.Settings.InboxTTL + s.Set
 // rebuild opens the inbox, and only then reads the outboxes. A blog that the pull
 // misses commits later, so its push finds the inbox open.
 func (r *reading) rebuild(ctx context.Context, inbox cache.Inbox) (domain.Window, error) {
+	// An import's new epoch can be seen before its blogs, which are never pushed. A pull answers until they are there.
+	if settled, err := r.Store.Settled(ctx); !settled {
+		return domain.Window{}, err
+	}
 	token, err := r.Keeper.Cache.BeginInbox(ctx, inbox)
 	if err != nil {
 		return domain.Window{}, nil //nolint:nilerr // A pull answers instead.

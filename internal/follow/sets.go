@@ -97,11 +97,15 @@ func (s *Service) members(ctx context.Context, of set) ([]ident.UserID, error) {
 // stamp. They may be newer. Only a request that read the user before that change
 // can ask for this stamp, and it overlaps the change.
 func (s *Service) rebuild(ctx context.Context, of set, stamped cache.Set) ([]ident.UserID, error) {
+	settled, err := s.Store.Settled(ctx) // The follow that raised the version may be on another shard.
+	if err != nil {
+		return nil, err
+	}
 	all, err := s.Store.Tied(ctx, of.User, of.tie)
 	if err != nil {
 		return nil, err
 	}
-	if s.Keeper.Witness(ctx) == nil && s.Keeper.Cache.StoreSet(ctx, stamped, all) == nil {
+	if settled && s.Keeper.Witness(ctx) == nil && s.Keeper.Cache.StoreSet(ctx, stamped, all) == nil {
 		s.Metrics.SetRebuilds.Inc()
 	}
 	return all, nil

@@ -35,11 +35,12 @@ type Hub struct {
 	subscribers map[ident.UserID][]*Subscription
 }
 
-// post is a new blog or repost.
+// post is a new blog, repost or notification.
 type post struct {
-	topic  Topics
-	id     ident.BlogID
-	author ident.UserID
+	topic Topics
+	id    int64
+	// user is the author, or the one who is notified.
+	user ident.UserID
 }
 
 // New returns a hub that tells nobody anything until Run.
@@ -64,20 +65,26 @@ func (h *Hub) Subscribers() int {
 	return len(h.subscribers)
 }
 
+func (h *Hub) isSubscribed(user ident.UserID) bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return len(h.subscribers[user]) > 0
+}
+
 func (h *Hub) hear(records []store.Record) {
 	if h.Subscribers() == 0 {
 		return
 	}
-	var created []post
+	var created, notices []post
 	for _, r := range records {
 		for _, e := range r.Events {
 			switch {
 			case e.Type == domain.BlogCreated && !e.Backdated:
-				created = append(created, post{Blogs, e.Blog, e.User})
+				created = append(created, post{Blogs, int64(e.Blog), e.User})
 			case e.Type == domain.BlogReposted:
-				created = append(created, post{Reposts, e.Repost, e.Actor})
-			case e.Type == domain.UserNotified:
-				h.offer(Notifications, int64(e.Notification), e.User)
+				created = append(created, post{Reposts, int64(e.Repost), e.Actor})
+			case e.Type == domain.UserNotified && h.isSubscribed(e.User):
+				notices = append(notices, post{Notifications, int64(e.Notification), e.User})
 			case e.Type == domain.UserSuspended:
 				h.eject(e.User)
 			}
@@ -85,7 +92,7 @@ func (h *Hub) hear(records []store.Record) {
 	}
 	// The lanes have no order among them, and clients are best served oldest first.
 	slices.SortFunc(created, func(a, b post) int { return cmp.Compare(a.id, b.id) })
-	for _, p := range created {
+	for _, p := range append(notices, created...) {
 		select {
 		case h.queue <- p:
 		default:
@@ -115,28 +122,47 @@ func (h *Hub) eject(user ident.UserID) {
 	}
 }
 
-// Run passes new blogs to subscribers until ctx ends.
+// Run passes what is new to subscribers until ctx ends.
 func (h *Hub) Run(ctx context.Context) {
 	for {
 		select {
 		case <-ctx.Done():
 			return
-		case p := <-h.queue:
-			if h.dispatch(ctx, p) != nil {
+		case first := <-h.queue:
+			posts := []post{first}
+			for range len(h.queue) {
+				posts = append(posts, <-h.queue)
+			}
+			if h.dispatchAll(ctx, posts) != nil {
 				h.interrupt()
 			}
 		}
 	}
 }
 
-func (h *Hub) dispatch(ctx context.Context, p post) error {
+// dispatchAll waits until all that the posts' writes did can be read, since subscribers judge what they are sent.
+func (h *Hub) dispatchAll(ctx context.Context, posts []post) (err error) {
+	limited, cancel := context.WithTimeout(ctx, h.timeout)
+	defer cancel()
+	for settled := false; !settled && err == nil; {
+		settled, err = h.store.Settled(limited)
+	}
+	for i := 0; i < len(posts) && err == nil; i++ {
+		err = h.dispatch(ctx, posts[i])
+	}
+	return err
+}
+
+func (h *Hub) dispatch(ctx context.Context, p post) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, h.timeout)
 	defer cancel()
-	followers, err := h.audience(ctx, p.author)
-	if err != nil {
-		return err
+	var followers []ident.UserID
+	if p.topic != Notifications {
+		if followers, err = h.audience(ctx, p.user); err != nil {
+			return err
+		}
 	}
-	h.offer(p.topic, int64(p.id), append(followers, p.author)...)
+	h.offer(p.topic, p.id, append(followers, p.user)...)
 	return nil
 }
 

@@ -107,7 +107,13 @@ func (s *Service) Reports(ctx context.Context, moderator *domain.User, q store.R
 			return [][]paging.Place{places}, err
 		},
 		Load: func(ids []int64) ([]*Report, error) {
-			return s.ReportsByID(ctx, moderator, lists.As[ident.ReportID](ids))
+			reports, err := s.ReportsByID(ctx, moderator, lists.As[ident.ReportID](ids))
+			for i, r := range reports {
+				if r != nil && r.Blog == nil && q.Kinds == nil {
+					reports[i] = nil // A tool that names no kinds can settle only a report whose blog still exists.
+				}
+			}
+			return reports, err
 		},
 	}
 	if q.Settled {

@@ -5,14 +5,16 @@ import (
 	"fmt"
 
 	"fanline/internal/database"
+	"fanline/internal/lists"
 )
 
 // Derived is a column whose value follows from the rows that refer to its row.
 type Derived struct {
 	Table  Kind
 	Column string
-	// truth computes the value for the row t. A bound is wrong only below it.
-	truth   string
+	// The value is an aggregate over the rows of a source, which end in WHERE, grouped by their reference.
+	aggregate, source, reference string
+	// isBound is set for a value that is wrong only below the aggregate.
 	isBound bool
 }
 
@@ -20,15 +22,14 @@ type Derived struct {
 func DerivedColumns() (all []Derived) {
 	for _, t := range Tables {
 		for _, ref := range t.References {
-			rows := " FROM " + t.Name + " WHERE " + ref.Column + " = t.id"
-			if counted := rows; ref.Counter != "" {
+			if counted := t.Name + " WHERE "; ref.Counter != "" {
 				if ref.Uncounted != "" {
-					counted += " AND NOT " + ref.Uncounted
+					counted += "NOT " + ref.Uncounted + " AND "
 				}
-				all = append(all, Derived{Table: ref.To, Column: ref.Counter, truth: "(SELECT COUNT(*)" + counted + ")"})
+				all = append(all, Derived{ref.To, ref.Counter, "COUNT(*)", counted, ref.Column, false})
 			}
 			if ref.Latest != "" {
-				all = append(all, Derived{Table: ref.To, Column: ref.Latest, truth: "(SELECT COALESCE(MAX(created_at), 0)" + rows + ")", isBound: true})
+				all = append(all, Derived{ref.To, ref.Latest, "MAX(created_at)", t.Name + " WHERE ", ref.Column, true})
 			}
 		}
 	}
@@ -38,23 +39,55 @@ func DerivedColumns() (all []Derived) {
 // Difference is a row whose derived column is wrong.
 type Difference struct{ ID, Stored, Truth int64 }
 
-// Differences compares the next n rows after an id. It returns the last id that it
-// compared, or zero at the end. A column and its rows are read in one statement, so
-// that a write in between cannot look like a difference.
-func (r reader) Differences(ctx context.Context, d Derived, after int64, n int) (found []Difference, last int64, _ error) {
-	ids, err := database.Column[int64](ctx, r.conn, "SELECT id FROM "+string(d.Table)+" WHERE id > ? ORDER BY id LIMIT ?", after, n)
-	if len(ids) == 0 {
+// Differences compares the next n rows after an id. It returns the last id that it compared, or zero at the end.
+func (s *Store) Differences(ctx context.Context, d Derived, after int64, n int) (found []Difference, last int64, _ error) {
+	rows, err := s.storedValues(ctx, d, fmt.Sprintf("id > %d ORDER BY id LIMIT %d", after, n))
+	if len(rows) == 0 {
 		return nil, 0, err
 	}
-	last = ids[len(ids)-1]
-	wrongIf := "<>"
-	if d.isBound {
-		wrongIf = "<"
+	suspects, err := s.wrongAmong(ctx, d, rows)
+	// A write between those two reads looks like a difference. With the row locked, there can be none.
+	for i := 0; i < len(suspects) && err == nil; i++ {
+		err = s.db.Read(ctx, func(conn *database.Tx) error {
+			wrong, err := newReader(s.db, conn, conn).compareLocked(ctx, d, suspects[i].ID, s.db.ForShare())
+			found = append(found, wrong...)
+			return err
+		})
 	}
-	found, err = database.Select(ctx, r.conn, func(f *Difference) []any { return []any{&f.ID, &f.Stored, &f.Truth} },
-		fmt.Sprintf("SELECT t.id, t.%[2]s, %[4]s FROM %[1]s t WHERE t.id > ? AND t.id <= ? AND t.%[2]s %[3]s %[4]s", d.Table, d.Column, wrongIf, d.truth),
-		after, last)
-	return found, last, err
+	return found, rows[len(rows)-1].ID, err
+}
+
+// compareLocked locks one row, and returns its difference if it has one.
+func (r reader) compareLocked(ctx context.Context, d Derived, id int64, lock string) ([]Difference, error) {
+	rows, err := r.storedValues(ctx, d, fmt.Sprint("id = ", id, lock))
+	if len(rows) == 0 {
+		return nil, err
+	}
+	if err := r.Settle(ctx); err != nil { // The last holder of the lock may still be committing the rows that are counted.
+		return nil, err
+	}
+	return r.wrongAmong(ctx, d, rows)
+}
+
+func (r reader) storedValues(ctx context.Context, d Derived, where string) ([]Difference, error) {
+	return database.Select(ctx, r.conn, func(f *Difference) []any { return []any{&f.ID, &f.Stored} },
+		fmt.Sprintf("SELECT id, %s FROM %s WHERE %s", d.Column, d.Table, where))
+}
+
+// wrongAmong finds the truth for rows that are in the order of their ids, and returns those that it differs from.
+func (r reader) wrongAmong(ctx context.Context, d Derived, rows []Difference) (wrong []Difference, _ error) {
+	truths, err := database.Select(ctx, r.conn, func(f *Difference) []any { return []any{&f.ID, &f.Truth} },
+		fmt.Sprintf("SELECT %s, %s FROM %s%[1]s BETWEEN ? AND ? GROUP BY %[1]s", d.reference, d.aggregate, d.source), rows[0].ID, rows[len(rows)-1].ID)
+	if err != nil {
+		return nil, err
+	}
+	truth := lists.ByKey(truths, func(f Difference) int64 { return f.ID })
+	for _, f := range rows {
+		if f.Truth = truth[f.ID].Truth; f.Stored < f.Truth || f.Stored > f.Truth && !d.isBound {
+			wrong = append(wrong, f)
+		}
+	}
+	return wrong, nil
 }
 
 // DiscardCopies makes every node drop its copies, as it must after rows were edited by hand.
@@ -74,16 +107,11 @@ func (s *Store) Recompute(ctx context.Context, d Derived, id int64) error {
 				return err
 			}
 		}
-		// With the lock, the rows that are counted have settled.
-		if err := tx.lockRows(ctx, map[Kind][]int64{d.Table: {id}}); err != nil {
-			return err
-		}
-		// MySQL cannot count the rows of a table in the statement that updates it.
-		truth, err := database.Count(ctx, tx.conn, fmt.Sprintf("SELECT %s FROM %s t WHERE t.id = ?", d.truth, d.Table), id)
-		if err != nil {
+		wrong, err := tx.compareLocked(ctx, d, id, tx.db.ForUpdate())
+		if len(wrong) == 0 {
 			return err
 		}
 		tx.changed(Everything, 0, 0) // The row's owner is not at hand, and a repair is rare.
-		return tx.exec(ctx, fmt.Sprintf("UPDATE %s SET %s = ? WHERE id = ?", d.Table, d.Column), truth, id)
+		return tx.exec(ctx, fmt.Sprintf("UPDATE %s SET %s = ? WHERE id = ?", d.Table, d.Column), wrong[0].Truth, id)
 	})
 }

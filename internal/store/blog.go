@@ -174,7 +174,7 @@ func (tx *Tx) insertBlogs(ctx context.Context, blogs []NewBlog) ([]ident.BlogID,
 // updateBlog starts a change to a locked blog, and logs it.
 func (tx *Tx) updateBlog(b *domain.Blog) *ent.BlogUpdate {
 	tx.changed(Blogs, b.AuthorID, int64(b.ID))
-	return tx.ent.Blog.Update().Where(blog.ID(b.ID))
+	return tx.ent.Blog.Update().Where(blog.ID(b.ID), blog.AuthorID(b.AuthorID))
 }
 
 // EditBlog changes a locked blog's text. Every edit gets a later time than the

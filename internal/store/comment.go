@@ -60,14 +60,15 @@ func ThreadKey(t domain.Thread) (Kind, int64) {
 // ThreadQuery asks for the places of a thread's comments that follow some keys, which are nil for the start.
 type ThreadQuery struct {
 	domain.Thread
+	Host  ident.UserID
 	After []int64
 }
 
 // Threads implements Rows.
 func (r reader) Threads(ctx context.Context, queries []ThreadQuery, oldestFirst bool, n int) ([][]paging.Place, error) {
 	places, err := r.placesOfEach(ctx, lists.Map(queries, func(q ThreadQuery) string {
-		return fmt.Sprintf("id FROM %s WHERE blog_id = %d AND parent_id = %d%s",
-			r.db.Index("comments", "comments_thread"), q.BlogID, q.ParentID, r.past("created_at", "id", q.After, oldestFirst))
+		return fmt.Sprintf("id FROM %s WHERE blog_id = %d AND parent_id = %d%s%s", r.db.Index("comments", "comments_thread"), q.BlogID, q.ParentID,
+			r.ownedBy(commentsTable, []row{{refs: references{int64(q.Host)}}}), r.past("created_at", "id", q.After, oldestFirst))
 	}), oldestFirst, n)
 	if err != nil {
 		return nil, fmt.Errorf("listing comments: %w", err)
@@ -77,7 +78,7 @@ func (r reader) Threads(ctx context.Context, queries []ThreadQuery, oldestFirst 
 
 // CommentByIdempotencyKey returns the id of the author's comment that has the key, or zero.
 func (r reader) CommentByIdempotencyKey(ctx context.Context, author ident.UserID, key string) (ident.CommentID, error) {
-	id, err := database.Count(ctx, r.conn, "SELECT id FROM comments WHERE author_id = ? AND idempotency_key = ?", author, key)
+	id, err := database.Count(ctx, r.conn, "SELECT id FROM comments WHERE author_id = ? AND idempotency_key = ?"+r.awaitingCommits(), author, key)
 	return ident.CommentID(id), err
 }
 

@@ -21,6 +21,8 @@ type row struct {
 	createdAt clock.Millis // needed only for an added row whose reference has Latest
 }
 
+func (r row) owner() ident.UserID { return ident.UserID(r.refs[0]) }
+
 // references holds the value of each of a table's References.
 type references [maxReferences]int64
 
@@ -56,9 +58,11 @@ func (tx *Tx) added(ctx context.Context, t *Table, rows ...row) error {
 
 // remove deletes rows, and does their bookkeeping. What refers to a removed blog is left to the erasure.
 func (tx *Tx) remove(ctx context.Context, t *Table, rows ...row) error {
-	for chunk := range slices.Chunk(idsOf(rows), listSize) {
-		if err := tx.exec(ctx, "DELETE FROM "+t.Name+" WHERE id IN "+database.List(chunk)); err != nil {
-			return fmt.Errorf("deleting from %s: %w", t.Name, err)
+	for _, group := range inLockOrder(tx.reader, rows, row.owner) {
+		for chunk := range slices.Chunk(group, listSize) {
+			if err := tx.exec(ctx, "DELETE FROM "+t.Name+" WHERE id IN "+database.List(idsOf(chunk))+tx.ownedBy(t, chunk)); err != nil {
+				return fmt.Errorf("deleting from %s: %w", t.Name, err)
+			}
 		}
 	}
 	if t == blogsTable {
@@ -115,7 +119,7 @@ func (tx *Tx) logRow(t *Table, r row) {
 	if t.Unlogged {
 		return
 	}
-	owner, key := ident.UserID(r.refs[0]), r.id
+	owner, key := r.owner(), r.id
 	if t.Link {
 		key = r.refs[1]
 	}
@@ -140,7 +144,7 @@ type adjustment struct {
 
 // adjust applies adjustments to locked rows, with one statement for all whose counters gain the same.
 func (tx *Tx) adjust(ctx context.Context, ref Reference, adjustments map[int64]adjustment) error {
-	byGain, latest := map[int][]int64{}, map[int64]clock.Millis{}
+	byGain, latest := map[int][]row{}, map[int64]clock.Millis{}
 	for id, a := range adjustments {
 		column, owner := tx.lockedColumns(ref.To, id)
 		if column == nil {
@@ -158,20 +162,21 @@ func (tx *Tx) adjust(ctx context.Context, ref Reference, adjustments map[int64]a
 			*stored = max(*stored, a.latest)
 			latest[id] = *stored
 		}
-		byGain[a.count] = append(byGain[a.count], id)
+		byGain[a.count] = append(byGain[a.count], row{id: id, refs: references{int64(owner)}})
 		tx.changed(ref.To, owner, id)
 	}
-	for gain, ids := range byGain {
-		for chunk := range slices.Chunk(ids, listSize) {
+	for gain, rows := range byGain {
+		for chunk := range slices.Chunk(rows, listSize) {
 			set := fmt.Sprintf("%[1]s = %[1]s + %d", ref.Counter, gain)
 			if ref.Version != "" {
 				set += fmt.Sprintf(", %[1]s = %[1]s + 1", ref.Version)
 			}
 			if ref.Latest != "" {
-				cases := lists.Map(chunk, func(id int64) string { return fmt.Sprintf("WHEN %d THEN %d", id, latest[id]) })
+				cases := lists.Map(chunk, func(r row) string { return fmt.Sprintf("WHEN %d THEN %d", r.id, latest[r.id]) })
 				set += fmt.Sprintf(", %s = CASE id %s END", ref.Latest, strings.Join(cases, " "))
 			}
-			if err := tx.exec(ctx, "UPDATE "+tx.db.ByID(string(ref.To))+" SET "+set+" WHERE id IN "+database.List(chunk)); err != nil {
+			where := " WHERE id IN " + database.List(idsOf(chunk)) + tx.ownedBy(tableNamed(string(ref.To)), chunk)
+			if err := tx.exec(ctx, "UPDATE "+tx.db.ByID(string(ref.To))+" SET "+set+where); err != nil {
 				return err
 			}
 		}

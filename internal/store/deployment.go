@@ -5,6 +5,8 @@ import (
 	"database/sql"
 	"fmt"
 
+	"fanline/ent"
+	"fanline/ent/deployment"
 	"fanline/internal/clock"
 	"fanline/internal/database"
 )
@@ -26,13 +28,15 @@ type Deployment struct {
 	Namespace string
 	// RedisIdentity names the Redis processes that have received every push of this epoch.
 	RedisIdentity string
+	// Restoring is the fingerprint of an export whose restore has begun and not finished, or else empty.
+	Restoring string
 }
 
 func (r reader) deployment(ctx context.Context, lock string) (Deployment, error) {
 	rows, err := database.Select(ctx, r.conn, func(d *Deployment) []any {
-		return []any{&d.Epoch, &d.Timeline, &d.IdleCutoff, &d.Namespace, &d.RedisIdentity}
+		return []any{&d.Epoch, &d.Timeline, &d.IdleCutoff, &d.Namespace, &d.RedisIdentity, &d.Restoring}
 	},
-		"SELECT epoch, timeline, idle_cutoff, namespace, redis_identity FROM deployments WHERE id = 1"+lock)
+		"SELECT epoch, timeline, idle_cutoff, namespace, redis_identity, restoring FROM deployments WHERE id = 1"+lock)
 	if err == nil && len(rows) == 0 {
 		err = sql.ErrNoRows
 	}
@@ -40,6 +44,11 @@ func (r reader) deployment(ctx context.Context, lock string) (Deployment, error)
 		return Deployment{}, fmt.Errorf("reading the deployment: %w", err)
 	}
 	return rows[0], nil
+}
+
+// updateDeployment names the row's id, so that it touches that row's shard alone.
+func (r reader) updateDeployment() *ent.DeploymentUpdate {
+	return r.ent.Deployment.Update().Where(deployment.ID(1))
 }
 
 // Deployment reads the deployment, outside the pool.
@@ -68,21 +77,22 @@ func (tx *Tx) lockDeployment(ctx context.Context, how DeploymentLock) (err error
 	return err
 }
 
-// RaiseEpoch discards every inbox. It locks the deployment.
+// RaiseEpoch discards every inbox. It locks the deployment. Vitess commits first on the shard
+// that a transaction touched first, so one that starts with this shows nothing else before the new epoch.
 func (tx *Tx) RaiseEpoch(ctx context.Context) error {
 	if err := tx.enter(lockedDeployment); err != nil {
 		return err
 	}
-	return tx.ent.Deployment.Update().AddEpoch(1).Exec(ctx)
+	return tx.updateDeployment().AddEpoch(1).Exec(ctx)
 }
 
 // AdoptRedis raises the epoch and records the Redis that it is for, outside the pool.
 func (s *Store) AdoptRedis(ctx context.Context, identity string) error {
-	return s.reserved.ent.Deployment.Update().AddEpoch(1).SetRedisIdentity(identity).Exec(ctx)
+	return s.reserved.updateDeployment().AddEpoch(1).SetRedisIdentity(identity).Exec(ctx)
 }
 
 // StartTimeline discards every inbox and every set, outside the pool. The new stamps
 // are random, since Redis may hold the next few numbers from a future that was lost.
 func (s *Store) StartTimeline(ctx context.Context) error {
-	return s.reserved.ent.Deployment.Update().AddEpoch(1 + newToken()>>13).SetTimeline(newToken()).Exec(ctx)
+	return s.reserved.updateDeployment().AddEpoch(1 + newToken()>>13).SetTimeline(newToken()).Exec(ctx)
 }

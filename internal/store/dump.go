@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -14,7 +15,7 @@ import (
 	"fanline/internal/lists"
 )
 
-// This file moves whole tables in and out, row by row, for exports.
+// This file reads whole tables, row by row, for exports.
 
 // Layout is the exported columns of a table, the id first.
 type Layout struct {
@@ -51,10 +52,7 @@ var formerInternalColumns = []string{"fans_version"}
 
 // exported keeps what an export holds of a table. It reports false for an internal table.
 func exported(name string, columns []Column) (Layout, bool) {
-	declared := &Table{}
-	if i := slices.IndexFunc(Tables, func(t *Table) bool { return t.Name == name }); i >= 0 {
-		declared = Tables[i]
-	}
+	declared := cmp.Or(tableNamed(name), &Table{})
 	return Layout{name, slices.DeleteFunc(columns, func(c Column) bool {
 		return slices.Contains(declared.InternalColumns, c.Name) || slices.Contains(formerInternalColumns, c.Name)
 	})}, !declared.Internal
@@ -74,9 +72,25 @@ func Layouts() (all []Layout) {
 // Snapshot is one unchanging view of the database.
 type Snapshot struct{ reader reader }
 
-// Snapshot runs fn on a snapshot. It blocks no writer.
+// Snapshot runs fn on a snapshot. It blocks no writer. Vitess cannot hold one, so there it fails if the log has moved by the end.
 func (s *Store) Snapshot(ctx context.Context, fn func(Snapshot) error) error {
-	return s.db.Snapshot(ctx, func(tx *database.Tx) error { return fn(Snapshot{newReader(s.db, tx, tx)}) })
+	if !s.db.IsVitess() {
+		return s.db.Snapshot(ctx, func(tx *database.Tx) error { return fn(Snapshot{newReader(s.db, tx, tx)}) })
+	}
+	before, _, err := s.LogHead(ctx)
+	if err == nil {
+		err = s.Settle(ctx)
+	}
+	if err == nil {
+		err = fn(Snapshot{s.reader})
+	}
+	if err != nil {
+		return err
+	}
+	if after, _, err := s.LogHead(ctx); err != nil || after == before {
+		return err
+	}
+	return errors.New("the data changed meanwhile, and Vitess cannot keep a snapshot; stop every node, and export again into a new folder")
 }
 
 // Layouts returns the tables to export as the database has them, whichever release made it.
@@ -104,7 +118,7 @@ func (s Snapshot) Layouts(ctx context.Context) (all []Layout, _ error) {
 
 // Dump fills the cells with each row of a table in turn, and calls visit. It returns the highest id ever given.
 func (s Snapshot) Dump(ctx context.Context, l Layout, cells []any, visit func() error) (lastID int64, _ error) {
-	rows, err := s.reader.conn.QueryContext(ctx, "SELECT "+l.columnList()+" FROM "+l.Name+" ORDER BY id")
+	rows, err := s.reader.conn.QueryContext(database.Streamed(ctx), "SELECT "+l.columnList()+" FROM "+l.Name+" ORDER BY id")
 	if err != nil {
 		return 0, err
 	}
@@ -120,54 +134,8 @@ func (s Snapshot) Dump(ctx context.Context, l Layout, cells []any, visit func() 
 	if err := rows.Err(); err != nil {
 		return 0, err
 	}
+	if t := tableNamed(l.Name); t != nil && t.SetsIDs && s.reader.db.IsSharded() {
+		return 0, nil // It has no sequence.
+	}
 	return s.reader.db.LastID(ctx, s.reader.conn, l.Name)
-}
-
-// RequireEmpty fails if the database holds data that a restore would collide with.
-func (r reader) RequireEmpty(ctx context.Context) error {
-	for _, l := range Layouts() {
-		used, err := database.Count(ctx, r.conn, "SELECT 1 FROM "+l.Name+" LIMIT 1")
-		if err != nil {
-			return err
-		}
-		if used > 0 {
-			return errors.New("the database already holds data; an export is restored only into an empty one")
-		}
-	}
-	return nil
-}
-
-// RestoreRows inserts rows as they were exported, counters and all.
-func (tx *Tx) RestoreRows(ctx context.Context, l Layout, rows [][]any) error {
-	tx.changes = []Change{{Kind: Everything}}
-	return tx.insert(ctx, l.Name, l.columnList(), rows)
-}
-
-// FinishRestore makes what an export does not hold, or an older one lacks.
-func (tx *Tx) FinishRestore(ctx context.Context) error {
-	if err := tx.fillEvidence(ctx); err != nil {
-		return err
-	}
-	if err := tx.scheduleBackfill(ctx, nameBackfill); err != nil {
-		return err
-	}
-	return tx.scheduleBackfill(ctx, hashtagBackfill)
-}
-
-// ReserveIDs moves a table's counter, which both databases set from any row that is inserted.
-func (tx *Tx) ReserveIDs(ctx context.Context, l Layout, last int64) error {
-	if last == 0 {
-		return nil
-	}
-	placeholder := lists.Map(l.Columns, func(c Column) any {
-		if c.kind == field.TypeJSON {
-			return nil
-		}
-		return 0
-	})
-	placeholder[0] = last
-	if err := tx.RestoreRows(ctx, l, [][]any{placeholder}); err != nil {
-		return err
-	}
-	return tx.exec(ctx, "DELETE FROM "+l.Name+" WHERE id = ?", last)
 }

@@ -23,7 +23,7 @@ const ErasureBatch = 500
 func (tx *Tx) scheduleErasure(ctx context.Context, blogs []row) error {
 	for chunk := range slices.Chunk(blogs, insertSize) {
 		err := tx.ent.DeletedBlog.CreateBulk(lists.Map(chunk, func(b row) *ent.DeletedBlogCreate {
-			return tx.ent.DeletedBlog.Create().SetID(b.id).SetAuthorID(ident.UserID(b.refs[0])).SetBlogID(ident.BlogID(b.id))
+			return tx.ent.DeletedBlog.Create().SetID(b.id).SetAuthorID(b.owner()).SetBlogID(ident.BlogID(b.id))
 		})...).Exec(ctx)
 		if err != nil {
 			return fmt.Errorf("scheduling an erasure: %w", err)
@@ -41,7 +41,7 @@ func (s *Store) EraseStep(ctx context.Context, batch int) (bool, error) {
 		return false, fmt.Errorf("finding a deleted user: %w", err)
 	}
 	for _, id := range users {
-		if err := s.Write(ctx, Locks{}, func(tx *Tx) error { return tx.eraseUser(ctx, id, batch) }); err != nil {
+		if err := s.erase(ctx, func(tx *Tx) error { return tx.eraseUser(ctx, id, batch) }); err != nil {
 			return false, fmt.Errorf("erasing a user: %w", err)
 		}
 	}
@@ -56,13 +56,22 @@ func (s *Store) EraseStep(ctx context.Context, batch int) (bool, error) {
 	} {
 		rows, err := s.selectRows(ctx, deleted.table, deleted.where+" ORDER BY id LIMIT ?", min(batch, listSize))
 		if len(rows) > 0 {
-			found, err = true, s.Write(ctx, Locks{}, func(tx *Tx) error { return deleted.erase(tx, ctx, rows, batch) })
+			found, err = true, s.erase(ctx, func(tx *Tx) error { return deleted.erase(tx, ctx, rows, batch) })
 		}
 		if err != nil {
 			return false, fmt.Errorf("erasing %s: %w", deleted.table.Name, err)
 		}
 	}
 	return found, nil
+}
+
+// erase runs a step for something that is known to be deleted. The last write that referred
+// to it may still be committing on another shard, and the step must not miss that row.
+func (s *Store) erase(ctx context.Context, step func(*Tx) error) error {
+	if err := s.Settle(ctx); err != nil {
+		return err
+	}
+	return s.Write(ctx, Locks{}, step)
 }
 
 func (tx *Tx) eraseUser(ctx context.Context, id ident.UserID, batch int) error {
@@ -95,7 +104,7 @@ func (tx *Tx) eraseComments(ctx context.Context, deleted []row, batch int) error
 		return err
 	}
 	childless, err := tx.selectRows(ctx, commentsTable, "id IN "+database.List(ids)+
-		" AND (SELECT r.id FROM comments r WHERE r.parent_id = comments.id LIMIT 1) IS NULL")
+		" AND (SELECT r.id FROM comments r WHERE r.parent_id = comments.id AND r.host_id = comments.host_id LIMIT 1) IS NULL")
 	if err != nil {
 		return err
 	}
@@ -139,8 +148,11 @@ func (tx *Tx) eraseRows(ctx context.Context, t *Table, rows []row, batch int) er
 	if err := tx.lockCounters(ctx, t, rows); err != nil {
 		return err
 	}
-	// Another node may have removed some while this one waited for the locks.
-	return tx.removeWhere(ctx, t, "id IN "+database.List(idsOf(rows)))
+	// Another node may have removed some while this one waited for the locks, and may still be committing.
+	if err := tx.Settle(ctx); err != nil {
+		return err
+	}
+	return tx.removeWhere(ctx, t, "id IN "+database.List(idsOf(rows))+tx.ownedBy(t, rows))
 }
 
 // deleteCommentsOfErased deletes a deleted user's comments as they would have, so that others' replies stay.

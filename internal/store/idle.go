@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"fanline/internal/clock"
+	"fanline/internal/database"
 	"fanline/internal/domain"
 	"fanline/internal/ident"
 )
@@ -22,7 +23,11 @@ func (tx *Tx) RaiseIdleCutoff(ctx context.Context, author *domain.User, cutoff c
 	if cutoff <= author.IdleCutoff {
 		return nil
 	}
-	if err := tx.exec(ctx, "UPDATE deployments SET idle_cutoff = ? WHERE idle_cutoff < ?", cutoff, cutoff); err != nil {
+	// A reader who is turning active may have let go of the deployment, and not yet committed on their own shard.
+	if err := tx.Settle(ctx); err != nil {
+		return err
+	}
+	if err := tx.exec(ctx, "UPDATE deployments SET idle_cutoff = ? WHERE id = 1 AND idle_cutoff < ?", cutoff, cutoff); err != nil {
 		return fmt.Errorf("raising the deployment's idle cutoff: %w", err)
 	}
 	author.IdleCutoff = cutoff
@@ -38,7 +43,11 @@ func (r reader) ActiveAmong(ctx context.Context, users []ident.UserID, cutoff cl
 
 // WasSkipped reports whether a followee's delivery may have passed over the user as idle.
 func (r reader) WasSkipped(ctx context.Context, u *domain.User) (bool, error) {
-	followees, err := r.Tied(ctx, u.ID, domain.Follows)
+	// The deployment's cutoff can be seen before the author's, which is on another shard.
+	if err := r.Settle(ctx); err != nil {
+		return false, err
+	}
+	followees, err := r.Tied(database.Streamed(ctx), u.ID, domain.Follows)
 	if err != nil {
 		return false, err
 	}

@@ -123,7 +123,7 @@ func (r reader) MissingLinks(ctx context.Context, tie domain.Ties, links []Link)
 
 // BlocksBy returns the blocks that the users have made.
 func (r reader) BlocksBy(ctx context.Context, users []ident.UserID) ([]Link, error) {
-	return selectChunks(ctx, r.conn, func(l *Link) []any { return []any{&l.From, &l.To} }, users, func(list string) string {
+	return selectChunks(database.Streamed(ctx), r.conn, func(l *Link) []any { return []any{&l.From, &l.To} }, users, func(list string) string {
 		return "SELECT user_id, target_id FROM blocks WHERE user_id IN " + list
 	})
 }

@@ -13,6 +13,7 @@ import (
 	"fanline/internal/database"
 	"fanline/internal/domain"
 	"fanline/internal/ident"
+	"fanline/internal/lists"
 )
 
 // The log has Lanes lanes, and a user's rows belong to the lane of their id. As its
@@ -62,43 +63,61 @@ const maxChanges = 2500
 
 // appendToLog is the transaction's last step.
 func (tx *Tx) appendToLog(ctx context.Context) error {
-	records := tx.records()
-	if len(records) == 0 {
-		return nil
-	}
-	var (
-		lanes  = slices.Sorted(maps.Keys(records))
-		token  = newToken()
-		ids    []int64
-		bodies []any
-		cases  strings.Builder
-	)
-	for _, lane := range lanes {
-		body, err := json.Marshal(records[lane])
+	bodies := map[int64]string{}
+	for lane, record := range tx.records() {
+		body, err := json.Marshal(record)
 		if err != nil {
 			return fmt.Errorf("encoding a record of the log: %w", err)
 		}
-		ids, bodies = append(ids, int64(lane)), append(bodies, string(body))
-		fmt.Fprintf(&cases, " WHEN %d THEN ?", lane)
+		bodies[int64(lane)] = string(body)
 	}
-	from, where := tx.db.ByID("write_log_lanes"), " WHERE id IN "+database.List(ids)
-	// MySQL assigns from left to right, and locks the lanes in the order of their ids.
-	if err := tx.exec(ctx, "UPDATE "+from+" SET number = number + 1, previous_token = token, token = ?"+where, token); err != nil {
-		return fmt.Errorf("raising lanes of the log: %w", err)
+	if len(bodies) == 0 {
+		return nil
 	}
-	// REPLACE, because restoring a dump under a running node can leave a record above its lane's number.
-	err := tx.exec(ctx, fmt.Sprintf("REPLACE INTO write_log (id, lane, token, previous_token, created_at, body)"+
-		" SELECT (id << %d) + number, id, token, previous_token, %d, CASE id%s END FROM %s%s", numberBits, tx.Now, cases.String(), from, where), bodies...)
-	if err != nil {
+	lanes, token := slices.Sorted(maps.Keys(bodies)), newToken()
+	for _, group := range inLockOrder(tx.reader, lanes, func(lane int64) ident.UserID { return ident.UserID(lane) }) {
+		// MySQL assigns from left to right, and locks the lanes in the order of their ids.
+		err := tx.exec(ctx, "UPDATE "+tx.db.ByID("write_log_lanes")+" SET number = number + 1, previous_token = token, token = ? WHERE id IN "+database.List(group), token)
+		if err != nil {
+			return fmt.Errorf("raising lanes of the log: %w", err)
+		}
+	}
+	if err := tx.insertRecords(ctx, lanes, bodies); err != nil {
 		return fmt.Errorf("appending to the log: %w", err)
 	}
 	return nil
+}
+
+// insertRecords stores a body under the number that each of the lanes has been raised to.
+func (tx *Tx) insertRecords(ctx context.Context, lanes []int64, bodies map[int64]string) error {
+	const columns = "id, lane, token, previous_token, created_at, body"
+	raised := " FROM " + tx.db.ByID("write_log_lanes") + " WHERE id IN " + database.List(lanes)
+	if tx.db.IsSharded() { // Vitess can neither replace rows, nor insert from a query that it streams.
+		rows, err := database.Select(ctx, tx.conn, func(l *[4]int64) []any { return []any{&l[0], &l[1], &l[2], &l[3]} }, "SELECT id, number, token, previous_token"+raised)
+		if err != nil {
+			return err
+		}
+		return tx.insert(ctx, "write_log", columns, lists.Map(rows, func(l [4]int64) []any {
+			return []any{recordID(int(l[0]), l[1]), l[0], l[2], l[3], tx.Now, bodies[l[0]]}
+		}))
+	}
+	cases := lists.Map(lanes, func(lane int64) string { return fmt.Sprintf("WHEN %d THEN ?", lane) })
+	// REPLACE, because restoring a dump under a running node can leave a record above its lane's number.
+	return tx.exec(ctx, fmt.Sprintf("REPLACE INTO write_log (%s) SELECT (id << %d) + number, id, token, previous_token, %d, CASE id %s END%s",
+		columns, numberBits, tx.Now, strings.Join(cases, " "), raised), lists.Map(lanes, func(lane int64) any { return bodies[lane] })...)
 }
 
 // records sorts the transaction's changes and events by lane.
 func (tx *Tx) records() map[int]Record {
 	if len(tx.changes) > maxChanges {
 		tx.changes = []Change{{Kind: Everything}}
+	}
+	// Each shard must have a record of it, or a node could copy a row there that is about to change.
+	if tx.db.IsSharded() && slices.Contains(tx.changes, Change{Kind: Everything}) {
+		tx.changes = nil
+		for lane := range ident.UserID(Lanes) {
+			tx.changed(Everything, lane, 0)
+		}
 	}
 	records, seen := map[int]Record{}, map[Change]bool{}
 	for _, c := range tx.changes {

@@ -44,10 +44,10 @@ func (p *Position) Reaches(other *Position) bool {
 // database has gone back in time, or the records between have been swept.
 var ErrBrokenLog = errors.New("the log does not go on from the last known position")
 
-// LogHead returns the log's last position and the deployment's stamps, from one snapshot.
+// LogHead returns the log's last position and the deployment's stamps, in one statement.
 func (s *Store) LogHead(ctx context.Context) (head Position, stamps Stamps, _ error) {
 	rows, err := database.Select(ctx, s.reserved.hot, func(r *[3]int64) []any { return []any{&r[0], &r[1], &r[2]} },
-		"SELECT id, number, token FROM write_log_lanes UNION ALL SELECT -1 - idle_cutoff, epoch, timeline FROM deployments")
+		"SELECT id, number, token FROM write_log_lanes UNION ALL SELECT -1 - idle_cutoff, epoch, timeline FROM deployments WHERE id = 1")
 	if err != nil {
 		return head, stamps, fmt.Errorf("reading the head of the log: %w", err)
 	}
@@ -180,16 +180,21 @@ func (s *Store) PositionAt(ctx context.Context, since clock.Millis, head *Positi
 
 // readRanges reads, in each lane that has moved on, the records from the next one up to last(lane).
 func (r reader) readRanges(ctx context.Context, from, to *Position, body string, last func(lane int) int64) ([]storedRecord, error) {
-	var ranges []string
+	var (
+		ranges []string
+		lanes  []int64
+	)
 	for lane := range from {
 		if to[lane].Number > from[lane].Number {
+			lanes = append(lanes, int64(lane))
 			ranges = append(ranges, fmt.Sprintf("id BETWEEN %d AND %d", recordID(lane, from[lane].Number+1), recordID(lane, last(lane))))
 		}
 	}
 	if len(ranges) == 0 {
 		return nil, nil
 	}
-	return r.selectRecords(ctx, body, strings.Join(ranges, " OR "))
+	// The lanes say which shards to ask.
+	return r.selectRecords(ctx, body, "("+strings.Join(ranges, " OR ")+") AND lane IN "+database.List(lanes))
 }
 
 // selectRecords returns records in the order of their ids.

@@ -16,7 +16,8 @@ func (s *Store) SweepLog(ctx context.Context, before clock.Millis) (found bool, 
 	}
 	fields := func(a *aged) []any { return []any{&a.id, &a.at} }
 	oldest := func(lane, n int) string {
-		return fmt.Sprintf("SELECT id, created_at FROM write_log WHERE id > %d AND id < %d ORDER BY id LIMIT %d", recordID(lane, 0), recordID(lane+1, 0), n)
+		return fmt.Sprintf("SELECT id, created_at FROM write_log WHERE id > %d AND id < %d AND lane = %d ORDER BY id LIMIT %d",
+			recordID(lane, 0), recordID(lane+1, 0), lane, n)
 	}
 	firsts := make([]string, Lanes)
 	for lane := range firsts {
@@ -42,7 +43,7 @@ func (s *Store) SweepLog(ctx context.Context, before clock.Millis) (found bool, 
 			last = r.id
 		}
 		err = s.Write(ctx, Locks{}, func(tx *Tx) error {
-			return tx.exec(ctx, "DELETE FROM write_log WHERE id BETWEEN ? AND ?", first.id, last)
+			return tx.exec(ctx, "DELETE FROM write_log WHERE id BETWEEN ? AND ? AND lane = ?", first.id, last, first.id>>numberBits)
 		})
 		if err != nil {
 			return false, fmt.Errorf("sweeping the log: %w", err)

@@ -28,9 +28,13 @@ func (tx *Tx) Notify(ctx context.Context, actor ident.UserID, notices []domain.N
 		return nil, err
 	}
 	users := lists.Distinct(lists.Map(notices, func(n domain.Notice) ident.UserID { return n.UserID }))
-	values := lists.Map(users, func(id ident.UserID) string { return fmt.Sprintf("(%d,%[1]d,1)", id) })
-	err := tx.exec(ctx, "INSERT INTO mailboxes (id, user_id, last_position) VALUES "+strings.Join(values, ",")+
-		tx.db.OnDuplicateID()+"last_position = last_position + 1")
+	var err error
+	for _, group := range inLockOrder(tx.reader, users, func(id ident.UserID) ident.UserID { return id }) {
+		if values := lists.Map(group, func(id ident.UserID) string { return fmt.Sprintf("(%d,%[1]d,1)", id) }); err == nil {
+			err = tx.exec(ctx, "INSERT INTO mailboxes (id, user_id, last_position) VALUES "+strings.Join(values, ",")+
+				tx.db.OnDuplicateID()+"last_position = last_position + 1")
+		}
+	}
 	ids := make([]ident.NotificationID, len(notices))
 	for i := 0; i < len(notices) && err == nil; i++ {
 		ids[i], err = tx.addActor(ctx, notices[i], actor)
@@ -52,14 +56,14 @@ func (tx *Tx) addActor(ctx context.Context, n domain.Notice, actor ident.UserID)
 	found, err := database.Select(ctx, tx.conn, func(s *state) []any { return []any{&s.position, &s.entry, &s.hasActed} },
 		"SELECT m.last_position, COALESCE(n.id, 0), a.id IS NOT NULL FROM mailboxes m"+
 			" LEFT JOIN "+tx.db.Index("notifications n", "notifications_group")+" ON n.user_id = m.id AND n.group_key = ?"+
-			" LEFT JOIN "+tx.db.Index("notification_actors a", "notification_actors_pair")+" ON a.actor_id = ? AND a.notification_id = n.id"+
+			" LEFT JOIN "+tx.db.Index("notification_actors a", "notification_actors_pair")+" ON a.actor_id = ? AND a.notification_id = n.id AND a.user_id = m.id"+
 			" WHERE m.id = ?"+tx.db.ForUpdate(), key, actor, n.UserID)
 	if err != nil || found[0].hasActed {
 		return 0, err
 	}
 	s := found[0]
 	if s.entry != 0 {
-		err = tx.exec(ctx, "UPDATE notifications SET position = ?, updated_at = ? WHERE id = ?", s.position, tx.Now, s.entry)
+		err = tx.exec(ctx, "UPDATE notifications SET position = ?, updated_at = ? WHERE id = ? AND user_id = ?", s.position, tx.Now, s.entry, n.UserID)
 	} else {
 		s.entry, err = tx.addNotification(ctx, n, key, s.position)
 	}

@@ -62,7 +62,9 @@ func (r reader) past(first, second string, keys []int64, upwards bool) string {
 // It is a scalar query, because MySQL may turn EXISTS into a join that starts from the users.
 func (s *Store) authorShows(table string, viewer ident.UserID) string {
 	admits := "NOT u.is_private"
-	if viewer != 0 {
+	if viewer != 0 && s.db.IsSharded() {
+		admits = "TRUE" // The viewer's follows are on another shard.
+	} else if viewer != 0 {
 		admits += fmt.Sprintf(" OR u.id = %[1]d OR EXISTS (SELECT 1 FROM follows WHERE follower_id = %[1]d AND followee_id = u.id)", viewer)
 	}
 	return fmt.Sprintf(" AND (SELECT NOT u.deleted AND u.suspended_until <= %d AND (%s) FROM users u WHERE u.id = %s.author_id)", s.now(), admits, table)

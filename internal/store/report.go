@@ -42,7 +42,7 @@ func (r reader) Reports(ctx context.Context, ids []ident.ReportID) ([]*domain.Re
 type ReportQuery struct {
 	// Settled asks for settled reports, most recently settled first, in place of open ones, oldest first.
 	Settled bool
-	// Kinds is nil for only the reports on blogs that still exist.
+	// Kinds is nil for only the reports on blogs. Those whose blog is gone may then be passed over.
 	Kinds []domain.ReportKind
 }
 
@@ -54,7 +54,10 @@ func (r reader) ReportPlaces(ctx context.Context, q ReportQuery, after []int64, 
 	}
 	where += r.past("settled_at", "id", after, !q.Settled)
 	if q.Kinds == nil {
-		where += " AND comment_id = 0 AND (SELECT NOT u.deleted FROM blogs b JOIN users u ON u.id = b.author_id WHERE b.id = reports.blog_id)"
+		where += " AND comment_id = 0 AND blog_id <> 0"
+		if !r.db.IsSharded() { // The blog is on its author's shard.
+			where += " AND (SELECT NOT u.deleted FROM blogs b JOIN users u ON u.id = b.author_id WHERE b.id = reports.blog_id)"
+		}
 	} else {
 		where += " AND kind IN (''" + strings.Repeat(", ?", len(q.Kinds)) + ")"
 	}
@@ -109,12 +112,21 @@ func (s *Store) SweepReports(ctx context.Context, before clock.Millis) (bool, er
 	return s.sweep(ctx, reportsTable, "settled_at > 0 AND settled_at < ?", before)
 }
 
-// fillEvidence does for the reports of an older export what the migration did for stored ones.
-func (tx *Tx) fillEvidence(ctx context.Context) error {
-	const authored = " FROM blogs b JOIN users u ON u.id = b.author_id WHERE b.id = reports.blog_id"
-	if err := tx.exec(ctx, "DELETE FROM reports WHERE user_id = 0 AND NOT EXISTS (SELECT 1"+authored+" AND NOT u.deleted)"); err != nil {
-		return err
+// fillEvidence does for some reports of an older export what the migration did for stored ones, and reports whether it found any.
+func (tx *Tx) fillEvidence(ctx context.Context) (bool, error) {
+	reports, err := tx.selectRows(ctx, reportsTable, "user_id = 0 LIMIT ?", insertSize)
+	if len(reports) == 0 {
+		return false, err
 	}
-	return tx.exec(ctx, fmt.Sprintf("UPDATE reports SET handle = (SELECT u.handle%[1]s), title = (SELECT b.title%[1]s), content = (SELECT b.content%[1]s),"+
-		" image_urls = (SELECT b.image_urls%[1]s), user_id = (SELECT u.id%[1]s) WHERE user_id = 0", authored))
+	blogs, err := tx.Blogs(ctx, lists.Map(reports, func(r row) ident.BlogID { return ident.BlogID(r.refs[1]) }))
+	for i := 0; i < len(blogs) && err == nil; i++ {
+		b, author := blogs[i].Blog, blogs[i].Author
+		if b == nil || author.Deleted {
+			err = tx.remove(ctx, reportsTable, reports[i])
+			continue
+		}
+		err = tx.ent.Report.Update().Where(report.ID(ident.ReportID(reports[i].id))).SetUserID(author.ID).SetHandle(string(author.Handle)).
+			SetNillableTitle(b.Title).SetContent(b.Content).SetImageUrls(b.ImageURLs).Exec(ctx)
+	}
+	return true, err
 }

@@ -51,7 +51,7 @@ func (tx *Tx) EndSession(ctx context.Context, user ident.UserID, id int64) error
 
 // EndSessions deletes a locked user's sessions, except the one with the id keep.
 func (tx *Tx) EndSessions(ctx context.Context, user ident.UserID, keep int64) error {
-	return tx.removeWhere(ctx, sessionsTable, "user_id = ? AND id <> ?", user, keep)
+	return tx.removeWhere(database.Streamed(ctx), sessionsTable, "user_id = ? AND id <> ?", user, keep)
 }
 
 // SweepSessions deletes some sessions that were last used before a time, and reports whether it found any.

@@ -1,5 +1,7 @@
 package store
 
+import "slices"
+
 // Table declares how a table refers to others. Counters, versions, the log, the
 // erasure of what is deleted, "fanline check" and exports all follow it.
 type Table struct {
@@ -18,6 +20,14 @@ type Table struct {
 	// other rows. They are not exported.
 	Internal        bool
 	InternalColumns []string
+
+	// The rest say how Vitess shards the table. ShardedBy is the column that chooses
+	// a row's shard, if that is not the owner's id.
+	ShardedBy string
+	// Lookups are the unique columns that must stay unique across shards, or that writes find a row by.
+	Lookups []string
+	// SetsIDs is true for a table whose ids Fanline chooses, so that it needs no sequence.
+	SetsIDs bool
 }
 
 const maxReferences = 5
@@ -68,9 +78,10 @@ var (
 	usersTable = &Table{
 		Name:            "users",
 		InternalColumns: []string{"following_version", "followers_version", "feed_read_at", "idle_cutoff"},
+		ShardedBy:       "id", Lookups: []string{"handle_key", "external_id"},
 	}
 	namesTable    = &Table{Name: "user_names", Internal: true, References: []Reference{{Column: "user_id", To: Users}}}
-	sessionsTable = &Table{Name: "sessions", References: []Reference{{Column: "user_id", To: Users}}}
+	sessionsTable = &Table{Name: "sessions", Lookups: []string{"token_hash"}, References: []Reference{{Column: "user_id", To: Users}}}
 	followsTable  = &Table{Name: "follows", Link: true, References: []Reference{
 		{Column: "follower_id", To: Users, Counter: "following_count", Version: "following_version"},
 		{Column: "followee_id", To: Users, Counter: "follower_count", Version: "followers_version"},
@@ -82,7 +93,7 @@ var (
 		{Column: "target_id", To: Users, Counter: "requester_count"},
 	}}
 	holdsTable = &Table{Name: "holds", References: []Reference{{Column: "user_id", To: Users, Keep: true}}}
-	blogsTable = &Table{Name: "blogs", Listing: Outboxes, References: []Reference{
+	blogsTable = &Table{Name: "blogs", Listing: Outboxes, Lookups: []string{"id", "import_id"}, References: []Reference{
 		{Column: "author_id", To: Users, Counter: "blog_count", Uncounted: "taken_down", Latest: "newest_blog_at"},
 		{Column: "quote_of_id", To: Blogs, Keep: true},
 	}}
@@ -109,7 +120,7 @@ var (
 		{Column: "settler_id", To: Users, Keep: true},
 		{Column: "comment_id", To: Comments, Keep: true},
 	}}
-	commentsTable = &Table{Name: "comments", References: []Reference{
+	commentsTable = &Table{Name: "comments", Lookups: []string{"id", "import_id"}, References: []Reference{
 		{Column: "host_id", To: Users, Keep: true}, // The row goes with its blog.
 		{Column: "blog_id", To: Blogs, Counter: "comment_count", Uncounted: "(deleted OR taken_down)"},
 		{Column: "parent_id", To: Comments, Keep: true, Counter: "reply_count", Uncounted: "(deleted OR taken_down)"},
@@ -130,9 +141,9 @@ var (
 		{Column: "notification_id", To: Notifications},
 		{Column: "actor_id", To: Users},
 	}}
-	mailboxesTable    = &Table{Name: "mailboxes", Unlogged: true, References: []Reference{{Column: "user_id", To: Users}}}
+	mailboxesTable    = &Table{Name: "mailboxes", Unlogged: true, ShardedBy: "id", SetsIDs: true, References: []Reference{{Column: "user_id", To: Users}}}
 	rankingsTable     = &Table{Name: "rankings", References: []Reference{{Column: "user_id", To: Users}}}
-	deletedBlogsTable = &Table{Name: "deleted_blogs", References: []Reference{
+	deletedBlogsTable = &Table{Name: "deleted_blogs", SetsIDs: true, References: []Reference{
 		// The erasure removes these rows when it is done with them.
 		{Column: "author_id", To: Users, Keep: true},
 		{Column: "blog_id", To: Blogs, Keep: true},
@@ -146,12 +157,20 @@ var (
 
 // Tables lists every table. TestEveryIDColumnIsDeclared holds it to the schema.
 var Tables = []*Table{
-	usersTable, namesTable, sessionsTable, {Name: "tombstones"}, holdsTable,
+	usersTable, namesTable, sessionsTable, {Name: "tombstones", ShardedBy: "subject_hash"}, holdsTable,
 	followsTable, requestsTable, mutesTable, blocksTable,
 	blogsTable, tagsTable, likesTable, hidesTable, reportsTable, rankingsTable, deletedBlogsTable,
 	commentsTable, commentLikesTable, notificationsTable, actorsTable, mailboxesTable,
 	repostsTable, bookmarksTable, positionsTable,
-	deliveriesTable, {Name: "deployments", Internal: true},
-	{Name: "webhooks", Internal: true}, {Name: "webhook_messages", Internal: true},
-	{Name: "write_log", Internal: true}, {Name: "write_log_lanes", Internal: true},
+	deliveriesTable, {Name: "deployments", Internal: true, ShardedBy: "id", SetsIDs: true},
+	{Name: "webhooks", Internal: true, ShardedBy: "url_hash"}, {Name: "webhook_messages", Internal: true, ShardedBy: "url_hash"},
+	{Name: "write_log", Internal: true, ShardedBy: "lane", SetsIDs: true}, {Name: "write_log_lanes", Internal: true, ShardedBy: "id", SetsIDs: true},
+}
+
+// tableNamed returns nil for a table that Tables lacks.
+func tableNamed(name string) *Table {
+	if i := slices.IndexFunc(Tables, func(t *Table) bool { return t.Name == name }); i >= 0 {
+		return Tables[i]
+	}
+	return nil
 }

@@ -13,34 +13,47 @@ import (
 	"fanline/internal/lists"
 )
 
-// Subject implements Rows. The tombstone and the user are found by one key, and a
-// user who exists takes one statement.
-func (r reader) Subject(ctx context.Context, externalID string) (domain.Subject, error) {
+// A tombstone lies on the shard of its hash, which may commit after that of the deleted row. So reads wait for it.
+
+// Subject implements Rows. It reads the tombstone after the user, so it misses no deletion of theirs.
+func (r reader) Subject(ctx context.Context, externalID string) (subject domain.Subject, _ error) {
 	type found struct {
 		user      domain.User
 		deletedAt *clock.Millis
 	}
-	digest := domain.Digest(externalID)
+	// Where one statement can read both, a user who exists takes only that one.
+	digest, deletedAt := domain.Digest(externalID), "SELECT deleted_at FROM tombstones WHERE subject_hash = ?"
+	columns, args := userColumns+", ("+deletedAt+")", []any{digest, externalID}
+	if r.db.IsSharded() {
+		columns, args = userColumns+", NULL", args[1:]
+	}
 	rows, err := database.Select(ctx, r.hot, func(f *found) []any { return append(userFields(&f.user), &f.deletedAt) },
-		"SELECT "+userColumns+", t.deleted_at FROM users u LEFT JOIN tombstones t ON t.subject_hash = ? WHERE u.external_id = ?",
-		digest, externalID)
+		"SELECT "+columns+" FROM users u WHERE u.external_id = ?", args...)
 	if err != nil {
-		return domain.Subject{}, fmt.Errorf("finding a user by external id: %w", err)
+		return subject, fmt.Errorf("finding a user by external id: %w", err)
 	}
 	if len(rows) > 0 {
-		return domain.Subject{User: &rows[0].user, DeletedAt: rows[0].deletedAt}, nil
+		if subject = (domain.Subject{User: &rows[0].user, DeletedAt: rows[0].deletedAt}); !r.db.IsSharded() {
+			return subject, nil
+		}
 	}
-	deletion, err := r.ent.Tombstone.Query().Where(tombstone.SubjectHash(digest)).Only(ctx)
-	if err != nil {
-		return domain.Subject{}, ent.MaskNotFound(err)
+	deletions, err := database.Column[clock.Millis](ctx, r.conn, deletedAt+r.awaitingCommits(), digest)
+	if len(deletions) > 0 {
+		subject.DeletedAt = &deletions[0]
 	}
-	return domain.Subject{DeletedAt: &deletion.DeletedAt}, nil
+	return subject, err
+}
+
+// tombstonesOf returns a function that reports whether one of the external ids has a tombstone with a prefix.
+func (r reader) tombstonesOf(ctx context.Context, prefix string, externalIDs []string) (func(externalID string) bool, error) {
+	hash := func(externalID string) string { return prefix + domain.Digest(externalID) }
+	found, err := lookUpWith[int64](ctx, r, tombstone.Table, tombstone.FieldSubjectHash, lists.Map(externalIDs, hash), r.awaitingCommits())
+	return func(externalID string) bool { return len(found) > 0 && found[hash(externalID)] != 0 }, err
 }
 
 // EverDeleted returns a function that reports whether one of the external ids has had an account deleted.
 func (r reader) EverDeleted(ctx context.Context, externalIDs []string) (func(externalID string) bool, error) {
-	found, err := lookUp[int64](ctx, r, tombstone.Table, tombstone.FieldSubjectHash, lists.Map(externalIDs, domain.Digest))
-	return func(externalID string) bool { return len(found) > 0 && found[domain.Digest(externalID)] != 0 }, err
+	return r.tombstonesOf(ctx, "", externalIDs)
 }
 
 // RecordDeletion writes the tombstone that ends an external id's tokens up to
@@ -52,7 +65,7 @@ func (tx *Tx) RecordDeletion(ctx context.Context, externalID string, deletedAt c
 	case ent.IsNotFound(err):
 		err = tx.ent.Tombstone.Create().SetSubjectHash(digest).SetDeletedAt(deletedAt).Exec(ctx)
 	case err == nil:
-		err = tx.ent.Tombstone.Update().Where(tombstone.ID(stone.ID)).SetDeletedAt(max(stone.DeletedAt, deletedAt)).Exec(ctx)
+		err = tx.ent.Tombstone.Update().Where(tombstone.SubjectHash(digest)).SetDeletedAt(max(stone.DeletedAt, deletedAt)).Exec(ctx)
 	}
 	if err != nil {
 		return fmt.Errorf("recording a deletion: %w", err)
@@ -66,9 +79,7 @@ var tombstonePrefixes = map[Kind]string{Blogs: "blog:", Comments: "comment:"}
 
 // WasDeleted returns a function that reports whether one of the external ids belonged to a deleted blog, or to a deleted comment.
 func (r reader) WasDeleted(ctx context.Context, of Kind, externalIDs []string) (func(externalID string) bool, error) {
-	digest := func(externalID string) string { return tombstonePrefixes[of] + domain.Digest(externalID) }
-	found, err := lookUp[int64](ctx, r, tombstone.Table, tombstone.FieldSubjectHash, lists.Map(externalIDs, digest))
-	return func(externalID string) bool { return len(found) > 0 && found[digest(externalID)] != 0 }, err
+	return r.tombstonesOf(ctx, tombstonePrefixes[of], externalIDs)
 }
 
 // recordDeletions writes a tombstone for each of the external ids that is not empty.

@@ -2,9 +2,7 @@ package store
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"fanline/internal/clock"
@@ -21,6 +19,7 @@ import (
 // Locks are taken in this order, which keeps deadlocks rare: the deployment, users
 // by id, blogs by id, comments by id, other rows, mailboxes by id, and last the lanes
 // of the log. MySQL runs at READ COMMITTED, so what is read after a lock is current.
+// On shards, the rows of each kind are locked lane by lane, and by id within a lane.
 type Tx struct {
 	reader
 	// Now is the time at which the transaction got the locks that Write was given.
@@ -36,29 +35,6 @@ type Tx struct {
 	comments map[ident.CommentID]*domain.Comment
 	changes  []Change
 	events   []domain.Event
-}
-
-type lockStage int
-
-const (
-	lockedDeployment lockStage = iota + 1
-	lockedUsers
-	lockedBlogs
-	lockedComments
-	lockedMailboxes
-)
-
-// stages has the stage at which the rows of each table with counters are locked.
-var stages = map[Kind]lockStage{Users: lockedUsers, Blogs: lockedBlogs, Comments: lockedComments}
-
-var errLockOrder = errors.New("locks must be taken once each, in the order: deployment, users, blogs, comments, mailboxes")
-
-func (tx *Tx) enter(stage lockStage) error {
-	if stage <= tx.stage {
-		return errLockOrder
-	}
-	tx.stage = stage
-	return nil
 }
 
 // Locks are the rows that Write locks before it calls its function. A batch job,
@@ -115,84 +91,6 @@ func (s *Store) Write(ctx context.Context, locks Locks, fn func(tx *Tx) error) e
 		s.Committed(tx.changes)
 	}
 	return err
-}
-
-func (tx *Tx) lock(ctx context.Context, locks Locks, users []ident.UserID) error {
-	if locks.Deployment != 0 {
-		if err := tx.lockDeployment(ctx, locks.Deployment); err != nil {
-			return err
-		}
-	}
-	if len(users) > 0 {
-		if err := tx.LockUsers(ctx, users...); err != nil {
-			return err
-		}
-	}
-	if locks.Viewer != 0 && tx.User(locks.Viewer) == nil {
-		return ErrAccountDeleted
-	}
-	if locks.Blog != 0 {
-		return tx.LockBlogs(ctx, locks.Blog)
-	}
-	return nil
-}
-
-// LockUsers locks those of the users who exist, deleted or not.
-func (tx *Tx) LockUsers(ctx context.Context, ids ...ident.UserID) error {
-	if err := tx.enter(lockedUsers); err != nil {
-		return err
-	}
-	rows, err := selectChunks(ctx, tx.conn, userFields, lists.Distinct(ids), func(list string) string {
-		return "SELECT " + userColumns + " FROM " + tx.db.ByID("users u") + " WHERE u.id IN " + list + " ORDER BY u.id" + tx.db.ForUpdate()
-	})
-	if err != nil {
-		return fmt.Errorf("locking users: %w", err)
-	}
-	for _, u := range pointers(rows) {
-		tx.users[u.ID] = u
-	}
-	return nil
-}
-
-// LockBlogs locks those of the blogs that exist.
-func (tx *Tx) LockBlogs(ctx context.Context, ids ...ident.BlogID) error {
-	if err := tx.enter(lockedBlogs); err != nil {
-		return err
-	}
-	rows, err := selectChunks(ctx, tx.conn, blogFields, lists.Distinct(ids), func(list string) string {
-		return "SELECT " + blogColumns + " FROM " + tx.db.ByID("blogs b") + " WHERE b.id IN " + list + " ORDER BY b.id" + tx.db.ForUpdate()
-	})
-	if err != nil {
-		return fmt.Errorf("locking blogs: %w", err)
-	}
-	tx.blogs = lists.ByKey(pointers(rows), idOfBlog)
-	return nil
-}
-
-// LockComments locks those of the comments that exist.
-func (tx *Tx) LockComments(ctx context.Context, ids ...ident.CommentID) error {
-	if err := tx.enter(lockedComments); err != nil {
-		return err
-	}
-	rows, err := selectChunks(ctx, tx.conn, commentFields, lists.Distinct(append(slices.Clone(ids), 0))[1:], func(list string) string {
-		return "SELECT " + commentColumns + " FROM " + tx.db.ByID("comments") + " WHERE id IN " + list + " ORDER BY id" + tx.db.ForUpdate()
-	})
-	if err != nil {
-		return fmt.Errorf("locking comments: %w", err)
-	}
-	tx.comments = lists.ByKey(pointers(rows), idOfComment)
-	return nil
-}
-
-// lockRows locks the rows with the ids in each table that has counters.
-func (tx *Tx) lockRows(ctx context.Context, ids map[Kind][]int64) error {
-	if err := tx.LockUsers(ctx, lists.As[ident.UserID](ids[Users])...); err != nil {
-		return err
-	}
-	if err := tx.LockBlogs(ctx, lists.As[ident.BlogID](ids[Blogs])...); err != nil {
-		return err
-	}
-	return tx.LockComments(ctx, lists.As[ident.CommentID](ids[Comments])...)
 }
 
 // User returns a locked user, or nil if they do not exist or are deleted.

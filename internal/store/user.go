@@ -90,6 +90,11 @@ func (r reader) UserIDsByExternalID(ctx context.Context, externalIDs []string) (
 
 // lookUp maps the values of a unique column to their rows' ids.
 func lookUp[ID ~int64](ctx context.Context, r reader, table, column string, values []string) (map[string]ID, error) {
+	return lookUpWith[ID](ctx, r, table, column, values, "")
+}
+
+// lookUpWith is lookUp with a clause that ends the query.
+func lookUpWith[ID ~int64](ctx context.Context, r reader, table, column string, values []string, clause string) (map[string]ID, error) {
 	type found struct {
 		value string
 		id    ID
@@ -97,7 +102,7 @@ func lookUp[ID ~int64](ctx context.Context, r reader, table, column string, valu
 	ids := map[string]ID{}
 	for chunk := range slices.Chunk(lists.Distinct(values), listSize) {
 		rows, err := database.Select(ctx, r.conn, func(f *found) []any { return []any{&f.value, &f.id} },
-			fmt.Sprintf("SELECT %[1]s, id FROM %s WHERE %[1]s IN %[3]s", column, table, database.Marks(len(chunk))),
+			fmt.Sprintf("SELECT %[1]s, id FROM %s WHERE %[1]s IN %[3]s", column, table, database.Marks(len(chunk)))+clause,
 			lists.Map(chunk, func(v string) any { return v })...)
 		if err != nil {
 			return nil, fmt.Errorf("looking up %s by %s: %w", table, column, err)

@@ -78,6 +78,11 @@ func (c call[Item, T]) run(ctx context.Context, s *store.Store, items []Item) ([
 // errOvertaken means that a parallel write has created a user whom the transaction found missing.
 var errOvertaken = errors.New("a user was created meanwhile")
 
+// splitError asks for a new transaction, which starts with the item at an index.
+type splitError int
+
+func (splitError) Error() string { return "an item needs a transaction of its own" }
+
 // write tries again if a parallel write has taken one of the new external ids or handles, which the next try then finds.
 func (c call[Item, T]) write(ctx context.Context, s *store.Store, items []Item, results []Result[T]) (err error) {
 	for range 10 {
@@ -85,6 +90,12 @@ func (c call[Item, T]) write(ctx context.Context, s *store.Store, items []Item, 
 			clear(results)
 			return c.apply(tx, items, results)
 		})
+		if at, split := errors.AsType[splitError](err); split {
+			if err := c.write(ctx, s, items[:at], results[:at]); err != nil {
+				return err
+			}
+			return c.write(ctx, s, items[at:], results[at:])
+		}
 		if !store.IsDuplicate(err) && !errors.Is(err, errOvertaken) {
 			return err
 		}

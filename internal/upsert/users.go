@@ -2,6 +2,7 @@ package upsert
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"fanline/internal/account"
@@ -46,7 +47,9 @@ func (s *Service) applyUsers(ctx context.Context, tx *store.Tx, actor *domain.Us
 		return err
 	}
 	for i, item := range items {
-		if results[i].Err = s.applyUser(ctx, p, taken, item); results[i].Err != nil && !isRefusal(results[i].Err) {
+		if results[i].Err = s.applyUser(ctx, p, taken, item); errors.Is(results[i].Err, errJustGivenUp) {
+			return splitError(i)
+		} else if results[i].Err != nil && !isRefusal(results[i].Err) {
 			return results[i].Err
 		}
 	}
@@ -71,7 +74,14 @@ func takenHandles(ctx context.Context, tx *store.Tx, items []User) (map[string]i
 	return tx.UserIDsByHandle(ctx, asked)
 }
 
-// applyUser keeps taken current, so that an item can take a handle that an earlier one gave up.
+// errJustGivenUp means that an earlier item of the transaction had the handle. It is free once that has
+// committed. On Vitess, a transaction that took it back at once would wait for its own lock.
+var errJustGivenUp = errors.New("the handle was given up in this transaction")
+
+// givenUp stands in taken for the holder of such a handle.
+const givenUp ident.UserID = -1
+
+// applyUser keeps taken current for the items that follow.
 func (s *Service) applyUser(ctx context.Context, p *people, taken map[string]ident.UserID, item User) error {
 	if err := p.check("externalId", item.ExternalID); err != nil {
 		return err
@@ -89,11 +99,13 @@ func (s *Service) applyUser(ctx context.Context, p *people, taken map[string]ide
 		after.DisplayName = string(after.Handle)
 	}
 	if key := after.Handle.Key(); key != before.Handle.Key() {
-		if holder, isTaken := taken[key]; isTaken && (u == nil || holder != u.ID) {
+		switch holder, isTaken := taken[key]; {
+		case holder == givenUp:
+			return errJustGivenUp
+		case isTaken && (u == nil || holder != u.ID):
 			return account.ErrHandleTaken
-		}
-		if !p.tx.HoldsHandles() {
-			delete(taken, before.Handle.Key())
+		case !p.tx.HoldsHandles():
+			taken[before.Handle.Key()] = givenUp
 		}
 		taken[key] = 0
 	}

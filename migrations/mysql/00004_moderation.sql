@@ -26,18 +26,28 @@ SET @fanline_step = IF(EXISTS (SELECT 1 FROM information_schema.columns
 PREPARE step FROM @fanline_step;
 EXECUTE step;
 
-DEALLOCATE PREPARE step;
-
 -- Earlier reports take their evidence from the blog as it is now. Those whose blog or author is gone were waiting to be erased.
-DELETE FROM reports WHERE user_id = 0
-  AND NOT EXISTS (SELECT 1 FROM blogs b JOIN users u ON u.id = b.author_id WHERE b.id = reports.blog_id AND NOT u.deleted);
-UPDATE reports SET
-  handle = (SELECT u.handle FROM blogs b JOIN users u ON u.id = b.author_id WHERE b.id = reports.blog_id),
-  title = (SELECT title FROM blogs WHERE id = reports.blog_id),
-  content = (SELECT content FROM blogs WHERE id = reports.blog_id),
-  image_urls = (SELECT image_urls FROM blogs WHERE id = reports.blog_id),
-  user_id = (SELECT author_id FROM blogs WHERE id = reports.blog_id)
-  WHERE user_id = 0;
+-- Vitess could not run these two statements on shards, but no sharded keyspace has such reports.
+SET @fanline_step = IF(EXISTS (SELECT 1 FROM reports WHERE user_id = 0),
+  'DELETE FROM reports WHERE user_id = 0
+    AND NOT EXISTS (SELECT 1 FROM blogs b JOIN users u ON u.id = b.author_id WHERE b.id = reports.blog_id AND NOT u.deleted)',
+  'DO 0');
+PREPARE step FROM @fanline_step;
+EXECUTE step;
+
+SET @fanline_step = IF(EXISTS (SELECT 1 FROM reports WHERE user_id = 0),
+  'UPDATE reports SET
+    handle = (SELECT u.handle FROM blogs b JOIN users u ON u.id = b.author_id WHERE b.id = reports.blog_id),
+    title = (SELECT title FROM blogs WHERE id = reports.blog_id),
+    content = (SELECT content FROM blogs WHERE id = reports.blog_id),
+    image_urls = (SELECT image_urls FROM blogs WHERE id = reports.blog_id),
+    user_id = (SELECT author_id FROM blogs WHERE id = reports.blog_id)
+    WHERE user_id = 0',
+  'DO 0');
+PREPARE step FROM @fanline_step;
+EXECUTE step;
+
+DEALLOCATE PREPARE step;
 
 CREATE TABLE IF NOT EXISTS follow_requests (
   id bigint NOT NULL AUTO_INCREMENT,

@@ -1,0 +1,2 @@
+-- +goose Up
+ALTER TABLE deployments ADD COLUMN restoring text NOT NULL DEFAULT '';
