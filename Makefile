@@ -4,7 +4,7 @@ SHELL := bash
 PLAYGROUND := internal/playground
 GOLANGCI_VERSION := v2.12.2
 GOLANGCI ?= .cache/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
-GENERATED := ent graph
+GENERATED := ent graph deploy/vitess
 
 DIST := dist
 VERSION ?= $(patsubst v%,%,$(shell git describe --tags --always))
@@ -14,7 +14,7 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 export CGO_ENABLED := 0
 export GOFLAGS := $(filter-out -trimpath,$(GOFLAGS)) -trimpath
 
-.PHONY: help build dist playground run demo example run-full test test-retries test-long test-integration test-race test-cluster test-clients bench lint generate check-generated
+.PHONY: help build dist playground run demo example run-full test test-retries test-long test-integration test-race test-cluster test-vitess test-clients bench lint generate check-generated
 
 help: ## List the targets
 	@grep -hE '^[a-z-]+:.*## ' $(MAKEFILE_LIST) | awk -F ':.*## ' '{printf "  %-18s %s\n", $$1, $$2}'
@@ -60,7 +60,7 @@ test-long: ## Compare 200 fresh random histories with the model
 	go test ./test -run TestFeedMatchesTheModel -histories 200 -seed 0 -timeout 0
 
 # Test databases are thrown away, so they need not wait for the disk.
-test-integration test-cluster test-clients: export MYSQLD_ARGS := --innodb-flush-log-at-trx-commit=0 --innodb-doublewrite=0 \
+test-integration test-cluster test-vitess test-clients: export MYSQLD_ARGS := --innodb-flush-log-at-trx-commit=0 --innodb-doublewrite=0 \
   --innodb-file-per-table=0 --loose-innodb-log-writer-threads=0 --skip-log-bin --performance-schema=OFF
 test-integration: ## Test on MySQL and Redis, started from PATH
 	scripts/with-services go test -timeout 20m $(TEST_FLAGS) -count=1 -tags integration ./...
@@ -73,6 +73,15 @@ test-race: ## Run test-integration with the race detector; TEST_FLAGS="-run Live
 test-cluster: ## Run the feed and follow tests on a Redis Cluster of three masters
 	REDIS_MODE=cluster scripts/with-services go test $(TEST_FLAGS) -count=1 -tags integration ./test \
 	  -run 'Feed|Follow|Inbox|Deliver|Hybrid|Race|Check|Live|RateLimit'
+
+# The tests of these files run on two shards. They take turns with one keyspace, so any number of them may be waiting.
+VITESS_SUITES := property feed follow comment notification privacy events vitess vitess_half vitess_kill vitess_reach
+VITESS_TESTS = $(shell sed -n 's/^func \(Test[A-Za-z0-9]*\).*/\1/p' $(VITESS_SUITES:%=test/%_test.go) | paste -sd'|' -)
+on_vitess = DATABASE_MODE=vitess VITESS_SHARDS=$1 scripts/with-services go test -timeout 20m -parallel 1000 -count=1 -tags integration,vitess ./test
+test-vitess: ## Test on Vitess with two shards, with four, and unsharded; needs MySQL 8.4
+	$(call on_vitess,2) -run '^($(VITESS_TESTS))$$' -skip 'Spreads' $(TEST_FLAGS)
+	$(call on_vitess,4) -run 'TestVitess(Spreads|Shards)' $(TEST_FLAGS)
+	$(call on_vitess,1) -run 'UpgradeKeeps|ExportMoves|TestVitess(IsMigrated|Keeps)|FeedFollowsTheGraph' $(TEST_FLAGS)
 
 test-clients: build examples/react/node_modules test/clients/node_modules ## Test with stock clients and Chromium, on SQLite and on MySQL
 	npm --prefix examples/react run --silent build -- --logLevel error
@@ -90,8 +99,8 @@ lint: $(GOLANGCI) ## Run golangci-lint
 $(GOLANGCI):
 	GOBIN=$(abspath $(@D)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_VERSION)
 
-generate: ## Regenerate the Ent and gqlgen code
-	go generate ./ent ./graph
+generate: ## Regenerate the Ent and gqlgen code, and the files for Vitess
+	go generate ./ent ./graph ./deploy/vitess
 
 checksum = find $(GENERATED) -type f | sort | xargs cksum | cksum
 

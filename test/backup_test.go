@@ -89,7 +89,12 @@ func (w *world) export() string {
 func TestExportMovesEverything(t *testing.T) {
 	t.Parallel()
 	embedded := testdb.Backend{Database: testdb.SQLite}
-	w := newWorld(t, embedded)
+	moveThrough(t, embedded, testdb.WithRedis, embedded)
+}
+
+// moveThrough fills the first database, and exports each into the next.
+func moveThrough(t *testing.T, first testdb.Backend, others ...testdb.Backend) {
+	w := newWorld(t, first)
 	ada := w.populate()
 	deleted := ada.post("deleted")
 	ada.toBlogs("deleteBlog", deleted)
@@ -98,7 +103,7 @@ func TestExportMovesEverything(t *testing.T) {
 	ranked := `{ rankedFeed(after: "` + ada.must("{ rankedFeed(first: 1) { pageInfo { endCursor } } }").Get("pageInfo.endCursor").Str + `") { nodes { id } } }`
 	rest, rankedRest := ada.page(cursor), ada.must(ranked).Raw
 
-	for _, backend := range []testdb.Backend{testdb.WithRedis, embedded} {
+	for _, backend := range others {
 		dir := w.export()
 		files, err := filepath.Glob(dir + "/*")
 		require.NoError(t, err)

@@ -226,11 +226,11 @@ func TestEventCursorsEndWhenTheDatabaseGoesBackInTime(t *testing.T) {
 	w := newWorld(t, testdb.SQLOnly)
 	w.user("ada")
 	_, before := w.eventsAfter("", 100)
-	w.dump()
+	restore := w.backUp()
 	w.mustSync("upsertBlogs", blogItem("lost1", "ada"), blogItem("lost2", "ada"))
 	inside := w.backend().must(eventsQuery, vars{"first": 1, "after": before}).Get("cursor").Str
 	lost, after := w.eventsAfter(before, 100)
-	w.restore(tableNames()...)
+	restore()
 	for i := range 3 { // The log is shorter than it was, then as long, then longer.
 		assert.Equal(t, "CURSOR_EXPIRED", w.eventsCode(after), i)
 		assert.Equal(t, "CURSOR_EXPIRED", w.eventsCode(inside), i)

@@ -12,6 +12,7 @@ import (
 	"fanline/internal/database"
 	"fanline/internal/lists"
 	"fanline/internal/store"
+	"fanline/internal/testdb"
 )
 
 // These tests take the database back in time, and leave Redis and the nodes' copies as they are.
@@ -47,6 +48,30 @@ func (n *node) restore(tables ...string) {
 		if n.DB.IsMySQL() {
 			n.sqlUnnoticed("ALTER TABLE " + table + " AUTO_INCREMENT = 1")
 		}
+	}
+}
+
+// backUp copies every table, and returns a function that puts them back. On shards it works behind Vitess, as a real backup does.
+func (w *world) backUp() (restore func()) {
+	if !w.DB.IsSharded() {
+		w.dump()
+		return func() { w.restore(tableNames()...) }
+	}
+	shards := testdb.Shards(w.tb)
+	tables, err := database.Column[string](w.tb.Context(), shards[0], "SHOW TABLES")
+	require.NoError(w.tb, err)
+	onEachTable := func(statement string) {
+		for _, shard := range shards {
+			for _, table := range tables {
+				_, err := shard.Exec(fmt.Sprintf(statement, table))
+				require.NoError(w.tb, err)
+			}
+		}
+	}
+	onEachTable("CREATE TABLE dump_%s AS SELECT * FROM %[1]s")
+	return func() {
+		onEachTable("DELETE FROM %s")
+		onEachTable("INSERT INTO %s SELECT * FROM dump_%[1]s")
 	}
 }
 

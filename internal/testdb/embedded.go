@@ -3,6 +3,7 @@
 package testdb
 
 import (
+	"database/sql"
 	"strings"
 	"testing"
 
@@ -15,6 +16,9 @@ var (
 	SQLOnly   = Backend{Name: "sqlite", Database: SQLite}
 	WithRedis = Backend{Name: "sqlite+redis", Database: SQLite, Redis: inProcessRedis}
 )
+
+// Shards returns none, since SQLite has none.
+func Shards(testing.TB) []*sql.DB { return nil }
 
 func inProcessRedis(t testing.TB) string {
 	redis := miniredis.RunT(t)

@@ -3,6 +3,7 @@
 package testdb
 
 import (
+	"cmp"
 	"crypto/rand"
 	"database/sql"
 	"fmt"
@@ -15,8 +16,9 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// The two backends that tests run on.
+// The two backends that tests run on, and MySQL, which stays itself when they are on Vitess.
 var (
+	MySQL     = Backend{Name: "mysql", Database: mySQL}
 	SQLOnly   = Backend{Name: "mysql", Database: mySQL, Migrated: reusedMySQL}
 	WithRedis = Backend{Name: "mysql+redis", Database: mySQL, Migrated: reusedMySQL, Redis: func(t testing.TB) string { return env(t, "FANLINE_REDIS_URL") }}
 )
@@ -27,9 +29,14 @@ func env(t testing.TB, name string) string {
 	return value
 }
 
+// serverURL names the MySQL server, which under Vitess is one that runs beside it.
+func serverURL(t testing.TB) string {
+	return cmp.Or(os.Getenv("PLAIN_MYSQL_URL"), env(t, "FANLINE_DATABASE_URL"))
+}
+
 // connect returns a connection to the MySQL server, which closes with the test.
 func connect(t testing.TB) *sql.DB {
-	u, err := url.Parse(env(t, "FANLINE_DATABASE_URL"))
+	u, err := url.Parse(serverURL(t))
 	require.NoError(t, err)
 	admin, err := sql.Open("mysql", u.User.String()+"@tcp("+u.Host+")/?interpolateParams=true")
 	require.NoError(t, err)
@@ -49,7 +56,7 @@ func createDatabase(t testing.TB, admin *sql.DB) (name string) {
 }
 
 func urlOf(t testing.TB, name string) string {
-	u, err := url.Parse(env(t, "FANLINE_DATABASE_URL"))
+	u, err := url.Parse(serverURL(t))
 	require.NoError(t, err)
 	u.Path = "/" + name
 	return u.String()

@@ -1,0 +1,183 @@
+//go:build vitess
+
+package test
+
+import (
+	"database/sql"
+	"errors"
+	"fmt"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"fanline/internal/database"
+	"fanline/internal/domain"
+	"fanline/internal/lists"
+	"fanline/internal/store"
+	"fanline/internal/testdb"
+)
+
+// halfway starts a write, and returns once it has committed on its first shard only. The function that it returns lets it finish.
+//
+// Each other shard commits by deleting its row of Vitess's redo_state, and a trigger makes that wait for a lock which the test holds.
+func halfway(t *testing.T, write func()) (finish func()) {
+	shards := testdb.Shards(t)
+	gates := lists.Map(shards, func(shard *sql.DB) *sql.Conn {
+		gate, err := shard.Conn(t.Context())
+		require.NoError(t, err)
+		for _, statement := range []string{
+			"DO GET_LOCK('gate', 10)",
+			"CREATE TRIGGER _vt.gate BEFORE DELETE ON _vt.redo_state FOR EACH ROW DO GET_LOCK('gate', 60), RELEASE_LOCK('gate')",
+		} {
+			_, err := gate.ExecContext(t.Context(), statement)
+			require.NoError(t, err)
+		}
+		return gate
+	})
+	var writing sync.WaitGroup
+	finish = sync.OnceFunc(func() {
+		for _, gate := range gates {
+			assert.NoError(t, gate.Raw(func(conn any) error { return conn.(interface{ Close() error }).Close() }))
+			_ = gate.Close()
+		}
+		writing.Wait()
+		for _, shard := range shards {
+			_, err := shard.Exec("DROP TRIGGER _vt.gate")
+			assert.NoError(t, err)
+		}
+	})
+	t.Cleanup(finish)
+	writing.Go(write)
+	eventually(t, "a shard waits to commit", func() bool {
+		return countOnShards(t, shards, "information_schema.processlist WHERE state = 'User lock'") > 0
+	})
+	return finish
+}
+
+func countOnShards(t *testing.T, shards []*sql.DB, from string) (total int) {
+	for _, shard := range shards {
+		count, err := database.Count(t.Context(), shard, "SELECT COUNT(*) FROM "+from)
+		require.NoError(t, err)
+		total += count
+	}
+	return total
+}
+
+// halfWorld has two users on different shards, and a second node for reading. A write that locks both commits first on low's shard.
+func halfWorld(t *testing.T) (w *world, reader *node, low, high *client) {
+	w = redisWorld(t, "--operation-timeout=1m")
+	return w, w.addNode(), w.user("low"), w.user("high")
+}
+
+// heldBack requires that no event follows a cursor yet, and that the client is told to ask again.
+func (n *node) heldBack(cursor string) {
+	n.t.Helper()
+	page := n.backend().must(eventsQuery, vars{"first": 10, "after": cursor})
+	require.Empty(n.t, page.Get("events").Array())
+	require.True(n.t, page.Get("hasMore").Bool())
+}
+
+func TestVitessHalfOfAFollowLeavesNothingWrong(t *testing.T) {
+	t.Parallel()
+	for _, rowFirst := range []bool{false, true} {
+		t.Run(fmt.Sprint("the follow's row commits first: ", rowFirst), func(t *testing.T) {
+			w, reader, star, fan := halfWorld(t)
+			if rowFirst {
+				star, fan = fan, star
+			}
+			star.follow(fan)
+			star.post("blog")
+			w.deliver()
+			// These reads fill copies, both sets of both users, and an inbox.
+			state := func() string {
+				star, fan := star.on(reader), fan.on(reader)
+				return fmt.Sprint(fan.feed(), star.list(star, "mutualFollows"), fan.list(fan, "mutualFollows"), star.list(star, "followers"), " ",
+					fan.sees(star, "followerCount viewerIsFollowing"), " ", star.sees(fan, "followingCount isFollowingViewer"))
+			}
+			const apart = "[] [] [] [] 0 false 0 false"
+			together := fmt.Sprintf("[blog] [%s] [%s] [%[1]s] 1 true 1 true", fan.actAs, star.actAs)
+			require.Equal(t, apart, state())
+
+			for _, step := range []struct{ mutation, event, after string }{{"followUser", "USER_FOLLOWED", together}, {"unfollowUser", "USER_UNFOLLOWED", apart}} {
+				_, cursor := reader.eventsAfter("", 100)
+				finish := halfway(t, func() { fan.toUsers(step.mutation, star) })
+				require.NotEqual(t, w.count("follows"), w.count("users WHERE follower_count = 1"), "the row and its count are both visible, or neither")
+				require.NotContains(t, []string{apart, together}, state(), "the reader sees a half")
+				reader.heldBack(cursor)
+				finish()
+
+				assert.Equal(t, step.after, state())
+				events, _ := reader.eventsAfter(cursor, 100, step.event)
+				assert.Len(t, events, 1)
+				w.requireClean()
+			}
+		})
+	}
+}
+
+// The notification commits before the follow, without which a subscriber would be told of nobody.
+func TestVitessHalfOfAFollowIsAnnouncedWhenItIsWhole(t *testing.T) {
+	w, reader, star, fan := halfWorld(t)
+	w.run(reader)
+	notices := star.on(reader).subscribeTo("subscription { notificationAdded { node { "+noticeFields+" } } }", protocols[0])
+	_, cursor := reader.eventsAfter("", 100)
+	finish := halfway(t, func() { fan.follow(star) })
+	require.Equal(t, []int{1, 0}, []int{w.count("notifications"), w.count("follows")})
+	reader.heldBack(cursor) // The node has looked at the log by now, and has waited for the other half.
+	finish()
+	assert.Contains(t, noticeIn(notices.edge()), "FOLLOW high")
+}
+
+func TestVitessHalfOfALikeLeavesNothingWrong(t *testing.T) {
+	w, reader, fan, author := halfWorld(t)
+	blog := author.post("blog")
+	state := func() string {
+		return fmt.Sprint(fan.on(reader).seesBlog(blog, "viewerHasLiked likeCount"), " ", author.on(reader).unread())
+	}
+	require.Equal(t, "false 0 0", state())
+	finish := halfway(t, func() { fan.toBlogs("likeBlog", blog) })
+	require.Equal(t, "true 0 0", state())
+	finish()
+	assert.Equal(t, "true 1 1", state())
+	w.requireClean()
+}
+
+// An import raises the epoch on one shard, and adds blogs that are never pushed on another.
+func TestVitessHalfOfAnImportLeavesNoInboxShort(t *testing.T) {
+	w, reader, fan, author := halfWorld(t)
+	fan.follow(author)
+	require.Empty(t, fan.on(reader).feed())
+	epoch := reader.Tail.Stamps().Epoch
+	const blogs = 3000 // Too many for the log to list.
+	finish := halfway(t, func() {
+		// The importer does the same, but begins with lookups, which leave it to chance which shard commits first.
+		assert.NoError(t, w.Store.Write(t.Context(), store.Locks{}, func(tx *store.Tx) error {
+			return errors.Join(tx.RaiseEpoch(t.Context()), tx.LockUsers(t.Context(), 2),
+				tx.ImportBlogs(t.Context(), lists.Map(countdown("", blogs, 1), func(id string) store.NewBlog {
+					return store.NewBlog{Draft: domain.Draft{Content: id}, AuthorID: 2, CreatedAt: startOfTime, ImportID: &id}
+				})))
+		}))
+	})
+	require.Empty(t, fan.on(reader).feed())
+	require.Equal(t, "0", fan.on(reader).sees(author, "blogCount"))
+	require.Greater(t, reader.Tail.Stamps().Epoch, epoch)
+	finish()
+	assert.Len(t, fan.on(reader).page(vars{"first": 5}).blogs, 5)
+	assert.Equal(t, fmt.Sprint(blogs), fan.on(reader).sees(author, "blogCount"))
+	w.requireClean()
+}
+
+// The follow has let go of its followee, who leaves at once. The erasure must not finish without its row.
+func TestVitessHalfOfAFollowIsNotMissedByTheErasure(t *testing.T) {
+	w, _, star, fan := halfWorld(t)
+	finish := halfway(t, func() { fan.follow(star) })
+	w.sql("UPDATE users SET deleted = TRUE WHERE id = 1") // deleteAccount would itself wait at the gate.
+	_, err := w.Store.EraseStep(t.Context(), 100)
+	require.True(t, database.IsUnavailable(err), "%v", err)
+	finish()
+	w.erase()
+	assert.Equal(t, []int{0, 1}, []int{w.count("follows"), w.count("users")})
+	w.requireClean()
+}

@@ -1,0 +1,81 @@
+//go:build vitess
+
+package test
+
+import (
+	"database/sql"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"fanline/internal/database"
+	"fanline/internal/testdb"
+)
+
+var (
+	onOurTables = regexp.MustCompile("(?i)^(select|insert|update|delete) .*\\b(" + strings.Join(tableNames(), "|") + ")(_by_\\w+)?\\b")
+	lookAtLog   = regexp.MustCompile("^select .* from (write_log_lanes|deployments where id = 1|write_log force index .*)( limit \\d+)?$")
+)
+
+// reach counts the shards on which a call reads or writes, and those on which it writes. It leaves out looks at the log.
+func reach(t *testing.T, shards []*sql.DB, call func()) (touched, written int) {
+	onEach := func(statements ...string) {
+		for _, shard := range shards {
+			for _, statement := range statements {
+				_, err := shard.Exec(statement)
+				require.NoError(t, err)
+			}
+		}
+	}
+	onEach("TRUNCATE mysql.general_log", "SET GLOBAL log_output = 'TABLE', GLOBAL general_log = ON")
+	call()
+	onEach("SET GLOBAL general_log = OFF")
+	for _, shard := range shards {
+		statements, err := database.Column[string](t.Context(), shard, "SELECT argument FROM mysql.general_log WHERE argument NOT LIKE '%\\_vt.%'")
+		require.NoError(t, err)
+		statements = slices.DeleteFunc(statements, func(s string) bool { return !onOurTables.MatchString(s) || lookAtLog.MatchString(s) })
+		touched += min(len(statements), 1)
+		if slices.ContainsFunc(statements, func(s string) bool { return !strings.HasPrefix(s, "select") }) {
+			written++
+		}
+	}
+	return touched, written
+}
+
+// This test prints the table in docs/vitess.md.
+func TestVitessShardsThatEachRequestTouches(t *testing.T) {
+	w := redisWorld(t)
+	shards, users := testdb.Shards(t), w.users("u", 5)
+	touched, written := map[string][]int{}, map[string][]int{}
+	measure := func(name string, by *client, call func()) {
+		by.must("{ viewer { id } }") // Their own row is in memory, as it is for anyone who is using the app.
+		read, wrote := reach(t, shards, call)
+		touched[name], written[name] = append(touched[name], read), append(written[name], wrote)
+	}
+	for _, fan := range users[:2] {
+		for _, author := range slices.DeleteFunc(slices.Clone(users), func(u *client) bool { return u == fan }) {
+			var blog string
+			measure("a follow", fan, func() { fan.follow(author) })
+			measure("a post", author, func() { blog = author.post("blog") })
+			measure("a like", fan, func() { fan.toBlogs("likeBlog", blog) })
+		}
+		w.deliver()
+		w.flush()
+		w.forget()
+		measure("a cold read", fan, func() { fan.page(nil) })
+		fan.page(nil)
+		measure("a warm read", fan, func() { assert.NotEmpty(t, fan.page(nil).blogs) })
+	}
+	span := func(counts []int) string { return fmt.Sprint(slices.Min(counts), " to ", slices.Max(counts)) }
+	for name, most := range map[string]int{"a warm read": 0, "a cold read": len(shards), "a post": 2, "a like": 3, "a follow": 2} {
+		t.Logf("%s touches %s of %d shards, and writes on %s", name, span(touched[name]), len(shards), span(written[name]))
+		assert.LessOrEqual(t, slices.Max(touched[name]), most, name)
+		assert.LessOrEqual(t, slices.Max(written[name]), 2, name)
+	}
+	assert.Equal(t, len(shards), slices.Min(touched["a cold read"]), "the count sees statements")
+}
