@@ -79,7 +79,7 @@ VITESS_SUITES := property feed follow comment notification privacy events vitess
 VITESS_TESTS = $(shell sed -n 's/^func \(Test[A-Za-z0-9]*\).*/\1/p' $(VITESS_SUITES:%=test/%_test.go) | paste -sd'|' -)
 on_vitess = DATABASE_MODE=vitess VITESS_SHARDS=$1 scripts/with-services go test -timeout 20m -parallel 1000 -count=1 -tags integration,vitess ./test
 test-vitess: ## Test on Vitess with two shards, with four, and unsharded; needs MySQL 8.4
-	$(call on_vitess,2) -run '^($(VITESS_TESTS))$$' -skip 'Spreads' $(TEST_FLAGS)
+	$(call on_vitess,2) -run '^($(VITESS_TESTS))$$' $(TEST_FLAGS)
 	$(call on_vitess,4) -run 'TestVitess(Spreads|Shards)' $(TEST_FLAGS)
 	$(call on_vitess,1) -run 'UpgradeKeeps|ExportMoves|TestVitess(IsMigrated|Keeps)|FeedFollowsTheGraph' $(TEST_FLAGS)
 

@@ -14,7 +14,7 @@ import (
 )
 
 type options struct {
-	Suites []string `arg:"" optional:"" default:"speed" help:"Any of speed, scale, follows, comments, reposts, crowds, privacy, posting, deleting, delivery, upserts, webhooks, discovery, memory, versions, flood, suggestions and import."`
+	Suites []string `arg:"" optional:"" default:"speed" help:"Any of speed, scale, follows, comments, reposts, crowds, privacy, posting, deleting, delivery, upserts, webhooks, discovery, memory, versions, flood, exact, suggestions and import."`
 
 	Edges   string `type:"existingfile" help:"Take the follows from this file, as fanline import would. suggestions and import need it."`
 	Users   int    `default:"2000" help:"Generated users."`
@@ -53,7 +53,7 @@ var suites = map[string]func(*bench){
 	"delivery": (*bench).delivery, "memory": (*bench).memory, "suggestions": (*bench).suggestions, "import": (*bench).importing,
 	"flood": (*bench).flood, "deleting": (*bench).deleting, "versions": (*bench).versions,
 	"upserts": (*bench).upserts, "webhooks": (*bench).webhooks, "discovery": (*bench).discovery, "privacy": (*bench).privacy,
-	"comments": (*bench).comments, "reposts": (*bench).reposts, "crowds": (*bench).crowds,
+	"comments": (*bench).comments, "reposts": (*bench).reposts, "crowds": (*bench).crowds, "exact": (*bench).exact,
 }
 
 func main() {

@@ -40,7 +40,7 @@ start_shards() {
 }
 
 keep_vitess_running() {
-  trap 'kill -KILL $! 2>/dev/null; wait; exit' TERM
+  trap 'kill -KILL $! 2>/dev/null; wait 2>/dev/null; exit' TERM
   cd "$run"
   while sleep 0.1; do
     "${vitess[@]}" "$@" >>"$run/vitess.log" 2>&1 &

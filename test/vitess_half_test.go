@@ -14,6 +14,7 @@ import (
 
 	"fanline/internal/database"
 	"fanline/internal/domain"
+	"fanline/internal/ident"
 	"fanline/internal/lists"
 	"fanline/internal/store"
 	"fanline/internal/testdb"
@@ -144,29 +145,53 @@ func TestVitessHalfOfALikeLeavesNothingWrong(t *testing.T) {
 	w.requireClean()
 }
 
+// importMany adds more blogs than the log lists, so that its record says that everything changed.
+func importMany(t *testing.T, tx *store.Tx, author ident.UserID) error {
+	return errors.Join(tx.LockUsers(t.Context(), author),
+		tx.ImportBlogs(t.Context(), lists.Map(countdown("", manyBlogs, 1), func(id string) store.NewBlog {
+			return store.NewBlog{Draft: domain.Draft{Content: id}, AuthorID: author, CreatedAt: startOfTime, ImportID: &id}
+		})))
+}
+
+const manyBlogs = 3000
+
 // An import raises the epoch on one shard, and adds blogs that are never pushed on another.
 func TestVitessHalfOfAnImportLeavesNoInboxShort(t *testing.T) {
 	w, reader, fan, author := halfWorld(t)
 	fan.follow(author)
 	require.Empty(t, fan.on(reader).feed())
 	epoch := reader.Tail.Stamps().Epoch
-	const blogs = 3000 // Too many for the log to list.
 	finish := halfway(t, func() {
 		// The importer does the same, but begins with lookups, which leave it to chance which shard commits first.
 		assert.NoError(t, w.Store.Write(t.Context(), store.Locks{}, func(tx *store.Tx) error {
-			return errors.Join(tx.RaiseEpoch(t.Context()), tx.LockUsers(t.Context(), 2),
-				tx.ImportBlogs(t.Context(), lists.Map(countdown("", blogs, 1), func(id string) store.NewBlog {
-					return store.NewBlog{Draft: domain.Draft{Content: id}, AuthorID: 2, CreatedAt: startOfTime, ImportID: &id}
-				})))
+			return errors.Join(tx.RaiseEpoch(t.Context()), importMany(t, tx, 2))
 		}))
 	})
 	require.Empty(t, fan.on(reader).feed())
-	require.Equal(t, "0", fan.on(reader).sees(author, "blogCount"))
 	require.Greater(t, reader.Tail.Stamps().Epoch, epoch)
 	finish()
 	assert.Len(t, fan.on(reader).page(vars{"first": 5}).blogs, 5)
-	assert.Equal(t, fmt.Sprint(blogs), fan.on(reader).sees(author, "blogCount"))
 	w.requireClean()
+}
+
+// The reader drops every copy when the first shard commits, and then copies an old row from the other.
+func TestVitessHalfOfALargeWriteLeavesNoStaleCopy(t *testing.T) {
+	t.Parallel()
+	for _, author := range []ident.UserID{1, 2} {
+		t.Run(fmt.Sprint("by user ", author), func(t *testing.T) {
+			w, reader, low, high := halfWorld(t)
+			blogCount := func() string { return low.on(reader).sees([]*client{low, high}[author-1], "blogCount") }
+			finish := halfway(t, func() {
+				assert.NoError(t, w.Store.Write(t.Context(), store.Locks{}, func(tx *store.Tx) error {
+					_, err := tx.Users(t.Context(), []ident.UserID{3 - author}) // The other user's shard now commits first.
+					return errors.Join(err, importMany(t, tx, author))
+				}))
+			})
+			require.Equal(t, "0", blogCount())
+			finish()
+			assert.Equal(t, fmt.Sprint(manyBlogs), blogCount())
+		})
+	}
 }
 
 // The follow has let go of its followee, who leaves at once. The erasure must not finish without its row.

@@ -3,9 +3,11 @@
 package test
 
 import (
+	"database/sql"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -24,12 +26,17 @@ import (
 func TestVitessSpreadsTheModelOverEveryShard(t *testing.T) {
 	w := redisWorld(t, "--inbox-size=5", "--celebrity-followers=2")
 	checkHistories(t, w)
-	for i, shard := range testdb.Shards(t) {
-		for _, table := range words("users follows blogs likes comments notifications write_log") {
-			rows, err := database.Count(t.Context(), shard, "SELECT COUNT(*) FROM "+table)
-			require.NoError(t, err)
-			assert.NotZero(t, rows, "shard %d has no %s", i, table)
-		}
+	shards := testdb.Shards(t)
+	holding := func(table string) int {
+		return len(slices.DeleteFunc(slices.Clone(shards), func(shard *sql.DB) bool { return countOnShards(t, []*sql.DB{shard}, table) == 0 }))
+	}
+	for _, table := range words("users follows blogs write_log") {
+		assert.Equal(t, len(shards), holding(table), "shards with %s", table)
+	}
+	for _, table := range words("likes comments notifications") { // The histories leave few of these.
+		assert.Greater(t, holding(table), 1, "shards with %s", table)
+	}
+	for _, shard := range shards {
 		for _, table := range store.Tables {
 			if len(table.References) > 0 {
 				strays, err := database.Count(t.Context(), shard, fmt.Sprintf("SELECT COUNT(*) FROM %s WHERE %s %% %d NOT IN (SELECT id FROM write_log_lanes)",
