@@ -13,6 +13,8 @@ import (
 type Tx struct {
 	db *DB
 	tx *sql.Tx
+	// unprepared are the hot statements that the transaction was the first to run.
+	unprepared []string
 }
 
 // QueryContext runs a query.
@@ -73,8 +75,10 @@ func (db *DB) transact(ctx context.Context, opts *sql.TxOptions, fn func(tx *Tx)
 	if err != nil {
 		return err
 	}
+	counted := &Tx{db: db, tx: tx}
+	defer counted.prepareForOthers(ctx)
 	defer tx.Rollback() //nolint:errcheck // After a commit it has nothing to do.
-	if err := fn(&Tx{db, tx}); err != nil {
+	if err := fn(counted); err != nil {
 		return err
 	}
 	db.metrics.SQLStatements.Inc()
