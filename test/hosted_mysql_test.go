@@ -30,6 +30,7 @@ func TestHostedMySQL(t *testing.T) {
 	t.Run("fail-over", func(t *testing.T) { testFailOver(t, plain, odd) })
 	t.Run("cannot write", func(t *testing.T) { testCannotWrite(t, plain) })
 	t.Run("connection limit", func(t *testing.T) { testConnectionLimit(t, plain) })
+	t.Run("prepared statement limit", func(t *testing.T) { testPreparedLimit(t, plain) })
 	t.Run("odd defaults", func(t *testing.T) { testOddDefaults(t, odd) })
 	t.Run("TLS", func(t *testing.T) { testTLS(t, odd, ca) })
 }
@@ -93,6 +94,25 @@ func testConnectionLimit(t *testing.T, server *mysqlServer) {
 	assert.Subset(t, []string{"", "UNAVAILABLE"}, codes)
 	assert.Less(t, strings.Count(strings.Join(codes, " "), "UNAVAILABLE"), 10, "requests wait for the connections that there are")
 	assert.Equal(t, http.StatusOK, reader.http(http.MethodGet, "/readyz", "").status)
+}
+
+// The limit is reached when some connections have prepared a statement and others have not.
+func testPreparedLimit(t *testing.T, server *mysqlServer) {
+	w := newWorld(t, server.backend("prepared", server.address))
+	author, fans := w.user("author"), w.users("fan", 8)
+	fans[0].toBlogs("likeBlog", author.post("before"))
+
+	server.exec(t, "SET GLOBAL max_prepared_stmt_count = 0")
+	defer server.exec(t, "SET GLOBAL max_prepared_stmt_count = DEFAULT")
+	w.DB.Unwrap().SetMaxIdleConns(0) // Every request gets a new connection.
+	blog := author.post("after")
+	parallel(len(fans), func(i int) {
+		fans[i].follow(author)
+		fans[i].toBlogs("likeBlog", blog)
+		assert.Equal(t, words("after before"), fans[i].feed())
+	})
+	assert.Equal(t, "8", author.seesBlog(blog, "likeCount"))
+	w.requireClean()
 }
 
 func testOddDefaults(t *testing.T, server *mysqlServer) {

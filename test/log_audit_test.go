@@ -4,6 +4,7 @@ import (
 	"database/sql"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 
@@ -127,17 +128,17 @@ func changesDue(name rowName, before, after storedRow) (due []store.Change) {
 	return slices.Compact(due)
 }
 
-func (w *world) logHead() *store.Position {
-	head, _, err := w.Store.LogHead(w.tb.Context())
+func (w *world) logHead() *store.Head {
+	head, err := w.Store.LogHead(w.tb.Context())
 	require.NoError(w.tb, err)
-	return &head
+	return head
 }
 
 // changesLogged returns the changes that a call adds to the log.
 func (w *world) changesLogged(call func()) (changes []store.Change) {
 	from := w.logHead()
 	call()
-	records, err := w.Store.ReadLog(w.tb.Context(), from, w.logHead())
+	records, err := w.Store.ReadSome(w.tb.Context(), &from.Position, &w.logHead().Position, math.MaxInt32) // ReadLog might not ask the database.
 	require.NoError(w.tb, err)
 	for _, r := range records {
 		changes = append(changes, r.Changes...)

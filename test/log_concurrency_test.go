@@ -72,7 +72,7 @@ func TestLogReaderGetsEveryRecordOnceWhenCommitsAreLate(t *testing.T) {
 	for last := false; !last; {
 		last = finished.Load()
 		head := w.logHead()
-		records, err := w.Store.ReadLog(t.Context(), position, head)
+		records, err := w.Store.ReadLog(t.Context(), &position.Position, head)
 		assert.NoError(t, err)
 		for _, r := range records {
 			for _, e := range r.Events {
@@ -122,7 +122,7 @@ func TestHotRowStarvesNobodyElse(t *testing.T) {
 		})
 	}
 	waiting := func() int {
-		return outside.count("information_schema.processlist WHERE db = DATABASE() AND id <> CONNECTION_ID() AND info LIKE '%FROM blogs%FOR UPDATE'")
+		return outside.count("information_schema.processlist WHERE db = DATABASE() AND id <> CONNECTION_ID() AND info LIKE '% blogs b %FOR UPDATE'")
 	}
 	eventually(t, "likes wait for the row", func() bool { return waiting() >= 2 })
 
@@ -137,4 +137,25 @@ func TestHotRowStarvesNobodyElse(t *testing.T) {
 	finish()
 	assert.Equal(t, "20", reader.seesBlog(hot, "likeCount"))
 	w.requireClean()
+}
+
+// One statement locks both rows, so the order is up to the server's plan.
+func TestRaceLikeLocksItsUserBeforeTheBlog(t *testing.T) {
+	w := redisWorld(t)
+	fan, author := w.pair()
+	blog, outside := author.post("one"), w.addNode()
+	outside.DB.Rehearse = false
+	fan.toBlogs("likeBlog", author.post("this has the statement prepared"))
+
+	var liking sync.WaitGroup
+	assert.NoError(t, outside.Store.Write(t.Context(), store.Locks{User: ident.ParseUser(fan.id)}, func(*store.Tx) error {
+		liking.Go(func() { fan.toBlogs("likeBlog", blog) })
+		eventually(t, "the like waits for its user", func() bool {
+			return outside.count("information_schema.processlist WHERE db = DATABASE() AND info LIKE '%FROM users%FOR UPDATE'") == 1
+		})
+		assert.Equal(t, 2, outside.count("blogs FOR UPDATE NOWAIT"))
+		return nil
+	}))
+	liking.Wait()
+	assert.Equal(t, "1", author.seesBlog(blog, "likeCount"))
 }

@@ -199,3 +199,50 @@ func TestCopiesNeitherAnswerNorSurviveWhenALookFails(t *testing.T) {
 	w.sqlUnnoticed("INSERT INTO write_log_lanes SELECT * FROM last_lane")
 	assert.Equal(t, "on the replica", ada.sees(ada, "bio"))
 }
+
+// announce commits one record with a number of events, and makes no look.
+func (n *node) announce(u *client, events int) {
+	id := ident.ParseUser(u.id)
+	require.NoError(n.t, n.Store.Write(n.t.Context(), store.Locks{User: id}, func(tx *store.Tx) error {
+		for range events {
+			tx.Emit(domain.UserEvent(domain.UserUpdated, nil, tx.User(id)))
+		}
+		return nil
+	}))
+}
+
+func TestNodeKnowsItsOwnRecordsWithoutReadingThem(t *testing.T) {
+	w := redisWorld(t)
+	ada, bob := w.user("ada"), w.user("bob")
+	other := w.addNode()
+	for _, c := range []struct {
+		name       string
+		write      func()
+		statements int
+	}{
+		{"its own, in two lanes", func() { w.announce(ada, 1); w.announce(bob, 1) }, 0},
+		{"a large one of its own", func() { w.announce(ada, 5000) }, 0},
+		{"two of its own in one lane", func() { w.announce(ada, 1); w.announce(ada, 2) }, 1},
+		{"another node's", func() { other.announce(ada, 3) }, 1},
+		{"its own, and another node's in another lane", func() { w.announce(ada, 1); other.announce(bob, 2) }, 1},
+	} {
+		from := w.endOfLog()
+		c.write()
+		head := w.logHead()
+		stored, err := w.Store.ReadSome(t.Context(), from, &head.Position, 100)
+		require.NoError(t, err)
+		require.NotEmpty(t, stored)
+		assert.Equal(t, c.statements, rise(w.Metrics.SQLStatements, func() {
+			known, err := w.Store.ReadLog(t.Context(), from, head)
+			require.NoError(t, err)
+			assert.Equal(t, stored, known, c.name)
+		}), c.name)
+	}
+
+	// This is what a restore leaves once the lane has reached its old number again.
+	from := w.endOfLog()
+	w.sqlUnnoticed("UPDATE write_log_lanes SET token = token + 1 WHERE id = 1")
+	w.announce(ada, 1)
+	_, err := w.Store.ReadLog(t.Context(), from, w.logHead())
+	assert.ErrorIs(t, err, store.ErrBrokenLog)
+}

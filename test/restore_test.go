@@ -76,9 +76,9 @@ func (w *world) backUp() (restore func()) {
 }
 
 func (n *node) endOfLog() *store.Position {
-	position, _, err := n.Store.LogHead(n.t.Context())
+	head, err := n.Store.LogHead(n.t.Context())
 	require.NoError(n.t, err)
-	return &position
+	return &head.Position
 }
 
 // twoFutures is a deployment in which Ada follows Carl after a dump, and Dan after its restore.

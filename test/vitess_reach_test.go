@@ -19,7 +19,7 @@ import (
 
 var (
 	onOurTables = regexp.MustCompile("(?i)^(select|insert|update|delete) .*\\b(" + strings.Join(tableNames(), "|") + ")(_by_\\w+)?\\b")
-	lookAtLog   = regexp.MustCompile("^select .* from (write_log_lanes|deployments where id = 1|write_log force index .*)( limit \\d+)?( /\\* \\w+ \\*/)?$")
+	lookAtLog   = regexp.MustCompile(`^select .* from (write_log_lanes|deployments where id = 1|write_log force index .*)( limit \d+)?( /\* \w+ \*/)?$`)
 )
 
 // reach counts the shards on which a call reads or writes, and those on which it writes. It leaves out looks at the log.

@@ -168,19 +168,17 @@ func Locked(ctx context.Context, tx *store.Tx, viewer *domain.User, scope visibi
 	if b == nil {
 		return nil, ErrNotFound
 	}
-	author := tx.User(b.AuthorID)
-	if author == nil {
-		authors, err := tx.Users(ctx, []ident.UserID{b.AuthorID})
-		if err != nil {
-			return nil, err
-		}
-		author = authors[0]
+	// The write may go on to notify the author.
+	wanted := viewTies | notify.Needs | scope.NeedsAtMost()
+	author, ties, err := tx.UserWithTies(ctx, viewer.IDOrZero(), wanted, domain.Target{User: b.AuthorID, Blog: id})
+	if err != nil {
+		return nil, err
 	}
-	view, err := judgeOne(ctx, tx, viewer, scope, domain.Authored{Blog: b, Author: author})
-	if err == nil && view == nil {
+	author = cmp.Or(tx.User(b.AuthorID), author) // Only the locked value follows the transaction's changes.
+	if !scope.Allows(visibility.Facts{Viewer: viewer, Author: author, Blog: b.BlogHead, Ties: ties, Now: tx.Now}) {
 		return nil, ErrNotFound
 	}
-	return view, err
+	return &View{Blog: b, Author: author, Ties: ties}, nil
 }
 
 func (s *Service) changeOwn(ctx context.Context, viewer ident.UserID, id ident.BlogID, apply func(*store.Tx, *View) error) (*View, error) {

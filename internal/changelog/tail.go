@@ -145,12 +145,14 @@ func (t *Tail) begin() *look {
 	return l
 }
 
-func (t *Tail) read(ctx context.Context) (err error) {
+func (t *Tail) read(ctx context.Context) error {
 	t.metrics.LogLooks.Inc()
 	last, now := t.head.Load(), &head{at: time.Now()}
-	if now.position, now.stamps, err = t.store.LogHead(ctx); err != nil {
+	found, err := t.store.LogHead(ctx)
+	if err != nil {
 		return err
 	}
+	now.position, now.stamps = found.Position, found.Stamps
 	switch {
 	case last == nil:
 		return t.startAt(ctx, now)
@@ -164,7 +166,7 @@ func (t *Tail) read(ctx context.Context) (err error) {
 		}
 		return t.skipTo(ctx, now, err != nil)
 	}
-	records, err := t.store.ReadLog(ctx, &last.position, &now.position)
+	records, err := t.store.ReadLog(ctx, &last.position, found)
 	if errors.Is(err, store.ErrBrokenLog) {
 		return t.skipTo(ctx, now, true)
 	}

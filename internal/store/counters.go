@@ -167,16 +167,16 @@ func (tx *Tx) adjust(ctx context.Context, ref Reference, adjustments map[int64]a
 	}
 	for gain, rows := range byGain {
 		for chunk := range slices.Chunk(rows, listSize) {
-			set := fmt.Sprintf("%[1]s = %[1]s + %d", ref.Counter, gain)
+			s, ids := tx.statementFor(len(chunk)), idsOf(chunk)
+			set := fmt.Sprintf("%[1]s = %[1]s + %s", ref.Counter, s.integer(int64(gain)))
 			if ref.Version != "" {
 				set += fmt.Sprintf(", %[1]s = %[1]s + 1", ref.Version)
 			}
 			if ref.Latest != "" {
-				cases := lists.Map(chunk, func(r row) string { return fmt.Sprintf("WHEN %d THEN %d", r.id, latest[r.id]) })
-				set += fmt.Sprintf(", %s = CASE id %s END", ref.Latest, strings.Join(cases, " "))
+				set += ", " + ref.Latest + " = " + s.byID(ids, func(id int64) string { return s.integer(int64(latest[id])) })
 			}
-			where := " WHERE id IN " + database.List(idsOf(chunk)) + tx.ownedBy(tableNamed(string(ref.To)), chunk)
-			if err := tx.exec(ctx, "UPDATE "+tx.db.ByID(string(ref.To))+" SET "+set+where); err != nil {
+			where := " WHERE id IN " + s.list(ids...) + tx.ownedBy(tableNamed(string(ref.To)), chunk)
+			if err := s.exec(ctx, "UPDATE "+tx.db.ByID(string(ref.To))+" SET "+set+where); err != nil {
 				return err
 			}
 		}

@@ -77,7 +77,7 @@ func (s *Store) Snapshot(ctx context.Context, fn func(Snapshot) error) error {
 	if !s.db.IsVitess() {
 		return s.db.Snapshot(ctx, func(tx *database.Tx) error { return fn(Snapshot{newReader(s.db, tx, tx)}) })
 	}
-	before, _, err := s.LogHead(ctx)
+	before, err := s.LogHead(ctx)
 	if err == nil {
 		err = s.Settle(ctx)
 	}
@@ -87,7 +87,7 @@ func (s *Store) Snapshot(ctx context.Context, fn func(Snapshot) error) error {
 	if err != nil {
 		return err
 	}
-	if after, _, err := s.LogHead(ctx); err != nil || after == before {
+	if after, err := s.LogHead(ctx); err != nil || after.Position == before.Position {
 		return err
 	}
 	return errors.New("the data changed meanwhile, and Vitess cannot keep a snapshot; stop every node, and export again into a new folder")

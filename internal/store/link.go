@@ -80,8 +80,9 @@ func (tx *Tx) AddLinks(ctx context.Context, tie domain.Ties, links []Link) error
 		}
 	}
 	t := sides[tie].table
-	values := lists.Map(links, func(l Link) string { return fmt.Sprintf("(%d,%d,%d)", l.From, l.To, l.At) })
-	err := tx.exec(ctx, fmt.Sprintf("INSERT INTO %s (%s, %s, created_at) VALUES %s",
+	s := tx.statementFor(len(links))
+	values := lists.Map(links, func(l Link) string { return s.list(int64(l.From), l.To, int64(l.At)) })
+	err := s.exec(ctx, fmt.Sprintf("INSERT INTO %s (%s, %s, created_at) VALUES %s",
 		t.Name, t.References[0].Column, t.References[1].Column, strings.Join(values, ",")))
 	if err != nil {
 		return fmt.Errorf("inserting into %s: %w", t.Name, err)

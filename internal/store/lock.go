@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"fanline/internal/database"
+	"fanline/internal/domain"
 	"fanline/internal/ident"
 	"fanline/internal/lists"
 )
@@ -42,7 +43,12 @@ func (tx *Tx) lock(ctx context.Context, locks Locks, users []ident.UserID) error
 			return err
 		}
 	}
-	if len(users) > 0 {
+	if len(users) == 1 && locks.Blog != 0 && !tx.db.IsSharded() {
+		if err := tx.lockBoth(ctx, users[0], locks.Blog); err != nil {
+			return err
+		}
+	}
+	if len(users) > 0 && tx.stage < lockedUsers {
 		if err := tx.LockUsers(ctx, users...); err != nil {
 			return err
 		}
@@ -50,10 +56,30 @@ func (tx *Tx) lock(ctx context.Context, locks Locks, users []ident.UserID) error
 	if locks.Viewer != 0 && tx.User(locks.Viewer) == nil {
 		return ErrAccountDeleted
 	}
-	if locks.Blog != 0 {
+	if locks.Blog != 0 && tx.stage < lockedBlogs {
 		return tx.LockBlogs(ctx, locks.Blog)
 	}
 	return nil
+}
+
+// lockBoth locks a user and then a blog in one statement, which saves every like a round
+// trip. If either row is missing it enters no stage, and leaves both to be locked one by one.
+func (tx *Tx) lockBoth(ctx context.Context, user ident.UserID, blog ident.BlogID) error {
+	type both struct {
+		user domain.User
+		blog domain.Blog
+	}
+	rows, err := database.Select(ctx, tx.hot, func(b *both) []any { return append(userFields(&b.user), blogFields(&b.blog)...) },
+		"SELECT "+userColumns+", "+blogColumns+" FROM "+tx.db.ByID("users u")+tx.db.Join()+tx.db.ByID("blogs b")+
+			" WHERE u.id = ? AND b.id = ?"+tx.db.ForUpdate(), user, blog)
+	if err != nil {
+		return fmt.Errorf("locking a user and a blog: %w", err)
+	}
+	if len(rows) == 0 {
+		return nil
+	}
+	tx.users[user], tx.blogs = &rows[0].user, map[ident.BlogID]*domain.Blog{blog: &rows[0].blog}
+	return tx.enter(lockedBlogs)
 }
 
 // LockUsers locks those of the users who exist, deleted or not.
@@ -100,7 +126,7 @@ func lockByID[T any, ID ~int64](ctx context.Context, tx *Tx, t *Table, alias, co
 		return nil, err
 	}
 	for _, group := range groups {
-		rows, err := selectChunks(ctx, tx.conn, fields, group, func(list string) string {
+		rows, err := selectWith(ctx, tx.reader, fields, group, func(list string) string {
 			return "SELECT " + columns + " FROM " + tx.db.ByID(t.Name+" "+alias) + " WHERE id IN " + list + " ORDER BY id" + tx.db.ForUpdate()
 		})
 		if err != nil {

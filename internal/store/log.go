@@ -7,7 +7,6 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
-	"strings"
 
 	"fanline/internal/clock"
 	"fanline/internal/database"
@@ -62,7 +61,7 @@ type Record struct {
 const maxChanges = 2500
 
 // appendToLog is the transaction's last step.
-func (tx *Tx) appendToLog(ctx context.Context) error {
+func (tx *Tx) appendToLog(ctx context.Context, own *ownRecords) error {
 	bodies := map[int64]string{}
 	for lane, record := range tx.records() {
 		body, err := json.Marshal(record)
@@ -76,8 +75,10 @@ func (tx *Tx) appendToLog(ctx context.Context) error {
 	}
 	lanes, token := slices.Sorted(maps.Keys(bodies)), newToken()
 	for _, group := range inLockOrder(tx.reader, lanes, func(lane int64) ident.UserID { return ident.UserID(lane) }) {
+		s := tx.statementFor(len(group))
 		// MySQL assigns from left to right, and locks the lanes in the order of their ids.
-		err := tx.exec(ctx, "UPDATE "+tx.db.ByID("write_log_lanes")+" SET number = number + 1, previous_token = token, token = ? WHERE id IN "+database.List(group), token)
+		err := s.exec(ctx, "UPDATE "+tx.db.ByID("write_log_lanes")+" SET number = number + 1, previous_token = token, token = "+s.integer(token)+
+			" WHERE id IN "+s.list(group...))
 		if err != nil {
 			return fmt.Errorf("raising lanes of the log: %w", err)
 		}
@@ -85,15 +86,19 @@ func (tx *Tx) appendToLog(ctx context.Context) error {
 	if err := tx.insertRecords(ctx, lanes, bodies); err != nil {
 		return fmt.Errorf("appending to the log: %w", err)
 	}
+	for lane, body := range bodies {
+		own[lane].Store(&storedRecord{token: token, at: tx.Now, body: []byte(body)})
+	}
 	return nil
 }
 
 // insertRecords stores a body under the number that each of the lanes has been raised to.
 func (tx *Tx) insertRecords(ctx context.Context, lanes []int64, bodies map[int64]string) error {
 	const columns = "id, lane, token, previous_token, created_at, body"
-	raised := " FROM " + tx.db.ByID("write_log_lanes") + " WHERE id IN " + database.List(lanes)
+	raised := " FROM " + tx.db.ByID("write_log_lanes") + " WHERE id IN "
 	if tx.db.IsSharded() { // Vitess can neither replace rows, nor insert from a query that it streams.
-		rows, err := database.Select(ctx, tx.conn, func(l *[4]int64) []any { return []any{&l[0], &l[1], &l[2], &l[3]} }, "SELECT id, number, token, previous_token"+raised)
+		rows, err := database.Select(ctx, tx.conn, func(l *[4]int64) []any { return []any{&l[0], &l[1], &l[2], &l[3]} },
+			"SELECT id, number, token, previous_token"+raised+database.List(lanes))
 		if err != nil {
 			return err
 		}
@@ -101,10 +106,10 @@ func (tx *Tx) insertRecords(ctx context.Context, lanes []int64, bodies map[int64
 			return []any{recordID(int(l[0]), l[1]), l[0], l[2], l[3], tx.Now, bodies[l[0]]}
 		}))
 	}
-	cases := lists.Map(lanes, func(lane int64) string { return fmt.Sprintf("WHEN %d THEN ?", lane) })
+	s := tx.statementFor(len(lanes))
 	// REPLACE, because restoring a dump under a running node can leave a record above its lane's number.
-	return tx.exec(ctx, fmt.Sprintf("REPLACE INTO write_log (%s) SELECT (id << %d) + number, id, token, previous_token, %d, CASE id %s END%s",
-		columns, numberBits, tx.Now, strings.Join(cases, " "), raised), lists.Map(lanes, func(lane int64) any { return bodies[lane] })...)
+	return s.exec(ctx, fmt.Sprintf("REPLACE INTO write_log (%s) SELECT (id << %d) + number, id, token, previous_token, %s, %s%s%s", columns, numberBits,
+		s.integer(int64(tx.Now)), s.byID(lanes, func(lane int64) string { return s.value(bodies[lane]) }), raised, s.list(lanes...)))
 }
 
 // records sorts the transaction's changes and events by lane.

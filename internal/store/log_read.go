@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"fanline/internal/clock"
 	"fanline/internal/database"
@@ -44,24 +45,33 @@ func (p *Position) Reaches(other *Position) bool {
 // database has gone back in time, or the records between have been swept.
 var ErrBrokenLog = errors.New("the log does not go on from the last known position")
 
-// LogHead returns the log's last position and the deployment's stamps, in one statement.
-func (s *Store) LogHead(ctx context.Context) (head Position, stamps Stamps, _ error) {
-	rows, err := database.Select(ctx, s.reserved.hot, func(r *[3]int64) []any { return []any{&r[0], &r[1], &r[2]} },
-		"SELECT id, number, token FROM write_log_lanes UNION ALL SELECT -1 - idle_cutoff, epoch, timeline FROM deployments WHERE id = 1")
+// Head is the end of the log, and the deployment's stamps at that moment.
+type Head struct {
+	Position Position
+	Stamps   Stamps
+
+	previousTokens [Lanes]int64 // what each lane's last record names as the token before it
+}
+
+// LogHead reads the head in one statement.
+func (s *Store) LogHead(ctx context.Context) (*Head, error) {
+	rows, err := database.Select(ctx, s.reserved.hot, func(r *[4]int64) []any { return []any{&r[0], &r[1], &r[2], &r[3]} },
+		"SELECT id, number, token, previous_token FROM write_log_lanes UNION ALL SELECT -1, epoch, timeline, idle_cutoff FROM deployments WHERE id = 1")
 	if err != nil {
-		return head, stamps, fmt.Errorf("reading the head of the log: %w", err)
+		return nil, fmt.Errorf("reading the head of the log: %w", err)
 	}
 	if len(rows) != Lanes+1 {
-		return head, stamps, fmt.Errorf("the lanes of the log are incomplete, as during a restore: %w", database.ErrUnavailable)
+		return nil, fmt.Errorf("the lanes of the log are incomplete, as during a restore: %w", database.ErrUnavailable)
 	}
+	head := &Head{}
 	for _, r := range rows {
-		if r[0] < 0 { // This is the deployment.
-			stamps = Stamps{IdleCutoff: clock.Millis(-1 - r[0]), Epoch: r[1], Timeline: r[2]}
+		if lane := r[0]; lane < 0 { // This is the deployment.
+			head.Stamps = Stamps{Epoch: r[1], Timeline: r[2], IdleCutoff: clock.Millis(r[3])}
 		} else {
-			head[r[0]] = Mark{r[1], r[2]}
+			head.Position[lane], head.previousTokens[lane] = Mark{r[1], r[2]}, r[3]
 		}
 	}
-	return head, stamps, nil
+	return head, nil
 }
 
 // storedRecord is a row of write_log.
@@ -79,9 +89,33 @@ func (r storedRecord) decode() (Record, error) {
 	return record, nil
 }
 
-// ReadLog returns the records after one position and up to another, each lane's in order, or ErrBrokenLog.
-func (s *Store) ReadLog(ctx context.Context, from, to *Position) ([]Record, error) {
-	return s.reserved.readTowards(ctx, from, to, func(lane int) int64 { return to[lane].Number })
+// ownRecords has the last record that this node has tried to commit in each lane, without its
+// id and previous token. If the head of a lane has the same token, that record did commit.
+type ownRecords [Lanes]atomic.Pointer[storedRecord]
+
+// between returns the records from a position up to the head, and false unless it has them all.
+func (own *ownRecords) between(from *Position, head *Head) (stored []storedRecord, _ bool) {
+	for lane, mark := range head.Position {
+		if mark == from[lane] {
+			continue
+		}
+		r := own[lane].Load()
+		if r == nil || r.token != mark.Token || mark.Number != from[lane].Number+1 {
+			return nil, false
+		}
+		stored = append(stored, storedRecord{recordID(lane, mark.Number), r.token, head.previousTokens[lane], r.at, r.body})
+	}
+	return stored, true
+}
+
+// ReadLog returns the records after a position and up to the head, each lane's in order, or ErrBrokenLog.
+// It needs no statement if they are all this node's own, and no two share a lane.
+func (s *Store) ReadLog(ctx context.Context, from *Position, head *Head) ([]Record, error) {
+	last := func(lane int) int64 { return head.Position[lane].Number }
+	if stored, all := s.own.between(from, head); all {
+		return decodeChain(stored, from, &head.Position, last)
+	}
+	return s.reserved.readTowards(ctx, from, &head.Position, last)
 }
 
 // ReadSome is ReadLog for about n records, which it reads through the pool. Each lane
@@ -93,13 +127,18 @@ func (s *Store) ReadSome(ctx context.Context, from, to *Position, n int64) ([]Re
 	})
 }
 
-// readTowards reads the records that readRanges does, and checks that they lead from one position towards another.
+// readTowards is readRanges followed by decodeChain.
 func (r reader) readTowards(ctx context.Context, from, to *Position, last func(lane int) int64) ([]Record, error) {
 	stored, err := r.readRanges(ctx, from, to, "body", last)
 	if err != nil {
 		return nil, err
 	}
-	records := make([]Record, len(stored))
+	return decodeChain(stored, from, to, last)
+}
+
+// decodeChain decodes records, and checks that they lead from one position towards another, as far as last(lane).
+func decodeChain(stored []storedRecord, from, to *Position, last func(lane int) int64) (records []Record, err error) {
+	records = make([]Record, len(stored))
 	reached := *from
 	for i, row := range stored {
 		if records[i], err = row.decode(); err != nil {

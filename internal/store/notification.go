@@ -28,13 +28,7 @@ func (tx *Tx) Notify(ctx context.Context, actor ident.UserID, notices []domain.N
 		return nil, err
 	}
 	users := lists.Distinct(lists.Map(notices, func(n domain.Notice) ident.UserID { return n.UserID }))
-	var err error
-	for _, group := range inLockOrder(tx.reader, users, func(id ident.UserID) ident.UserID { return id }) {
-		if values := lists.Map(group, func(id ident.UserID) string { return fmt.Sprintf("(%d,%[1]d,1)", id) }); err == nil {
-			err = tx.exec(ctx, "INSERT INTO mailboxes (id, user_id, last_position) VALUES "+strings.Join(values, ",")+
-				tx.db.OnDuplicateID()+"last_position = last_position + 1")
-		}
-	}
+	err := tx.raiseMailboxes(ctx, users)
 	ids := make([]ident.NotificationID, len(notices))
 	for i := 0; i < len(notices) && err == nil; i++ {
 		ids[i], err = tx.addActor(ctx, notices[i], actor)
@@ -45,6 +39,20 @@ func (tx *Tx) Notify(ctx context.Context, actor ident.UserID, notices []domain.N
 	return ids, nil
 }
 
+// raiseMailboxes locks the mailboxes of users, who are in the order of their ids, and gives each its next position.
+func (tx *Tx) raiseMailboxes(ctx context.Context, users []ident.UserID) error {
+	for _, group := range inLockOrder(tx.reader, users, func(id ident.UserID) ident.UserID { return id }) {
+		s := tx.statementFor(len(group))
+		values := lists.Map(group, func(id ident.UserID) string { return s.list(int64(id), int64(id), 1) })
+		err := s.exec(ctx, "INSERT INTO mailboxes (id, user_id, last_position) VALUES "+strings.Join(values, ",")+
+			tx.db.OnDuplicateID()+"last_position = last_position + 1")
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (tx *Tx) addActor(ctx context.Context, n domain.Notice, actor ident.UserID) (ident.NotificationID, error) {
 	type state struct {
 		position int64
@@ -53,7 +61,7 @@ func (tx *Tx) addActor(ctx context.Context, n domain.Notice, actor ident.UserID)
 	}
 	key := n.GroupKey(actor, tx.Now)
 	// The lock keeps the sweep from removing an old entry that is about to move up.
-	found, err := database.Select(ctx, tx.conn, func(s *state) []any { return []any{&s.position, &s.entry, &s.hasActed} },
+	found, err := database.Select(ctx, tx.hot, func(s *state) []any { return []any{&s.position, &s.entry, &s.hasActed} },
 		"SELECT m.last_position, COALESCE(n.id, 0), a.id IS NOT NULL FROM mailboxes m"+
 			" LEFT JOIN "+tx.db.Index("notifications n", "notifications_group")+" ON n.user_id = m.id AND n.group_key = ?"+
 			" LEFT JOIN "+tx.db.Index("notification_actors a", "notification_actors_pair")+" ON a.actor_id = ? AND a.notification_id = n.id AND a.user_id = m.id"+
@@ -63,7 +71,7 @@ func (tx *Tx) addActor(ctx context.Context, n domain.Notice, actor ident.UserID)
 	}
 	s := found[0]
 	if s.entry != 0 {
-		err = tx.exec(ctx, "UPDATE notifications SET position = ?, updated_at = ? WHERE id = ? AND user_id = ?", s.position, tx.Now, s.entry, n.UserID)
+		_, err = tx.prepared.ExecContext(ctx, "UPDATE notifications SET position = ?, updated_at = ? WHERE id = ? AND user_id = ?", s.position, tx.Now, s.entry, n.UserID)
 	} else {
 		s.entry, err = tx.addNotification(ctx, n, key, s.position)
 	}

@@ -72,6 +72,7 @@ type Store struct {
 
 	now      clock.Clock
 	reserved reader
+	own      ownRecords
 	rowTurns *turns.Queue[rowKey]
 	// merges keeps a crowd of cold readers to half of the pool.
 	merges *semaphore.Weighted
@@ -129,14 +130,18 @@ const (
 	insertSize = 100
 )
 
-// selectIn runs a query, which ends in "IN ", for a list of ids of any length. A
-// short list, as a page has, goes to a prepared query.
+// selectIn is selectWith for a query that ends in "IN ".
 func selectIn[T any, ID ~int64](ctx context.Context, r reader, fields func(*T) []any, query string, ids []ID) ([]T, error) {
+	return selectWith(ctx, r, fields, ids, func(list string) string { return query + list })
+}
+
+// selectWith runs a query for a list of ids of any length. A short list, as a page has, goes to a prepared query.
+func selectWith[T any, ID ~int64](ctx context.Context, r reader, fields func(*T) []any, ids []ID, query func(list string) string) ([]T, error) {
 	if n := len(ids); n > 0 && n <= database.MaxPlaceholders {
 		list, args := database.Placeholders(ids)
-		return database.Select(ctx, r.hot, fields, query+list, args...)
+		return database.Select(ctx, r.hot, fields, query(list), args...)
 	}
-	return selectChunks(ctx, r.conn, fields, ids, func(list string) string { return query + list })
+	return selectChunks(ctx, r.conn, fields, ids, query)
 }
 
 // selectChunks runs a query for each chunk of the ids, and joins the rows.
@@ -169,7 +174,9 @@ func selectUnion[T any](ctx context.Context, r reader, fields func(*T) []any, qu
 func (tx *Tx) insert(ctx context.Context, table, columns string, rows [][]any) error {
 	for chunk := range slices.Chunk(rows, insertSize) {
 		values := strings.Repeat(","+database.Marks(len(chunk[0])), len(chunk))[1:]
-		if err := tx.exec(ctx, "INSERT INTO "+table+" ("+columns+") VALUES "+values, slices.Concat(chunk...)...); err != nil {
+		s := tx.statementFor(len(chunk))
+		s.args = slices.Concat(chunk...)
+		if err := s.exec(ctx, "INSERT INTO "+table+" ("+columns+") VALUES "+values); err != nil {
 			return fmt.Errorf("inserting into %s: %w", table, err)
 		}
 	}

@@ -121,6 +121,37 @@ func (r reader) tiesTo(ctx context.Context, viewer ident.UserID, wanted domain.T
 	return database.Select(ctx, q, tieFields, strings.Join(selects, " UNION ALL "), args...)
 }
 
+// UserWithTies returns a target's user, or nil, and which of the wanted ties the viewer has
+// to the target. That takes one statement, unless the rows may be on different shards.
+func (r reader) UserWithTies(ctx context.Context, viewer ident.UserID, wanted domain.Ties, target domain.Target) (*domain.User, domain.Ties, error) {
+	type found struct {
+		user domain.User
+		ties domain.Ties
+	}
+	sum, args := "0", []any{}
+	if !r.db.IsSharded() {
+		for tie := range wanted.Each() {
+			s := sides[tie]
+			sum += fmt.Sprintf(" + %d * EXISTS (SELECT 1 FROM %s WHERE %s = ? AND %s = ?)", tie, r.db.Index(s.table.Name, s.table.Name+"_pair"), s.myColumn(), s.theirColumn())
+			args = append(args, viewer, target.Key(tie))
+		}
+		wanted = 0
+	}
+	rows, err := database.Select(ctx, r.hot, func(f *found) []any { return append(userFields(&f.user), &f.ties) },
+		"SELECT "+userColumns+", "+sum+" FROM "+r.db.ByID("users u")+" WHERE u.id = ?", append(args, target.User)...)
+	if err != nil {
+		return nil, 0, fmt.Errorf("reading a user with ties: %w", err)
+	}
+	if len(rows) == 0 {
+		return nil, 0, nil
+	}
+	rest, err := r.Ties(ctx, viewer, wanted, []domain.Target{target})
+	if err != nil {
+		return nil, 0, err
+	}
+	return &rows[0].user, rows[0].ties | rest[0], nil
+}
+
 // TiesBetween is Ties for many viewers: it returns which of the wanted ties each pair's From has to its To.
 func (r reader) TiesBetween(ctx context.Context, wanted domain.Ties, pairs []Link) ([]domain.Ties, error) {
 	ties := make([]domain.Ties, len(pairs))

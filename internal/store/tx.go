@@ -28,6 +28,7 @@ type Tx struct {
 	Deployment Deployment
 
 	handleHold time.Duration
+	prepared   database.Conn // is hot, for statements of any kind
 
 	stage    lockStage
 	users    map[ident.UserID]*domain.User
@@ -77,7 +78,8 @@ func (s *Store) Write(ctx context.Context, locks Locks, fn func(tx *Tx) error) e
 	}
 	var tx *Tx
 	err := s.db.Write(ctx, func(conn *database.Tx) error {
-		tx = &Tx{reader: newReader(s.db, conn, conn), handleHold: s.HandleHold, users: map[ident.UserID]*domain.User{}}
+		prepared := conn.Prepared()
+		tx = &Tx{reader: newReader(s.db, conn, prepared), prepared: prepared, handleHold: s.HandleHold, users: map[ident.UserID]*domain.User{}}
 		if err := tx.lock(ctx, locks, users); err != nil {
 			return err
 		}
@@ -85,7 +87,7 @@ func (s *Store) Write(ctx context.Context, locks Locks, fn func(tx *Tx) error) e
 		if err := fn(tx); err != nil {
 			return err
 		}
-		return tx.appendToLog(ctx)
+		return tx.appendToLog(ctx, &s.own)
 	})
 	if err == nil && s.Committed != nil && len(tx.changes) > 0 {
 		s.Committed(tx.changes)

@@ -62,6 +62,11 @@ func (s Scope) Needs(author *domain.User) domain.Ties {
 	}
 }
 
+// NeedsAtMost is Needs for an author who has not been loaded yet.
+func (s Scope) NeedsAtMost() domain.Ties {
+	return s.Needs(&domain.User{Profile: domain.Profile{IsPrivate: true}})
+}
+
 // Allows reports whether the viewer gets the blog for the scope's purpose.
 func (s Scope) Allows(f Facts) bool {
 	if !Visible(f.Author) || f.Viewer.IsSuspended(f.Now) {
