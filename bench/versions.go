@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"fanline/internal/database"
+	"fanline/internal/domain"
 	"fanline/internal/ident"
 	"fanline/internal/lists"
 )
@@ -23,21 +24,37 @@ func (b *bench) versions() {
 	pages := firstPages(readers)
 	loadsOf := func(s *server) []*load {
 		random := seeded()
-		recent := must(database.Column[ident.BlogID](b.ctx, s, "SELECT id FROM "+s.store.name+".blogs ORDER BY id DESC LIMIT 5000"))
-		writes := func(name string, write func(reader) request) *load {
-			return s.load(name, 1, func() (requests []request) {
-				for range 2000 * int(b.Duration.Seconds()) {
-					requests = append(requests, write(pick(random, readers)))
-				}
-				return requests
+		recent := must(database.Select(b.ctx, s, func(blog *domain.BlogHead) []any { return []any{&blog.ID, &blog.AuthorID} },
+			"SELECT id, author_id FROM "+s.store.name+".blogs ORDER BY id DESC LIMIT 5000"))
+		writes := func(write func(reader) request) (requests []request) {
+			for range 2000 * int(b.Duration.Seconds()) {
+				requests = append(requests, write(pick(random, readers)))
+			}
+			return requests
+		}
+		posts := func() []request {
+			return writes(func(r reader) request { return r.request(postMutation, vars{"text": text(random)}) })
+		}
+		// If muted, each blog's author has muted the user who likes it, and so is not notified.
+		likes := func(muted bool) []request {
+			var mutes []string
+			requests := writes(func(r reader) request {
+				blog := pick(random, recent)
+				mutes = append(mutes, database.List([]ident.UserID{blog.AuthorID, r.id, 0}))
+				return r.request(likeMutation, vars{"id": blog.ID.Global()})
 			})
+			if muted {
+				s.exec("INSERT IGNORE INTO " + s.store.name + ".mutes (user_id, target_id, created_at) VALUES " + strings.Join(mutes, ","))
+			}
+			return requests
 		}
 		warm := func() []request { s.askAll(pages); return pages }
 		return []*load{
 			s.load("warm", b.Connections, warm),
 			s.load("warm, one connection", 1, warm),
-			writes("likeBlog", func(r reader) request { return r.request(likeMutation, vars{"id": pick(random, recent).Global()}) }),
-			writes("createBlog", func(r reader) request { return r.request(postMutation, vars{"text": text(random)}) }),
+			s.load("likeBlog", 1, func() []request { return likes(false) }),
+			s.load("createBlog", 1, posts),
+			s.load("likeBlog, notifying nobody", 1, func() []request { return likes(true) }),
 		}
 	}
 	these, others := loadsOf(ours.fanline("this build")), loadsOf(theirs.fanline("other build"))
