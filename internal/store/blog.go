@@ -104,8 +104,8 @@ type NewBlog struct {
 	ImportID       *string // the external id
 }
 
-func (tx *Tx) blogInsert(b NewBlog) *ent.BlogCreate {
-	create := tx.ent.Blog.Create().SetAuthorID(b.AuthorID).SetQuoteOfID(b.QuoteOf).SetNillableTitle(b.Title).SetContent(b.Content).
+func blogInsert(client *ent.Client, b NewBlog) *ent.BlogCreate {
+	create := client.Blog.Create().SetAuthorID(b.AuthorID).SetQuoteOfID(b.QuoteOf).SetNillableTitle(b.Title).SetContent(b.Content).
 		SetNillableMetadata(domain.NilIfEmpty(b.Metadata)).SetCreatedAt(b.CreatedAt).SetDay(b.CreatedAt.Day()).
 		SetNillableMentions(mentionsJSON(b.Mentions)).SetNillableIdempotencyKey(b.IdempotencyKey).SetNillableImportID(b.ImportID)
 	if len(b.ImageURLs) > 0 {
@@ -155,14 +155,15 @@ func (tx *Tx) addBlogs(ctx context.Context, blogs []NewBlog) ([]*domain.Blog, er
 
 func (tx *Tx) insertBlogs(ctx context.Context, blogs []NewBlog) ([]ident.BlogID, error) {
 	if len(blogs) == 1 {
-		saved, err := tx.blogInsert(blogs[0]).Save(ctx)
+		saved, err := blogInsert(tx.preparedEnt(), blogs[0]).Save(ctx)
 		if err != nil {
 			return nil, err
 		}
 		return []ident.BlogID{saved.ID}, nil
 	}
 	for chunk := range slices.Chunk(blogs, insertSize) {
-		if err := tx.ent.Blog.CreateBulk(lists.Map(chunk, tx.blogInsert)...).Exec(ctx); err != nil {
+		inserts := lists.Map(chunk, func(b NewBlog) *ent.BlogCreate { return blogInsert(tx.ent, b) })
+		if err := tx.ent.Blog.CreateBulk(inserts...).Exec(ctx); err != nil {
 			return nil, err
 		}
 	}

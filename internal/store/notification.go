@@ -82,7 +82,7 @@ func (tx *Tx) addActor(ctx context.Context, n domain.Notice, actor ident.UserID)
 }
 
 func (tx *Tx) addNotification(ctx context.Context, n domain.Notice, key string, position int64) (ident.NotificationID, error) {
-	saved, err := tx.ent.Notification.Create().SetUserID(n.UserID).SetKind(string(n.Kind)).SetGroupKey(key).
+	saved, err := tx.preparedEnt().Notification.Create().SetUserID(n.UserID).SetKind(string(n.Kind)).SetGroupKey(key).
 		SetBlogID(n.BlogID).SetCommentID(n.CommentID).SetPosition(position).SetUpdatedAt(tx.Now).Save(ctx)
 	if err != nil {
 		return 0, err

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"fanline/ent"
 	"fanline/internal/clock"
 	"fanline/internal/database"
 	"fanline/internal/domain"
@@ -122,6 +123,9 @@ func (tx *Tx) exec(ctx context.Context, statement string, args ...any) error {
 	_, err := tx.conn.ExecContext(ctx, statement, args...)
 	return err
 }
+
+// preparedEnt is tx.ent for the frequent inserts of one row, whose text has few forms.
+func (tx *Tx) preparedEnt() *ent.Client { return EntClient(tx.db, tx.prepared) }
 
 // pointers gives each row an allocation of its own, so that keeping one keeps no other.
 func pointers[T any](rows []T) []*T { return lists.Map(rows, func(row T) *T { return &row }) }
