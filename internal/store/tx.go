@@ -29,7 +29,7 @@ type Tx struct {
 	Deployment Deployment
 
 	handleHold time.Duration
-	prepared   database.Conn // is hot, for statements of any kind
+	prepared   database.Conn // The reader's hot, with its method for statements that return no rows.
 
 	stage    lockStage
 	users    map[ident.UserID]*domain.User
