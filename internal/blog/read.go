@@ -76,7 +76,7 @@ func (s *Service) loadAlone(ctx context.Context, viewer *domain.User, scope visi
 		}
 		found = append(found, page...)
 	}
-	return judge(ctx, s.Rows, s.Now(), viewer, scope, 0, found)
+	return judge(ctx, s.Rows, s.Now(), viewer, scope, found)
 }
 
 // Get is Load for one blog.
@@ -103,11 +103,11 @@ type tieReader interface {
 }
 
 // judge applies the visibility rule to blogs that have been loaded. It returns a view
-// or nil for each. The views have the extra ties as well.
-func judge(ctx context.Context, from tieReader, now clock.Millis, viewer *domain.User, scope visibility.Scope, extra domain.Ties,
+// or nil for each.
+func judge(ctx context.Context, from tieReader, now clock.Millis, viewer *domain.User, scope visibility.Scope,
 	found []domain.Authored,
 ) ([]*View, error) {
-	targets, needs := make([]domain.Target, 0, len(found)), viewTies|extra
+	targets, needs := make([]domain.Target, 0, len(found)), viewTies
 	for _, a := range found {
 		if a.Blog != nil {
 			targets = append(targets, domain.Target{User: a.Blog.AuthorID, Blog: a.Blog.ID})
@@ -132,9 +132,9 @@ func judge(ctx context.Context, from tieReader, now clock.Millis, viewer *domain
 	return views, nil
 }
 
-// judgeOne is judge for a write, which may go on to notify the author.
+// judgeOne is judge for one blog in a transaction.
 func judgeOne(ctx context.Context, tx *store.Tx, viewer *domain.User, scope visibility.Scope, found domain.Authored) (*View, error) {
-	views, err := judge(ctx, tx, tx.Now, viewer, scope, notify.Needs, []domain.Authored{found})
+	views, err := judge(ctx, tx, tx.Now, viewer, scope, []domain.Authored{found})
 	if err != nil {
 		return nil, err
 	}
