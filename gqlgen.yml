@@ -37,7 +37,7 @@ models:
   User:
     extraFields:
       Row: { type: "*fanline/internal/domain.User" }
-      Group: { type: "*fanline/graph/model.UserGroup" }
+      Batch: { type: "*fanline/graph/model.UserBatch" }
     fields:
       followers: { resolver: true }
       following: { resolver: true }
@@ -60,7 +60,7 @@ models:
   Blog:
     extraFields:
       View: { type: "*fanline/internal/social/blog.View" }
-      Group: { type: "*fanline/graph/model.BlogGroup" }
+      Batch: { type: "*fanline/graph/model.BlogBatch" }
     fields:
       likers: { resolver: true }
       parts: { resolver: true }
@@ -72,7 +72,7 @@ models:
   Comment:
     extraFields:
       View: { type: "*fanline/internal/social/comment.View" }
-      Group: { type: "*fanline/graph/model.CommentGroup" }
+      Batch: { type: "*fanline/graph/model.CommentBatch" }
     fields:
       blog: { resolver: true }
       parts: { resolver: true }
@@ -101,6 +101,6 @@ models:
       metadata: { omittable: true }
   EventSubject:
     extraFields:
-      Group: { type: "*fanline/graph/model.NodeGroup" }
+      Batch: { type: "*fanline/graph/model.NodeBatch" }
     fields:
       node: { resolver: true }

@@ -17,7 +17,7 @@ func (r *blogResolver) Likers(ctx context.Context, obj *model.Blog, first *int, 
 	req := pageRequest(first, after)
 	key := newListKey("likers", req)
 	key.order = order
-	return nestedUserList(ctx, obj.Group, obj.View, key, func(blogs []*blog.View) ([]account.List, error) {
+	return nestedUserList(ctx, obj.Batch, obj.View, key, func(blogs []*blog.View) ([]account.List, error) {
 		return r.Blogs.Likers(ctx, blogs, order == model.ListOrderOldestFirst, req)
 	})
 }
@@ -133,7 +133,7 @@ func (r *userResolver) Blogs(ctx context.Context, obj *model.User, first *int, a
 	req := pageRequest(first, after)
 	key := newListKey("blogs", req)
 	key.includeReposts = includeReposts
-	return batch.Get(obj.Group, obj.Row, key, func(authors []*domain.User) ([]*model.BlogConnection, error) {
+	return batch.Get(obj.Batch, obj.Row, key, func(authors []*domain.User) ([]*model.BlogConnection, error) {
 		pages, err := r.Resolver.Blogs.ByAuthors(ctx, readerOf(ctx), authors, includeReposts, req)
 		if err != nil {
 			return nil, err

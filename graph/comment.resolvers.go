@@ -16,7 +16,7 @@ func (r *blogResolver) Comments(ctx context.Context, obj *model.Blog, first *int
 	req := pageRequest(first, after)
 	key := newListKey("comments", req)
 	key.order = order
-	return batch.Get(obj.Group, obj.View, key, func(blogs []*blog.View) ([]*model.CommentConnection, error) {
+	return batch.Get(obj.Batch, obj.View, key, func(blogs []*blog.View) ([]*model.CommentConnection, error) {
 		pages, err := r.Resolver.Comments.OnBlogs(ctx, readerOf(ctx), blogs, order == model.ListOrderOldestFirst, req)
 		if err != nil {
 			return nil, err
@@ -27,7 +27,7 @@ func (r *blogResolver) Comments(ctx context.Context, obj *model.Blog, first *int
 
 // Blog is the resolver for the blog field.
 func (r *commentResolver) Blog(ctx context.Context, obj *model.Comment) (*model.Blog, error) {
-	return batch.Get(obj.Group, obj.View, "blog", func(comments []*comment.View) ([]*model.Blog, error) {
+	return batch.Get(obj.Batch, obj.View, "blog", func(comments []*comment.View) ([]*model.Blog, error) {
 		blogs := lists.Map(comments, func(c *comment.View) *blog.View { return c.Blog })
 		return convertBlogs(ctx, blogs), nil
 	})
@@ -35,14 +35,14 @@ func (r *commentResolver) Blog(ctx context.Context, obj *model.Comment) (*model.
 
 // Parts is the resolver for the parts field.
 func (r *commentResolver) Parts(ctx context.Context, obj *model.Comment) ([]*model.TextPart, error) {
-	return batch.Get(obj.Group, obj.View, "parts", func(comments []*comment.View) ([][]*model.TextPart, error) {
+	return batch.Get(obj.Batch, obj.View, "parts", func(comments []*comment.View) ([][]*model.TextPart, error) {
 		return r.loadParts(ctx, lists.Map(comments, (*comment.View).Text))
 	})
 }
 
 // Parent is the resolver for the parent field.
 func (r *commentResolver) Parent(ctx context.Context, obj *model.Comment) (*model.Comment, error) {
-	return batch.Get(obj.Group, obj.View, "parent", func(comments []*comment.View) ([]*model.Comment, error) {
+	return batch.Get(obj.Batch, obj.View, "parent", func(comments []*comment.View) ([]*model.Comment, error) {
 		parentIDs := lists.Map(comments, func(c *comment.View) ident.CommentID { return c.ParentID })
 		parents, err := r.Comments.Load(ctx, readerOf(ctx), parentIDs)
 		if err != nil {
@@ -54,7 +54,7 @@ func (r *commentResolver) Parent(ctx context.Context, obj *model.Comment) (*mode
 
 // ReplyToUser is the resolver for the replyToUser field.
 func (r *commentResolver) ReplyToUser(ctx context.Context, obj *model.Comment) (*model.User, error) {
-	return batch.Get(obj.Group, obj.View, "replyToUser", func(comments []*comment.View) ([]*model.User, error) {
+	return batch.Get(obj.Batch, obj.View, "replyToUser", func(comments []*comment.View) ([]*model.User, error) {
 		repliedToIDs := lists.Map(comments, func(c *comment.View) ident.CommentID { return c.ReplyToID })
 		repliedTo, err := r.Comments.Load(ctx, readerOf(ctx), repliedToIDs)
 		if err != nil {
@@ -68,7 +68,7 @@ func (r *commentResolver) ReplyToUser(ctx context.Context, obj *model.Comment) (
 func (r *commentResolver) Replies(ctx context.Context, obj *model.Comment, first *int, after *string) (*model.CommentConnection, error) {
 	req := pageRequest(first, after)
 	key := newListKey("replies", req)
-	return batch.Get(obj.Group, obj.View, key, func(comments []*comment.View) ([]*model.CommentConnection, error) {
+	return batch.Get(obj.Batch, obj.View, key, func(comments []*comment.View) ([]*model.CommentConnection, error) {
 		pages, err := r.Comments.Replies(ctx, readerOf(ctx), comments, req)
 		if err != nil {
 			return nil, err

@@ -11,7 +11,7 @@ import (
 
 // converter turns the values of a use case, none of which is nil, into the schema's types, in the same order.
 //
-// The objects of one call form one batch.Group, so a nested field is loaded for all of them at once. That is why the
+// The objects of one call form one batch.Batch, so a nested field is loaded for all of them at once. That is why the
 // helpers below gather as many values as they can into a single call.
 type converter[Row, Model any] = func(context.Context, []*Row) []*Model
 

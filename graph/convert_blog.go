@@ -18,7 +18,7 @@ import (
 func convertBlogs(ctx context.Context, views []*blog.View) []*model.Blog {
 	authorRows := lists.Map(views, func(v *blog.View) *domain.User { return v.Author })
 	authors := convertUsers(ctx, authorRows)
-	group := batch.New(views, func(v *blog.View) ident.BlogID { return v.ID })
+	together := batch.New(views, func(v *blog.View) ident.BlogID { return v.ID })
 	blogs := make([]model.Blog, len(views))
 	for i, v := range views {
 		blogs[i] = model.Blog{
@@ -39,7 +39,7 @@ func convertBlogs(ctx context.Context, views []*blog.View) []*model.Blog {
 			ViewerHasLiked:  v.Relations.Any(domain.Likes),
 			ViewerHasHidden: v.Relations.Any(domain.Hides),
 			View:            v,
-			Group:           group,
+			Batch:           together,
 		}
 		if v.EditedAt != 0 {
 			blogs[i].EditedAt = &v.EditedAt
@@ -64,7 +64,7 @@ func blogConnection(ctx context.Context, page blog.Page) *model.BlogConnection {
 	return newBlogConnection(page, convertBlogs(ctx, page.Items))
 }
 
-// blogConnections converts several pages, whose blogs all form one group.
+// blogConnections converts several pages, whose blogs all form one batch.
 func blogConnections(ctx context.Context, pages []blog.Page) []*model.BlogConnection {
 	return convertChildren(ctx, pages, itemsOf[*blog.View], convertBlogs, newBlogConnection)
 }

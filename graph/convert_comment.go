@@ -13,7 +13,7 @@ import (
 
 func convertComments(ctx context.Context, views []*comment.View) []*model.Comment {
 	authors := convertNullable(ctx, lists.Map(views, authorOfComment), convertUsers)
-	group := batch.New(views, func(v *comment.View) ident.CommentID { return v.ID })
+	together := batch.New(views, func(v *comment.View) ident.CommentID { return v.ID })
 	comments := make([]model.Comment, len(views))
 	for i, v := range views {
 		comments[i] = model.Comment{
@@ -27,7 +27,7 @@ func convertComments(ctx context.Context, views []*comment.View) []*model.Commen
 			LikeCount:      v.LikeCount,
 			ViewerHasLiked: v.Liked,
 			View:           v,
-			Group:          group,
+			Batch:          together,
 		}
 		if v.EditedAt != 0 {
 			comments[i].EditedAt = &v.EditedAt
@@ -44,7 +44,7 @@ func authorOfComment(v *comment.View) *domain.User {
 	return v.Author
 }
 
-// commentConnections converts several pages, whose comments all form one group.
+// commentConnections converts several pages, whose comments all form one batch.
 func commentConnections(ctx context.Context, pages []comment.Page) []*model.CommentConnection {
 	return convertChildren(ctx, pages, itemsOf[*comment.View], convertComments, newCommentConnection)
 }

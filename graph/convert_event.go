@@ -7,12 +7,12 @@ import (
 	"fanline/internal/domain/lists"
 )
 
-// eventPage converts a page of events. The ids that they name form one group, so that EventSubject.node is loaded for
+// eventPage converts a page of events. The ids that they name form one batch, so that EventSubject.node is loaded for
 // the whole page at once.
 func eventPage(page events.Page) *model.EventPage {
-	group := batch.New(nodeIDsOf(page.Events), func(id string) string { return id })
+	together := batch.New(nodeIDsOf(page.Events), func(id string) string { return id })
 	return &model.EventPage{
-		Events:  lists.Map(page.Events, func(e events.Event) *model.Event { return convertEvent(e, group) }),
+		Events:  lists.Map(page.Events, func(e events.Event) *model.Event { return convertEvent(e, together) }),
 		Cursor:  page.Next.String(),
 		HasMore: page.HasMore,
 	}
@@ -31,12 +31,12 @@ func nodeIDsOf(all []events.Event) []string {
 	return ids
 }
 
-func convertEvent(e events.Event, group *model.NodeGroup) *model.Event {
+func convertEvent(e events.Event, together *model.NodeBatch) *model.Event {
 	convertRef := func(ref *events.Ref) *model.EventSubject {
 		if ref == nil {
 			return nil
 		}
-		return &model.EventSubject{NodeID: ref.NodeID, ExternalID: ref.ExternalID, Group: group}
+		return &model.EventSubject{NodeID: ref.NodeID, ExternalID: ref.ExternalID, Batch: together}
 	}
 	refs := e.Refs()
 	return &model.Event{

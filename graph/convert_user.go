@@ -20,7 +20,7 @@ func convertUsers(ctx context.Context, rows []*domain.User) []*model.User {
 	viewer := viewerOf(ctx)
 	reader := readerOf(ctx)
 	now := engine.Now(ctx)
-	group := batch.New(rows, idOfUser)
+	together := batch.New(rows, idOfUser)
 	users := make([]model.User, len(rows))
 	for i, u := range rows {
 		profile := visibility.Profile(reader, u, now)
@@ -40,7 +40,7 @@ func convertUsers(ctx context.Context, rows []*domain.User) []*model.User {
 			FollowingCount: u.FollowingCount,
 			BlogCount:      u.BlogCount,
 			Row:            u,
-			Group:          group,
+			Batch:          together,
 		}
 		if users[i].IsSuspended && visibility.ShowsAccountDetails(reader, u) {
 			users[i].Suspension = convertSuspension(&u.Suspension)
@@ -67,7 +67,7 @@ func userConnection(ctx context.Context, page account.List) *model.UserConnectio
 	return newUserConnection(page, convertUsers(ctx, page.Items))
 }
 
-// userConnections converts several pages, whose users all form one group.
+// userConnections converts several pages, whose users all form one batch.
 func userConnections(ctx context.Context, pages []account.List) []*model.UserConnection {
 	usersOf := func(page account.List) []*domain.User { return page.Items }
 	return convertChildren(ctx, pages, usersOf, convertUsers, newUserConnection)

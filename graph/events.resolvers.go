@@ -10,7 +10,7 @@ import (
 
 // Node is the resolver for the node field.
 func (r *eventSubjectResolver) Node(ctx context.Context, obj *model.EventSubject) (model.Node, error) {
-	return batch.Get(obj.Group, obj.NodeID, "node", func(ids []string) ([]model.Node, error) {
+	return batch.Get(obj.Batch, obj.NodeID, "node", func(ids []string) ([]model.Node, error) {
 		return r.loadNodes(ctx, ids)
 	})
 }

@@ -44,7 +44,7 @@ func (r *queryResolver) CommonFollows(ctx context.Context, userID string, first 
 func (r *userResolver) Followers(ctx context.Context, obj *model.User, first *int, after *string) (*model.UserConnection, error) {
 	req := pageRequest(first, after)
 	key := newListKey("followers", req)
-	return nestedUserList(ctx, obj.Group, obj.Row, key, func(users []*domain.User) ([]account.List, error) {
+	return nestedUserList(ctx, obj.Batch, obj.Row, key, func(users []*domain.User) ([]account.List, error) {
 		return r.Follows.Followers(ctx, readerOf(ctx), users, req)
 	})
 }
@@ -53,7 +53,7 @@ func (r *userResolver) Followers(ctx context.Context, obj *model.User, first *in
 func (r *userResolver) Following(ctx context.Context, obj *model.User, first *int, after *string) (*model.UserConnection, error) {
 	req := pageRequest(first, after)
 	key := newListKey("following", req)
-	return nestedUserList(ctx, obj.Group, obj.Row, key, func(users []*domain.User) ([]account.List, error) {
+	return nestedUserList(ctx, obj.Batch, obj.Row, key, func(users []*domain.User) ([]account.List, error) {
 		return r.Follows.Following(ctx, readerOf(ctx), users, req)
 	})
 }
@@ -64,7 +64,7 @@ func (r *userResolver) MutualFollows(ctx context.Context, obj *model.User, first
 	load := batch.Each(func(u *domain.User) (account.List, error) {
 		return r.Follows.Mutuals(ctx, readerOf(ctx), u, req)
 	})
-	return nestedUserList(ctx, obj.Group, obj.Row, newListKey("mutualFollows", req), load)
+	return nestedUserList(ctx, obj.Batch, obj.Row, newListKey("mutualFollows", req), load)
 }
 
 // KnownFollowers is the resolver for the knownFollowers field.
@@ -77,7 +77,7 @@ func (r *userResolver) KnownFollowers(ctx context.Context, obj *model.User, firs
 	load := batch.Each(func(u *domain.User) (account.List, error) {
 		return r.Follows.Known(ctx, viewer, u, req)
 	})
-	return nestedUserList(ctx, obj.Group, obj.Row, newListKey("knownFollowers", req), load)
+	return nestedUserList(ctx, obj.Batch, obj.Row, newListKey("knownFollowers", req), load)
 }
 
 // ViewerIsFollowing is the resolver for the viewerIsFollowing field.

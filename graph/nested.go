@@ -37,11 +37,11 @@ func newListKey(field string, req paging.Request) listKey {
 }
 
 // nestedUserList returns one member's page of a list of users, such as a user's followers or a blog's likers.
-// load returns that page for every member of the group.
+// load returns that page for every member of the batch.
 func nestedUserList[ID comparable, T any](
-	ctx context.Context, group *batch.Group[ID, T], member T, key listKey, load func([]T) ([]account.List, error),
+	ctx context.Context, together *batch.Batch[ID, T], member T, key listKey, load func([]T) ([]account.List, error),
 ) (*model.UserConnection, error) {
-	return batch.Get(group, member, key, func(members []T) ([]*model.UserConnection, error) {
+	return batch.Get(together, member, key, func(members []T) ([]*model.UserConnection, error) {
 		pages, err := load(members)
 		if err != nil {
 			return nil, err
@@ -55,7 +55,7 @@ func (r *Resolver) hasRelation(ctx context.Context, u *model.User, relation doma
 	if u.IsViewer || viewerOf(ctx) == nil {
 		return false, nil
 	}
-	return batch.Get(u.Group, u.Row, relation, func(users []*domain.User) ([]bool, error) {
+	return batch.Get(u.Batch, u.Row, relation, func(users []*domain.User) ([]bool, error) {
 		ids := lists.Map(users, idOfUser)
 		related, err := r.Follows.RelatedAmong(ctx, viewerOf(ctx), relation, ids)
 		if err != nil {
@@ -72,7 +72,7 @@ func (r *Resolver) hasRelation(ctx context.Context, u *model.User, relation doma
 
 // hasBlogRelation reports whether the viewer has a relation to a blog, such as having bookmarked it.
 func (r *Resolver) hasBlogRelation(ctx context.Context, b *model.Blog, relation domain.Relations) (bool, error) {
-	return batch.Get(b.Group, b.View, relation, func(blogs []*blog.View) ([]bool, error) {
+	return batch.Get(b.Batch, b.View, relation, func(blogs []*blog.View) ([]bool, error) {
 		return r.Blogs.HasRelation(ctx, viewerOf(ctx), relation, blogs)
 	})
 }

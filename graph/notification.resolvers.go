@@ -52,9 +52,9 @@ func (r *userResolver) UnreadNotificationCount(ctx context.Context, obj *model.U
 	if !obj.IsViewer {
 		return nil, nil
 	}
-	// The group only saves counting again where the viewer appears twice. batch.Get needs a value for every member, so
+	// The batch only saves counting again where the viewer appears twice. batch.Get needs a value for every member, so
 	// each gets the viewer's count, but the check above keeps the others from being asked.
-	return batch.Get(obj.Group, obj.Row, "unread", func(users []*domain.User) ([]*int, error) {
+	return batch.Get(obj.Batch, obj.Row, "unread", func(users []*domain.User) ([]*int, error) {
 		unread, err := r.Mailboxes.Unread(ctx, obj.Row)
 		if err != nil {
 			return nil, err

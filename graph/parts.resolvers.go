@@ -10,7 +10,7 @@ import (
 
 // Parts is the resolver for the parts field.
 func (r *blogResolver) Parts(ctx context.Context, obj *model.Blog) ([]*model.TextPart, error) {
-	return batch.Get(obj.Group, obj.View, "parts", func(blogs []*blog.View) ([][]*model.TextPart, error) {
+	return batch.Get(obj.Batch, obj.View, "parts", func(blogs []*blog.View) ([][]*model.TextPart, error) {
 		return r.loadParts(ctx, lists.Map(blogs, (*blog.View).Text))
 	})
 }

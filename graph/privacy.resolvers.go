@@ -33,7 +33,7 @@ func (r *userResolver) ViewerHasRequestedFollow(ctx context.Context, obj *model.
 
 // ViewerCanReadBlogs is the resolver for the viewerCanReadBlogs field.
 func (r *userResolver) ViewerCanReadBlogs(ctx context.Context, obj *model.User) (bool, error) {
-	return batch.Get(obj.Group, obj.Row, "viewerCanReadBlogs", func(authors []*domain.User) ([]bool, error) {
+	return batch.Get(obj.Batch, obj.Row, "viewerCanReadBlogs", func(authors []*domain.User) ([]bool, error) {
 		return r.Resolver.Blogs.MayRead(ctx, readerOf(ctx), authors)
 	})
 }

@@ -17,7 +17,7 @@ func (r *blogResolver) QuoteOf(ctx context.Context, obj *model.Blog) (*model.Blo
 	if !obj.IsQuote {
 		return nil, nil
 	}
-	return batch.Get(obj.Group, obj.View, "quoteOf", func(blogs []*blog.View) ([]*model.Blog, error) {
+	return batch.Get(obj.Batch, obj.View, "quoteOf", func(blogs []*blog.View) ([]*model.Blog, error) {
 		quotedIDs := lists.Map(blogs, func(v *blog.View) ident.BlogID { return v.QuoteOf })
 		quoted, err := r.Blogs.Load(ctx, readerOf(ctx), visibility.Readable, quotedIDs)
 		if err != nil {
@@ -31,7 +31,7 @@ func (r *blogResolver) QuoteOf(ctx context.Context, obj *model.Blog) (*model.Blo
 func (r *blogResolver) Reposters(ctx context.Context, obj *model.Blog, first *int, after *string) (*model.UserConnection, error) {
 	req := pageRequest(first, after)
 	key := newListKey("reposters", req)
-	return nestedUserList(ctx, obj.Group, obj.View, key, func(blogs []*blog.View) ([]account.List, error) {
+	return nestedUserList(ctx, obj.Batch, obj.View, key, func(blogs []*blog.View) ([]account.List, error) {
 		return r.Blogs.Reposters(ctx, readerOf(ctx), blogs, req)
 	})
 }

@@ -1,5 +1,5 @@
 // Package model holds the Go types behind the GraphQL schema. gqlgen generates models_gen.go. The other files have the
-// custom scalars, and the batch groups that gqlgen.yml adds to some of the generated types.
+// custom scalars, and the batches that gqlgen.yml adds to some of the generated types.
 package model
 
 import (

@@ -67,7 +67,7 @@ type Blog struct {
 	IsQuote  bool  `json:"isQuote"`
 	// It is the same for every viewer, and does not count quotes.
 	RepostCount int        `json:"repostCount"`
-	Group       *BlogGroup `json:"-"`
+	Batch       *BlogBatch `json:"-"`
 	View        *blog.View `json:"-"`
 }
 
@@ -119,7 +119,7 @@ type Comment struct {
 	ReplyCount     int           `json:"replyCount"`
 	LikeCount      int           `json:"likeCount"`
 	ViewerHasLiked bool          `json:"viewerHasLiked"`
-	Group          *CommentGroup `json:"-"`
+	Batch          *CommentBatch `json:"-"`
 	View           *comment.View `json:"-"`
 }
 
@@ -239,7 +239,7 @@ type EventPage struct {
 type EventSubject struct {
 	NodeID     string     `json:"nodeId"`
 	ExternalID *string    `json:"externalId,omitempty"`
-	Group      *NodeGroup `json:"-"`
+	Batch      *NodeBatch `json:"-"`
 }
 
 type FeedConnection struct {
@@ -721,7 +721,7 @@ type User struct {
 	Suspension *Suspension `json:"suspension,omitempty"`
 	// Only approved followers see this user's blogs and follow lists.
 	IsPrivate bool         `json:"isPrivate"`
-	Group     *UserGroup   `json:"-"`
+	Batch     *UserBatch   `json:"-"`
 	Row       *domain.User `json:"-"`
 }
 

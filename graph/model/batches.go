@@ -1,0 +1,21 @@
+package model
+
+import (
+	"fanline/graph/batch"
+	"fanline/internal/domain"
+	"fanline/internal/domain/ident"
+	"fanline/internal/social/blog"
+	"fanline/internal/social/comment"
+)
+
+// UserBatch is the users who were loaded together with a User.
+type UserBatch = batch.Batch[ident.UserID, *domain.User]
+
+// BlogBatch is the blogs that were loaded together with a Blog.
+type BlogBatch = batch.Batch[ident.BlogID, *blog.View]
+
+// CommentBatch is the comments that were loaded together with a Comment.
+type CommentBatch = batch.Batch[ident.CommentID, *comment.View]
+
+// NodeBatch is the global ids that a page of events names.
+type NodeBatch = batch.Batch[string, string]
