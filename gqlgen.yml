@@ -69,6 +69,8 @@ models:
       reposters: { resolver: true }
       viewerHasReposted: { resolver: true }
       viewerHasBookmarked: { resolver: true }
+      viewerCanComment: { resolver: true }
+      viewerCanRepost: { resolver: true }
   Comment:
     extraFields:
       View: { type: "*fanline/internal/social/comment.View" }

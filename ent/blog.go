@@ -50,6 +50,16 @@ type Blog struct {
 	Mentions *string `json:"mentions,omitempty"`
 	// TakenDown holds the value of the "taken_down" field.
 	TakenDown bool `json:"taken_down,omitempty"`
+	// A domain.Audience.
+	Audience int `json:"audience,omitempty"`
+	// True if the audience is nobody. It lets an index hold those blogs apart from the others.
+	Unlisted bool `json:"unlisted,omitempty"`
+	// A domain.Commenters.
+	Commenters int `json:"commenters,omitempty"`
+	// The ids of its groups, as JSON. They decide who reads it; group_entries only lists it.
+	GroupIds *string `json:"group_ids,omitempty"`
+	// Confined holds the value of the "confined" field.
+	Confined bool `json:"confined,omitempty"`
 	// IdempotencyKey holds the value of the "idempotency_key" field.
 	IdempotencyKey *string `json:"idempotency_key,omitempty"`
 	// The external id, from an import or an upsert.
@@ -87,11 +97,11 @@ func (*Blog) scanValues(columns []string) ([]any, error) {
 		switch columns[i] {
 		case blog.FieldImageUrls, blog.FieldTags:
 			values[i] = new([]byte)
-		case blog.FieldTakenDown:
+		case blog.FieldTakenDown, blog.FieldUnlisted, blog.FieldConfined:
 			values[i] = new(sql.NullBool)
-		case blog.FieldID, blog.FieldAuthorID, blog.FieldCreatedAt, blog.FieldDay, blog.FieldEditedAt, blog.FieldLikeCount, blog.FieldCommentCount, blog.FieldRepostCount, blog.FieldQuoteOfID:
+		case blog.FieldID, blog.FieldAuthorID, blog.FieldCreatedAt, blog.FieldDay, blog.FieldEditedAt, blog.FieldLikeCount, blog.FieldCommentCount, blog.FieldRepostCount, blog.FieldQuoteOfID, blog.FieldAudience, blog.FieldCommenters:
 			values[i] = new(sql.NullInt64)
-		case blog.FieldTitle, blog.FieldContent, blog.FieldMetadata, blog.FieldMentions, blog.FieldIdempotencyKey, blog.FieldImportID:
+		case blog.FieldTitle, blog.FieldContent, blog.FieldMetadata, blog.FieldMentions, blog.FieldGroupIds, blog.FieldIdempotencyKey, blog.FieldImportID:
 			values[i] = new(sql.NullString)
 		default:
 			values[i] = new(sql.UnknownType)
@@ -211,6 +221,37 @@ func (_m *Blog) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.TakenDown = value.Bool
 			}
+		case blog.FieldAudience:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field audience", values[i])
+			} else if value.Valid {
+				_m.Audience = int(value.Int64)
+			}
+		case blog.FieldUnlisted:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field unlisted", values[i])
+			} else if value.Valid {
+				_m.Unlisted = value.Bool
+			}
+		case blog.FieldCommenters:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field commenters", values[i])
+			} else if value.Valid {
+				_m.Commenters = int(value.Int64)
+			}
+		case blog.FieldGroupIds:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field group_ids", values[i])
+			} else if value.Valid {
+				_m.GroupIds = new(string)
+				*_m.GroupIds = value.String
+			}
+		case blog.FieldConfined:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field confined", values[i])
+			} else if value.Valid {
+				_m.Confined = value.Bool
+			}
 		case blog.FieldIdempotencyKey:
 			if value, ok := values[i].(*sql.NullString); !ok {
 				return fmt.Errorf("unexpected type %T for field idempotency_key", values[i])
@@ -316,6 +357,23 @@ func (_m *Blog) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("taken_down=")
 	builder.WriteString(fmt.Sprintf("%v", _m.TakenDown))
+	builder.WriteString(", ")
+	builder.WriteString("audience=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Audience))
+	builder.WriteString(", ")
+	builder.WriteString("unlisted=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Unlisted))
+	builder.WriteString(", ")
+	builder.WriteString("commenters=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Commenters))
+	builder.WriteString(", ")
+	if v := _m.GroupIds; v != nil {
+		builder.WriteString("group_ids=")
+		builder.WriteString(*v)
+	}
+	builder.WriteString(", ")
+	builder.WriteString("confined=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Confined))
 	builder.WriteString(", ")
 	if v := _m.IdempotencyKey; v != nil {
 		builder.WriteString("idempotency_key=")

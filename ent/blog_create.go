@@ -184,6 +184,76 @@ func (_c *BlogCreate) SetNillableTakenDown(v *bool) *BlogCreate {
 	return _c
 }
 
+// SetAudience sets the "audience" field.
+func (_c *BlogCreate) SetAudience(v int) *BlogCreate {
+	_c.mutation.SetAudience(v)
+	return _c
+}
+
+// SetNillableAudience sets the "audience" field if the given value is not nil.
+func (_c *BlogCreate) SetNillableAudience(v *int) *BlogCreate {
+	if v != nil {
+		_c.SetAudience(*v)
+	}
+	return _c
+}
+
+// SetUnlisted sets the "unlisted" field.
+func (_c *BlogCreate) SetUnlisted(v bool) *BlogCreate {
+	_c.mutation.SetUnlisted(v)
+	return _c
+}
+
+// SetNillableUnlisted sets the "unlisted" field if the given value is not nil.
+func (_c *BlogCreate) SetNillableUnlisted(v *bool) *BlogCreate {
+	if v != nil {
+		_c.SetUnlisted(*v)
+	}
+	return _c
+}
+
+// SetCommenters sets the "commenters" field.
+func (_c *BlogCreate) SetCommenters(v int) *BlogCreate {
+	_c.mutation.SetCommenters(v)
+	return _c
+}
+
+// SetNillableCommenters sets the "commenters" field if the given value is not nil.
+func (_c *BlogCreate) SetNillableCommenters(v *int) *BlogCreate {
+	if v != nil {
+		_c.SetCommenters(*v)
+	}
+	return _c
+}
+
+// SetGroupIds sets the "group_ids" field.
+func (_c *BlogCreate) SetGroupIds(v string) *BlogCreate {
+	_c.mutation.SetGroupIds(v)
+	return _c
+}
+
+// SetNillableGroupIds sets the "group_ids" field if the given value is not nil.
+func (_c *BlogCreate) SetNillableGroupIds(v *string) *BlogCreate {
+	if v != nil {
+		_c.SetGroupIds(*v)
+	}
+	return _c
+}
+
+// SetConfined sets the "confined" field.
+func (_c *BlogCreate) SetConfined(v bool) *BlogCreate {
+	_c.mutation.SetConfined(v)
+	return _c
+}
+
+// SetNillableConfined sets the "confined" field if the given value is not nil.
+func (_c *BlogCreate) SetNillableConfined(v *bool) *BlogCreate {
+	if v != nil {
+		_c.SetConfined(*v)
+	}
+	return _c
+}
+
 // SetIdempotencyKey sets the "idempotency_key" field.
 func (_c *BlogCreate) SetIdempotencyKey(v string) *BlogCreate {
 	_c.mutation.SetIdempotencyKey(v)
@@ -282,6 +352,22 @@ func (_c *BlogCreate) defaults() {
 		v := blog.DefaultTakenDown
 		_c.mutation.SetTakenDown(v)
 	}
+	if _, ok := _c.mutation.Audience(); !ok {
+		v := blog.DefaultAudience
+		_c.mutation.SetAudience(v)
+	}
+	if _, ok := _c.mutation.Unlisted(); !ok {
+		v := blog.DefaultUnlisted
+		_c.mutation.SetUnlisted(v)
+	}
+	if _, ok := _c.mutation.Commenters(); !ok {
+		v := blog.DefaultCommenters
+		_c.mutation.SetCommenters(v)
+	}
+	if _, ok := _c.mutation.Confined(); !ok {
+		v := blog.DefaultConfined
+		_c.mutation.SetConfined(v)
+	}
 }
 
 // check runs all checks and user-defined validators on the builder.
@@ -315,6 +401,18 @@ func (_c *BlogCreate) check() error {
 	}
 	if _, ok := _c.mutation.TakenDown(); !ok {
 		return &ValidationError{Name: "taken_down", err: errors.New(`ent: missing required field "Blog.taken_down"`)}
+	}
+	if _, ok := _c.mutation.Audience(); !ok {
+		return &ValidationError{Name: "audience", err: errors.New(`ent: missing required field "Blog.audience"`)}
+	}
+	if _, ok := _c.mutation.Unlisted(); !ok {
+		return &ValidationError{Name: "unlisted", err: errors.New(`ent: missing required field "Blog.unlisted"`)}
+	}
+	if _, ok := _c.mutation.Commenters(); !ok {
+		return &ValidationError{Name: "commenters", err: errors.New(`ent: missing required field "Blog.commenters"`)}
+	}
+	if _, ok := _c.mutation.Confined(); !ok {
+		return &ValidationError{Name: "confined", err: errors.New(`ent: missing required field "Blog.confined"`)}
 	}
 	if len(_c.mutation.AuthorIDs()) == 0 {
 		return &ValidationError{Name: "author", err: errors.New(`ent: missing required edge "Blog.author"`)}
@@ -406,6 +504,26 @@ func (_c *BlogCreate) createSpec() (*Blog, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.TakenDown(); ok {
 		_spec.SetField(blog.FieldTakenDown, field.TypeBool, value)
 		_node.TakenDown = value
+	}
+	if value, ok := _c.mutation.Audience(); ok {
+		_spec.SetField(blog.FieldAudience, field.TypeInt, value)
+		_node.Audience = value
+	}
+	if value, ok := _c.mutation.Unlisted(); ok {
+		_spec.SetField(blog.FieldUnlisted, field.TypeBool, value)
+		_node.Unlisted = value
+	}
+	if value, ok := _c.mutation.Commenters(); ok {
+		_spec.SetField(blog.FieldCommenters, field.TypeInt, value)
+		_node.Commenters = value
+	}
+	if value, ok := _c.mutation.GroupIds(); ok {
+		_spec.SetField(blog.FieldGroupIds, field.TypeString, value)
+		_node.GroupIds = &value
+	}
+	if value, ok := _c.mutation.Confined(); ok {
+		_spec.SetField(blog.FieldConfined, field.TypeBool, value)
+		_node.Confined = value
 	}
 	if value, ok := _c.mutation.IdempotencyKey(); ok {
 		_spec.SetField(blog.FieldIdempotencyKey, field.TypeString, value)

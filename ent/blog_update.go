@@ -317,6 +317,96 @@ func (_u *BlogUpdate) SetNillableTakenDown(v *bool) *BlogUpdate {
 	return _u
 }
 
+// SetAudience sets the "audience" field.
+func (_u *BlogUpdate) SetAudience(v int) *BlogUpdate {
+	_u.mutation.ResetAudience()
+	_u.mutation.SetAudience(v)
+	return _u
+}
+
+// SetNillableAudience sets the "audience" field if the given value is not nil.
+func (_u *BlogUpdate) SetNillableAudience(v *int) *BlogUpdate {
+	if v != nil {
+		_u.SetAudience(*v)
+	}
+	return _u
+}
+
+// AddAudience adds value to the "audience" field.
+func (_u *BlogUpdate) AddAudience(v int) *BlogUpdate {
+	_u.mutation.AddAudience(v)
+	return _u
+}
+
+// SetUnlisted sets the "unlisted" field.
+func (_u *BlogUpdate) SetUnlisted(v bool) *BlogUpdate {
+	_u.mutation.SetUnlisted(v)
+	return _u
+}
+
+// SetNillableUnlisted sets the "unlisted" field if the given value is not nil.
+func (_u *BlogUpdate) SetNillableUnlisted(v *bool) *BlogUpdate {
+	if v != nil {
+		_u.SetUnlisted(*v)
+	}
+	return _u
+}
+
+// SetCommenters sets the "commenters" field.
+func (_u *BlogUpdate) SetCommenters(v int) *BlogUpdate {
+	_u.mutation.ResetCommenters()
+	_u.mutation.SetCommenters(v)
+	return _u
+}
+
+// SetNillableCommenters sets the "commenters" field if the given value is not nil.
+func (_u *BlogUpdate) SetNillableCommenters(v *int) *BlogUpdate {
+	if v != nil {
+		_u.SetCommenters(*v)
+	}
+	return _u
+}
+
+// AddCommenters adds value to the "commenters" field.
+func (_u *BlogUpdate) AddCommenters(v int) *BlogUpdate {
+	_u.mutation.AddCommenters(v)
+	return _u
+}
+
+// SetGroupIds sets the "group_ids" field.
+func (_u *BlogUpdate) SetGroupIds(v string) *BlogUpdate {
+	_u.mutation.SetGroupIds(v)
+	return _u
+}
+
+// SetNillableGroupIds sets the "group_ids" field if the given value is not nil.
+func (_u *BlogUpdate) SetNillableGroupIds(v *string) *BlogUpdate {
+	if v != nil {
+		_u.SetGroupIds(*v)
+	}
+	return _u
+}
+
+// ClearGroupIds clears the value of the "group_ids" field.
+func (_u *BlogUpdate) ClearGroupIds() *BlogUpdate {
+	_u.mutation.ClearGroupIds()
+	return _u
+}
+
+// SetConfined sets the "confined" field.
+func (_u *BlogUpdate) SetConfined(v bool) *BlogUpdate {
+	_u.mutation.SetConfined(v)
+	return _u
+}
+
+// SetNillableConfined sets the "confined" field if the given value is not nil.
+func (_u *BlogUpdate) SetNillableConfined(v *bool) *BlogUpdate {
+	if v != nil {
+		_u.SetConfined(*v)
+	}
+	return _u
+}
+
 // SetIdempotencyKey sets the "idempotency_key" field.
 func (_u *BlogUpdate) SetIdempotencyKey(v string) *BlogUpdate {
 	_u.mutation.SetIdempotencyKey(v)
@@ -513,6 +603,30 @@ func (_u *BlogUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if value, ok := _u.mutation.TakenDown(); ok {
 		_spec.SetField(blog.FieldTakenDown, field.TypeBool, value)
+	}
+	if value, ok := _u.mutation.Audience(); ok {
+		_spec.SetField(blog.FieldAudience, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedAudience(); ok {
+		_spec.AddField(blog.FieldAudience, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.Unlisted(); ok {
+		_spec.SetField(blog.FieldUnlisted, field.TypeBool, value)
+	}
+	if value, ok := _u.mutation.Commenters(); ok {
+		_spec.SetField(blog.FieldCommenters, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedCommenters(); ok {
+		_spec.AddField(blog.FieldCommenters, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.GroupIds(); ok {
+		_spec.SetField(blog.FieldGroupIds, field.TypeString, value)
+	}
+	if _u.mutation.GroupIdsCleared() {
+		_spec.ClearField(blog.FieldGroupIds, field.TypeString)
+	}
+	if value, ok := _u.mutation.Confined(); ok {
+		_spec.SetField(blog.FieldConfined, field.TypeBool, value)
 	}
 	if value, ok := _u.mutation.IdempotencyKey(); ok {
 		_spec.SetField(blog.FieldIdempotencyKey, field.TypeString, value)
@@ -862,6 +976,96 @@ func (_u *BlogUpdateOne) SetNillableTakenDown(v *bool) *BlogUpdateOne {
 	return _u
 }
 
+// SetAudience sets the "audience" field.
+func (_u *BlogUpdateOne) SetAudience(v int) *BlogUpdateOne {
+	_u.mutation.ResetAudience()
+	_u.mutation.SetAudience(v)
+	return _u
+}
+
+// SetNillableAudience sets the "audience" field if the given value is not nil.
+func (_u *BlogUpdateOne) SetNillableAudience(v *int) *BlogUpdateOne {
+	if v != nil {
+		_u.SetAudience(*v)
+	}
+	return _u
+}
+
+// AddAudience adds value to the "audience" field.
+func (_u *BlogUpdateOne) AddAudience(v int) *BlogUpdateOne {
+	_u.mutation.AddAudience(v)
+	return _u
+}
+
+// SetUnlisted sets the "unlisted" field.
+func (_u *BlogUpdateOne) SetUnlisted(v bool) *BlogUpdateOne {
+	_u.mutation.SetUnlisted(v)
+	return _u
+}
+
+// SetNillableUnlisted sets the "unlisted" field if the given value is not nil.
+func (_u *BlogUpdateOne) SetNillableUnlisted(v *bool) *BlogUpdateOne {
+	if v != nil {
+		_u.SetUnlisted(*v)
+	}
+	return _u
+}
+
+// SetCommenters sets the "commenters" field.
+func (_u *BlogUpdateOne) SetCommenters(v int) *BlogUpdateOne {
+	_u.mutation.ResetCommenters()
+	_u.mutation.SetCommenters(v)
+	return _u
+}
+
+// SetNillableCommenters sets the "commenters" field if the given value is not nil.
+func (_u *BlogUpdateOne) SetNillableCommenters(v *int) *BlogUpdateOne {
+	if v != nil {
+		_u.SetCommenters(*v)
+	}
+	return _u
+}
+
+// AddCommenters adds value to the "commenters" field.
+func (_u *BlogUpdateOne) AddCommenters(v int) *BlogUpdateOne {
+	_u.mutation.AddCommenters(v)
+	return _u
+}
+
+// SetGroupIds sets the "group_ids" field.
+func (_u *BlogUpdateOne) SetGroupIds(v string) *BlogUpdateOne {
+	_u.mutation.SetGroupIds(v)
+	return _u
+}
+
+// SetNillableGroupIds sets the "group_ids" field if the given value is not nil.
+func (_u *BlogUpdateOne) SetNillableGroupIds(v *string) *BlogUpdateOne {
+	if v != nil {
+		_u.SetGroupIds(*v)
+	}
+	return _u
+}
+
+// ClearGroupIds clears the value of the "group_ids" field.
+func (_u *BlogUpdateOne) ClearGroupIds() *BlogUpdateOne {
+	_u.mutation.ClearGroupIds()
+	return _u
+}
+
+// SetConfined sets the "confined" field.
+func (_u *BlogUpdateOne) SetConfined(v bool) *BlogUpdateOne {
+	_u.mutation.SetConfined(v)
+	return _u
+}
+
+// SetNillableConfined sets the "confined" field if the given value is not nil.
+func (_u *BlogUpdateOne) SetNillableConfined(v *bool) *BlogUpdateOne {
+	if v != nil {
+		_u.SetConfined(*v)
+	}
+	return _u
+}
+
 // SetIdempotencyKey sets the "idempotency_key" field.
 func (_u *BlogUpdateOne) SetIdempotencyKey(v string) *BlogUpdateOne {
 	_u.mutation.SetIdempotencyKey(v)
@@ -1088,6 +1292,30 @@ func (_u *BlogUpdateOne) sqlSave(ctx context.Context) (_node *Blog, err error) {
 	}
 	if value, ok := _u.mutation.TakenDown(); ok {
 		_spec.SetField(blog.FieldTakenDown, field.TypeBool, value)
+	}
+	if value, ok := _u.mutation.Audience(); ok {
+		_spec.SetField(blog.FieldAudience, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedAudience(); ok {
+		_spec.AddField(blog.FieldAudience, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.Unlisted(); ok {
+		_spec.SetField(blog.FieldUnlisted, field.TypeBool, value)
+	}
+	if value, ok := _u.mutation.Commenters(); ok {
+		_spec.SetField(blog.FieldCommenters, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedCommenters(); ok {
+		_spec.AddField(blog.FieldCommenters, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.GroupIds(); ok {
+		_spec.SetField(blog.FieldGroupIds, field.TypeString, value)
+	}
+	if _u.mutation.GroupIdsCleared() {
+		_spec.ClearField(blog.FieldGroupIds, field.TypeString)
+	}
+	if value, ok := _u.mutation.Confined(); ok {
+		_spec.SetField(blog.FieldConfined, field.TypeBool, value)
 	}
 	if value, ok := _u.mutation.IdempotencyKey(); ok {
 		_spec.SetField(blog.FieldIdempotencyKey, field.TypeString, value)

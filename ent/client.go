@@ -24,11 +24,14 @@ import (
 	"fanline/ent/feedposition"
 	"fanline/ent/follow"
 	"fanline/ent/followrequest"
+	"fanline/ent/group"
+	"fanline/ent/groupentry"
 	"fanline/ent/hide"
 	"fanline/ent/hold"
 	"fanline/ent/lane"
 	"fanline/ent/like"
 	"fanline/ent/mailbox"
+	"fanline/ent/membership"
 	"fanline/ent/mute"
 	"fanline/ent/notification"
 	"fanline/ent/notificationactor"
@@ -80,6 +83,10 @@ type Client struct {
 	Follow *FollowClient
 	// FollowRequest is the client for interacting with the FollowRequest builders.
 	FollowRequest *FollowRequestClient
+	// Group is the client for interacting with the Group builders.
+	Group *GroupClient
+	// GroupEntry is the client for interacting with the GroupEntry builders.
+	GroupEntry *GroupEntryClient
 	// Hide is the client for interacting with the Hide builders.
 	Hide *HideClient
 	// Hold is the client for interacting with the Hold builders.
@@ -90,6 +97,8 @@ type Client struct {
 	Like *LikeClient
 	// Mailbox is the client for interacting with the Mailbox builders.
 	Mailbox *MailboxClient
+	// Membership is the client for interacting with the Membership builders.
+	Membership *MembershipClient
 	// Mute is the client for interacting with the Mute builders.
 	Mute *MuteClient
 	// Notification is the client for interacting with the Notification builders.
@@ -139,11 +148,14 @@ func (c *Client) init() {
 	c.FeedPosition = NewFeedPositionClient(c.config)
 	c.Follow = NewFollowClient(c.config)
 	c.FollowRequest = NewFollowRequestClient(c.config)
+	c.Group = NewGroupClient(c.config)
+	c.GroupEntry = NewGroupEntryClient(c.config)
 	c.Hide = NewHideClient(c.config)
 	c.Hold = NewHoldClient(c.config)
 	c.Lane = NewLaneClient(c.config)
 	c.Like = NewLikeClient(c.config)
 	c.Mailbox = NewMailboxClient(c.config)
+	c.Membership = NewMembershipClient(c.config)
 	c.Mute = NewMuteClient(c.config)
 	c.Notification = NewNotificationClient(c.config)
 	c.NotificationActor = NewNotificationActorClient(c.config)
@@ -261,11 +273,14 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		FeedPosition:      NewFeedPositionClient(cfg),
 		Follow:            NewFollowClient(cfg),
 		FollowRequest:     NewFollowRequestClient(cfg),
+		Group:             NewGroupClient(cfg),
+		GroupEntry:        NewGroupEntryClient(cfg),
 		Hide:              NewHideClient(cfg),
 		Hold:              NewHoldClient(cfg),
 		Lane:              NewLaneClient(cfg),
 		Like:              NewLikeClient(cfg),
 		Mailbox:           NewMailboxClient(cfg),
+		Membership:        NewMembershipClient(cfg),
 		Mute:              NewMuteClient(cfg),
 		Notification:      NewNotificationClient(cfg),
 		NotificationActor: NewNotificationActorClient(cfg),
@@ -310,11 +325,14 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		FeedPosition:      NewFeedPositionClient(cfg),
 		Follow:            NewFollowClient(cfg),
 		FollowRequest:     NewFollowRequestClient(cfg),
+		Group:             NewGroupClient(cfg),
+		GroupEntry:        NewGroupEntryClient(cfg),
 		Hide:              NewHideClient(cfg),
 		Hold:              NewHoldClient(cfg),
 		Lane:              NewLaneClient(cfg),
 		Like:              NewLikeClient(cfg),
 		Mailbox:           NewMailboxClient(cfg),
+		Membership:        NewMembershipClient(cfg),
 		Mute:              NewMuteClient(cfg),
 		Notification:      NewNotificationClient(cfg),
 		NotificationActor: NewNotificationActorClient(cfg),
@@ -358,10 +376,10 @@ func (c *Client) Close() error {
 func (c *Client) Use(hooks ...Hook) {
 	for _, n := range []interface{ Use(...Hook) }{
 		c.Block, c.Blog, c.BlogTag, c.Bookmark, c.Comment, c.CommentLike, c.DeletedBlog,
-		c.Delivery, c.Deployment, c.FeedPosition, c.Follow, c.FollowRequest, c.Hide,
-		c.Hold, c.Lane, c.Like, c.Mailbox, c.Mute, c.Notification, c.NotificationActor,
-		c.Ranking, c.Record, c.Report, c.Repost, c.Session, c.Tombstone, c.User,
-		c.UserName, c.Webhook, c.WebhookMessage,
+		c.Delivery, c.Deployment, c.FeedPosition, c.Follow, c.FollowRequest, c.Group,
+		c.GroupEntry, c.Hide, c.Hold, c.Lane, c.Like, c.Mailbox, c.Membership, c.Mute,
+		c.Notification, c.NotificationActor, c.Ranking, c.Record, c.Report, c.Repost,
+		c.Session, c.Tombstone, c.User, c.UserName, c.Webhook, c.WebhookMessage,
 	} {
 		n.Use(hooks...)
 	}
@@ -372,10 +390,10 @@ func (c *Client) Use(hooks ...Hook) {
 func (c *Client) Intercept(interceptors ...Interceptor) {
 	for _, n := range []interface{ Intercept(...Interceptor) }{
 		c.Block, c.Blog, c.BlogTag, c.Bookmark, c.Comment, c.CommentLike, c.DeletedBlog,
-		c.Delivery, c.Deployment, c.FeedPosition, c.Follow, c.FollowRequest, c.Hide,
-		c.Hold, c.Lane, c.Like, c.Mailbox, c.Mute, c.Notification, c.NotificationActor,
-		c.Ranking, c.Record, c.Report, c.Repost, c.Session, c.Tombstone, c.User,
-		c.UserName, c.Webhook, c.WebhookMessage,
+		c.Delivery, c.Deployment, c.FeedPosition, c.Follow, c.FollowRequest, c.Group,
+		c.GroupEntry, c.Hide, c.Hold, c.Lane, c.Like, c.Mailbox, c.Membership, c.Mute,
+		c.Notification, c.NotificationActor, c.Ranking, c.Record, c.Report, c.Repost,
+		c.Session, c.Tombstone, c.User, c.UserName, c.Webhook, c.WebhookMessage,
 	} {
 		n.Intercept(interceptors...)
 	}
@@ -408,6 +426,10 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.Follow.mutate(ctx, m)
 	case *FollowRequestMutation:
 		return c.FollowRequest.mutate(ctx, m)
+	case *GroupMutation:
+		return c.Group.mutate(ctx, m)
+	case *GroupEntryMutation:
+		return c.GroupEntry.mutate(ctx, m)
 	case *HideMutation:
 		return c.Hide.mutate(ctx, m)
 	case *HoldMutation:
@@ -418,6 +440,8 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.Like.mutate(ctx, m)
 	case *MailboxMutation:
 		return c.Mailbox.mutate(ctx, m)
+	case *MembershipMutation:
+		return c.Membership.mutate(ctx, m)
 	case *MuteMutation:
 		return c.Mute.mutate(ctx, m)
 	case *NotificationMutation:
@@ -2125,6 +2149,272 @@ func (c *FollowRequestClient) mutate(ctx context.Context, m *FollowRequestMutati
 	}
 }
 
+// GroupClient is a client for the Group schema.
+type GroupClient struct {
+	config
+}
+
+// NewGroupClient returns a client for the Group from the given config.
+func NewGroupClient(c config) *GroupClient {
+	return &GroupClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `group.Hooks(f(g(h())))`.
+func (c *GroupClient) Use(hooks ...Hook) {
+	c.hooks.Group = append(c.hooks.Group, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `group.Intercept(f(g(h())))`.
+func (c *GroupClient) Intercept(interceptors ...Interceptor) {
+	c.inters.Group = append(c.inters.Group, interceptors...)
+}
+
+// Create returns a builder for creating a Group entity.
+func (c *GroupClient) Create() *GroupCreate {
+	mutation := newGroupMutation(c.config, OpCreate)
+	return &GroupCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of Group entities.
+func (c *GroupClient) CreateBulk(builders ...*GroupCreate) *GroupCreateBulk {
+	return &GroupCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *GroupClient) MapCreateBulk(slice any, setFunc func(*GroupCreate, int)) *GroupCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &GroupCreateBulk{err: fmt.Errorf("calling to GroupClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*GroupCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &GroupCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for Group.
+func (c *GroupClient) Update() *GroupUpdate {
+	mutation := newGroupMutation(c.config, OpUpdate)
+	return &GroupUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *GroupClient) UpdateOne(_m *Group) *GroupUpdateOne {
+	mutation := newGroupMutation(c.config, OpUpdateOne, withGroup(_m))
+	return &GroupUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *GroupClient) UpdateOneID(id ident.GroupID) *GroupUpdateOne {
+	mutation := newGroupMutation(c.config, OpUpdateOne, withGroupID(id))
+	return &GroupUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for Group.
+func (c *GroupClient) Delete() *GroupDelete {
+	mutation := newGroupMutation(c.config, OpDelete)
+	return &GroupDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *GroupClient) DeleteOne(_m *Group) *GroupDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *GroupClient) DeleteOneID(id ident.GroupID) *GroupDeleteOne {
+	builder := c.Delete().Where(group.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &GroupDeleteOne{builder}
+}
+
+// Query returns a query builder for Group.
+func (c *GroupClient) Query() *GroupQuery {
+	return &GroupQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeGroup},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a Group entity by its id.
+func (c *GroupClient) Get(ctx context.Context, id ident.GroupID) (*Group, error) {
+	return c.Query().Where(group.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *GroupClient) GetX(ctx context.Context, id ident.GroupID) *Group {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *GroupClient) Hooks() []Hook {
+	return c.hooks.Group
+}
+
+// Interceptors returns the client interceptors.
+func (c *GroupClient) Interceptors() []Interceptor {
+	return c.inters.Group
+}
+
+func (c *GroupClient) mutate(ctx context.Context, m *GroupMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&GroupCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&GroupUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&GroupUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&GroupDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown Group mutation op: %q", m.Op())
+	}
+}
+
+// GroupEntryClient is a client for the GroupEntry schema.
+type GroupEntryClient struct {
+	config
+}
+
+// NewGroupEntryClient returns a client for the GroupEntry from the given config.
+func NewGroupEntryClient(c config) *GroupEntryClient {
+	return &GroupEntryClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `groupentry.Hooks(f(g(h())))`.
+func (c *GroupEntryClient) Use(hooks ...Hook) {
+	c.hooks.GroupEntry = append(c.hooks.GroupEntry, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `groupentry.Intercept(f(g(h())))`.
+func (c *GroupEntryClient) Intercept(interceptors ...Interceptor) {
+	c.inters.GroupEntry = append(c.inters.GroupEntry, interceptors...)
+}
+
+// Create returns a builder for creating a GroupEntry entity.
+func (c *GroupEntryClient) Create() *GroupEntryCreate {
+	mutation := newGroupEntryMutation(c.config, OpCreate)
+	return &GroupEntryCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of GroupEntry entities.
+func (c *GroupEntryClient) CreateBulk(builders ...*GroupEntryCreate) *GroupEntryCreateBulk {
+	return &GroupEntryCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *GroupEntryClient) MapCreateBulk(slice any, setFunc func(*GroupEntryCreate, int)) *GroupEntryCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &GroupEntryCreateBulk{err: fmt.Errorf("calling to GroupEntryClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*GroupEntryCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &GroupEntryCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for GroupEntry.
+func (c *GroupEntryClient) Update() *GroupEntryUpdate {
+	mutation := newGroupEntryMutation(c.config, OpUpdate)
+	return &GroupEntryUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *GroupEntryClient) UpdateOne(_m *GroupEntry) *GroupEntryUpdateOne {
+	mutation := newGroupEntryMutation(c.config, OpUpdateOne, withGroupEntry(_m))
+	return &GroupEntryUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *GroupEntryClient) UpdateOneID(id int64) *GroupEntryUpdateOne {
+	mutation := newGroupEntryMutation(c.config, OpUpdateOne, withGroupEntryID(id))
+	return &GroupEntryUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for GroupEntry.
+func (c *GroupEntryClient) Delete() *GroupEntryDelete {
+	mutation := newGroupEntryMutation(c.config, OpDelete)
+	return &GroupEntryDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *GroupEntryClient) DeleteOne(_m *GroupEntry) *GroupEntryDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *GroupEntryClient) DeleteOneID(id int64) *GroupEntryDeleteOne {
+	builder := c.Delete().Where(groupentry.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &GroupEntryDeleteOne{builder}
+}
+
+// Query returns a query builder for GroupEntry.
+func (c *GroupEntryClient) Query() *GroupEntryQuery {
+	return &GroupEntryQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeGroupEntry},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a GroupEntry entity by its id.
+func (c *GroupEntryClient) Get(ctx context.Context, id int64) (*GroupEntry, error) {
+	return c.Query().Where(groupentry.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *GroupEntryClient) GetX(ctx context.Context, id int64) *GroupEntry {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *GroupEntryClient) Hooks() []Hook {
+	return c.hooks.GroupEntry
+}
+
+// Interceptors returns the client interceptors.
+func (c *GroupEntryClient) Interceptors() []Interceptor {
+	return c.inters.GroupEntry
+}
+
+func (c *GroupEntryClient) mutate(ctx context.Context, m *GroupEntryMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&GroupEntryCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&GroupEntryUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&GroupEntryUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&GroupEntryDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown GroupEntry mutation op: %q", m.Op())
+	}
+}
+
 // HideClient is a client for the Hide schema.
 type HideClient struct {
 	config
@@ -2851,6 +3141,139 @@ func (c *MailboxClient) mutate(ctx context.Context, m *MailboxMutation) (Value, 
 		return (&MailboxDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
 	default:
 		return nil, fmt.Errorf("ent: unknown Mailbox mutation op: %q", m.Op())
+	}
+}
+
+// MembershipClient is a client for the Membership schema.
+type MembershipClient struct {
+	config
+}
+
+// NewMembershipClient returns a client for the Membership from the given config.
+func NewMembershipClient(c config) *MembershipClient {
+	return &MembershipClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `membership.Hooks(f(g(h())))`.
+func (c *MembershipClient) Use(hooks ...Hook) {
+	c.hooks.Membership = append(c.hooks.Membership, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `membership.Intercept(f(g(h())))`.
+func (c *MembershipClient) Intercept(interceptors ...Interceptor) {
+	c.inters.Membership = append(c.inters.Membership, interceptors...)
+}
+
+// Create returns a builder for creating a Membership entity.
+func (c *MembershipClient) Create() *MembershipCreate {
+	mutation := newMembershipMutation(c.config, OpCreate)
+	return &MembershipCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of Membership entities.
+func (c *MembershipClient) CreateBulk(builders ...*MembershipCreate) *MembershipCreateBulk {
+	return &MembershipCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *MembershipClient) MapCreateBulk(slice any, setFunc func(*MembershipCreate, int)) *MembershipCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &MembershipCreateBulk{err: fmt.Errorf("calling to MembershipClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*MembershipCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &MembershipCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for Membership.
+func (c *MembershipClient) Update() *MembershipUpdate {
+	mutation := newMembershipMutation(c.config, OpUpdate)
+	return &MembershipUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *MembershipClient) UpdateOne(_m *Membership) *MembershipUpdateOne {
+	mutation := newMembershipMutation(c.config, OpUpdateOne, withMembership(_m))
+	return &MembershipUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *MembershipClient) UpdateOneID(id int64) *MembershipUpdateOne {
+	mutation := newMembershipMutation(c.config, OpUpdateOne, withMembershipID(id))
+	return &MembershipUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for Membership.
+func (c *MembershipClient) Delete() *MembershipDelete {
+	mutation := newMembershipMutation(c.config, OpDelete)
+	return &MembershipDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *MembershipClient) DeleteOne(_m *Membership) *MembershipDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *MembershipClient) DeleteOneID(id int64) *MembershipDeleteOne {
+	builder := c.Delete().Where(membership.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &MembershipDeleteOne{builder}
+}
+
+// Query returns a query builder for Membership.
+func (c *MembershipClient) Query() *MembershipQuery {
+	return &MembershipQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeMembership},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a Membership entity by its id.
+func (c *MembershipClient) Get(ctx context.Context, id int64) (*Membership, error) {
+	return c.Query().Where(membership.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *MembershipClient) GetX(ctx context.Context, id int64) *Membership {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *MembershipClient) Hooks() []Hook {
+	return c.hooks.Membership
+}
+
+// Interceptors returns the client interceptors.
+func (c *MembershipClient) Interceptors() []Interceptor {
+	return c.inters.Membership
+}
+
+func (c *MembershipClient) mutate(ctx context.Context, m *MembershipMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&MembershipCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&MembershipUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&MembershipUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&MembershipDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown Membership mutation op: %q", m.Op())
 	}
 }
 
@@ -4635,15 +5058,16 @@ func (c *WebhookMessageClient) mutate(ctx context.Context, m *WebhookMessageMuta
 type (
 	hooks struct {
 		Block, Blog, BlogTag, Bookmark, Comment, CommentLike, DeletedBlog, Delivery,
-		Deployment, FeedPosition, Follow, FollowRequest, Hide, Hold, Lane, Like,
-		Mailbox, Mute, Notification, NotificationActor, Ranking, Record, Report,
-		Repost, Session, Tombstone, User, UserName, Webhook, WebhookMessage []ent.Hook
+		Deployment, FeedPosition, Follow, FollowRequest, Group, GroupEntry, Hide, Hold,
+		Lane, Like, Mailbox, Membership, Mute, Notification, NotificationActor,
+		Ranking, Record, Report, Repost, Session, Tombstone, User, UserName, Webhook,
+		WebhookMessage []ent.Hook
 	}
 	inters struct {
 		Block, Blog, BlogTag, Bookmark, Comment, CommentLike, DeletedBlog, Delivery,
-		Deployment, FeedPosition, Follow, FollowRequest, Hide, Hold, Lane, Like,
-		Mailbox, Mute, Notification, NotificationActor, Ranking, Record, Report,
-		Repost, Session, Tombstone, User, UserName, Webhook,
+		Deployment, FeedPosition, Follow, FollowRequest, Group, GroupEntry, Hide, Hold,
+		Lane, Like, Mailbox, Membership, Mute, Notification, NotificationActor,
+		Ranking, Record, Report, Repost, Session, Tombstone, User, UserName, Webhook,
 		WebhookMessage []ent.Interceptor
 	}
 )

@@ -17,11 +17,14 @@ import (
 	"fanline/ent/feedposition"
 	"fanline/ent/follow"
 	"fanline/ent/followrequest"
+	"fanline/ent/group"
+	"fanline/ent/groupentry"
 	"fanline/ent/hide"
 	"fanline/ent/hold"
 	"fanline/ent/lane"
 	"fanline/ent/like"
 	"fanline/ent/mailbox"
+	"fanline/ent/membership"
 	"fanline/ent/mute"
 	"fanline/ent/notification"
 	"fanline/ent/notificationactor"
@@ -114,11 +117,14 @@ func checkColumn(t, c string) error {
 			feedposition.Table:      feedposition.ValidColumn,
 			follow.Table:            follow.ValidColumn,
 			followrequest.Table:     followrequest.ValidColumn,
+			group.Table:             group.ValidColumn,
+			groupentry.Table:        groupentry.ValidColumn,
 			hide.Table:              hide.ValidColumn,
 			hold.Table:              hold.ValidColumn,
 			lane.Table:              lane.ValidColumn,
 			like.Table:              like.ValidColumn,
 			mailbox.Table:           mailbox.ValidColumn,
+			membership.Table:        membership.ValidColumn,
 			mute.Table:              mute.ValidColumn,
 			notification.Table:      notification.ValidColumn,
 			notificationactor.Table: notificationactor.ValidColumn,

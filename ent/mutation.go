@@ -17,11 +17,14 @@ import (
 	"fanline/ent/feedposition"
 	"fanline/ent/follow"
 	"fanline/ent/followrequest"
+	"fanline/ent/group"
+	"fanline/ent/groupentry"
 	"fanline/ent/hide"
 	"fanline/ent/hold"
 	"fanline/ent/lane"
 	"fanline/ent/like"
 	"fanline/ent/mailbox"
+	"fanline/ent/membership"
 	"fanline/ent/mute"
 	"fanline/ent/notification"
 	"fanline/ent/notificationactor"
@@ -66,11 +69,14 @@ const (
 	TypeFeedPosition      = "FeedPosition"
 	TypeFollow            = "Follow"
 	TypeFollowRequest     = "FollowRequest"
+	TypeGroup             = "Group"
+	TypeGroupEntry        = "GroupEntry"
 	TypeHide              = "Hide"
 	TypeHold              = "Hold"
 	TypeLane              = "Lane"
 	TypeLike              = "Like"
 	TypeMailbox           = "Mailbox"
+	TypeMembership        = "Membership"
 	TypeMute              = "Mute"
 	TypeNotification      = "Notification"
 	TypeNotificationActor = "NotificationActor"
@@ -691,6 +697,13 @@ type BlogMutation struct {
 	addquote_of_id   *ident.BlogID
 	mentions         *string
 	taken_down       *bool
+	audience         *int
+	addaudience      *int
+	unlisted         *bool
+	commenters       *int
+	addcommenters    *int
+	group_ids        *string
+	confined         *bool
 	idempotency_key  *string
 	import_id        *string
 	clearedFields    map[string]struct{}
@@ -1582,6 +1595,239 @@ func (m *BlogMutation) ResetTakenDown() {
 	m.taken_down = nil
 }
 
+// SetAudience sets the "audience" field.
+func (m *BlogMutation) SetAudience(i int) {
+	m.audience = &i
+	m.addaudience = nil
+}
+
+// Audience returns the value of the "audience" field in the mutation.
+func (m *BlogMutation) Audience() (r int, exists bool) {
+	v := m.audience
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldAudience returns the old "audience" field's value of the Blog entity.
+// If the Blog object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *BlogMutation) OldAudience(ctx context.Context) (v int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldAudience is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldAudience requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldAudience: %w", err)
+	}
+	return oldValue.Audience, nil
+}
+
+// AddAudience adds i to the "audience" field.
+func (m *BlogMutation) AddAudience(i int) {
+	if m.addaudience != nil {
+		*m.addaudience += i
+	} else {
+		m.addaudience = &i
+	}
+}
+
+// AddedAudience returns the value that was added to the "audience" field in this mutation.
+func (m *BlogMutation) AddedAudience() (r int, exists bool) {
+	v := m.addaudience
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetAudience resets all changes to the "audience" field.
+func (m *BlogMutation) ResetAudience() {
+	m.audience = nil
+	m.addaudience = nil
+}
+
+// SetUnlisted sets the "unlisted" field.
+func (m *BlogMutation) SetUnlisted(b bool) {
+	m.unlisted = &b
+}
+
+// Unlisted returns the value of the "unlisted" field in the mutation.
+func (m *BlogMutation) Unlisted() (r bool, exists bool) {
+	v := m.unlisted
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldUnlisted returns the old "unlisted" field's value of the Blog entity.
+// If the Blog object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *BlogMutation) OldUnlisted(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldUnlisted is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldUnlisted requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldUnlisted: %w", err)
+	}
+	return oldValue.Unlisted, nil
+}
+
+// ResetUnlisted resets all changes to the "unlisted" field.
+func (m *BlogMutation) ResetUnlisted() {
+	m.unlisted = nil
+}
+
+// SetCommenters sets the "commenters" field.
+func (m *BlogMutation) SetCommenters(i int) {
+	m.commenters = &i
+	m.addcommenters = nil
+}
+
+// Commenters returns the value of the "commenters" field in the mutation.
+func (m *BlogMutation) Commenters() (r int, exists bool) {
+	v := m.commenters
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCommenters returns the old "commenters" field's value of the Blog entity.
+// If the Blog object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *BlogMutation) OldCommenters(ctx context.Context) (v int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCommenters is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCommenters requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCommenters: %w", err)
+	}
+	return oldValue.Commenters, nil
+}
+
+// AddCommenters adds i to the "commenters" field.
+func (m *BlogMutation) AddCommenters(i int) {
+	if m.addcommenters != nil {
+		*m.addcommenters += i
+	} else {
+		m.addcommenters = &i
+	}
+}
+
+// AddedCommenters returns the value that was added to the "commenters" field in this mutation.
+func (m *BlogMutation) AddedCommenters() (r int, exists bool) {
+	v := m.addcommenters
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetCommenters resets all changes to the "commenters" field.
+func (m *BlogMutation) ResetCommenters() {
+	m.commenters = nil
+	m.addcommenters = nil
+}
+
+// SetGroupIds sets the "group_ids" field.
+func (m *BlogMutation) SetGroupIds(s string) {
+	m.group_ids = &s
+}
+
+// GroupIds returns the value of the "group_ids" field in the mutation.
+func (m *BlogMutation) GroupIds() (r string, exists bool) {
+	v := m.group_ids
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldGroupIds returns the old "group_ids" field's value of the Blog entity.
+// If the Blog object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *BlogMutation) OldGroupIds(ctx context.Context) (v *string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldGroupIds is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldGroupIds requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldGroupIds: %w", err)
+	}
+	return oldValue.GroupIds, nil
+}
+
+// ClearGroupIds clears the value of the "group_ids" field.
+func (m *BlogMutation) ClearGroupIds() {
+	m.group_ids = nil
+	m.clearedFields[blog.FieldGroupIds] = struct{}{}
+}
+
+// GroupIdsCleared returns if the "group_ids" field was cleared in this mutation.
+func (m *BlogMutation) GroupIdsCleared() bool {
+	_, ok := m.clearedFields[blog.FieldGroupIds]
+	return ok
+}
+
+// ResetGroupIds resets all changes to the "group_ids" field.
+func (m *BlogMutation) ResetGroupIds() {
+	m.group_ids = nil
+	delete(m.clearedFields, blog.FieldGroupIds)
+}
+
+// SetConfined sets the "confined" field.
+func (m *BlogMutation) SetConfined(b bool) {
+	m.confined = &b
+}
+
+// Confined returns the value of the "confined" field in the mutation.
+func (m *BlogMutation) Confined() (r bool, exists bool) {
+	v := m.confined
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldConfined returns the old "confined" field's value of the Blog entity.
+// If the Blog object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *BlogMutation) OldConfined(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldConfined is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldConfined requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldConfined: %w", err)
+	}
+	return oldValue.Confined, nil
+}
+
+// ResetConfined resets all changes to the "confined" field.
+func (m *BlogMutation) ResetConfined() {
+	m.confined = nil
+}
+
 // SetIdempotencyKey sets the "idempotency_key" field.
 func (m *BlogMutation) SetIdempotencyKey(s string) {
 	m.idempotency_key = &s
@@ -1741,7 +1987,7 @@ func (m *BlogMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *BlogMutation) Fields() []string {
-	fields := make([]string, 0, 17)
+	fields := make([]string, 0, 22)
 	if m.author != nil {
 		fields = append(fields, blog.FieldAuthorID)
 	}
@@ -1787,6 +2033,21 @@ func (m *BlogMutation) Fields() []string {
 	if m.taken_down != nil {
 		fields = append(fields, blog.FieldTakenDown)
 	}
+	if m.audience != nil {
+		fields = append(fields, blog.FieldAudience)
+	}
+	if m.unlisted != nil {
+		fields = append(fields, blog.FieldUnlisted)
+	}
+	if m.commenters != nil {
+		fields = append(fields, blog.FieldCommenters)
+	}
+	if m.group_ids != nil {
+		fields = append(fields, blog.FieldGroupIds)
+	}
+	if m.confined != nil {
+		fields = append(fields, blog.FieldConfined)
+	}
 	if m.idempotency_key != nil {
 		fields = append(fields, blog.FieldIdempotencyKey)
 	}
@@ -1831,6 +2092,16 @@ func (m *BlogMutation) Field(name string) (ent.Value, bool) {
 		return m.Mentions()
 	case blog.FieldTakenDown:
 		return m.TakenDown()
+	case blog.FieldAudience:
+		return m.Audience()
+	case blog.FieldUnlisted:
+		return m.Unlisted()
+	case blog.FieldCommenters:
+		return m.Commenters()
+	case blog.FieldGroupIds:
+		return m.GroupIds()
+	case blog.FieldConfined:
+		return m.Confined()
 	case blog.FieldIdempotencyKey:
 		return m.IdempotencyKey()
 	case blog.FieldImportID:
@@ -1874,6 +2145,16 @@ func (m *BlogMutation) OldField(ctx context.Context, name string) (ent.Value, er
 		return m.OldMentions(ctx)
 	case blog.FieldTakenDown:
 		return m.OldTakenDown(ctx)
+	case blog.FieldAudience:
+		return m.OldAudience(ctx)
+	case blog.FieldUnlisted:
+		return m.OldUnlisted(ctx)
+	case blog.FieldCommenters:
+		return m.OldCommenters(ctx)
+	case blog.FieldGroupIds:
+		return m.OldGroupIds(ctx)
+	case blog.FieldConfined:
+		return m.OldConfined(ctx)
 	case blog.FieldIdempotencyKey:
 		return m.OldIdempotencyKey(ctx)
 	case blog.FieldImportID:
@@ -1992,6 +2273,41 @@ func (m *BlogMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetTakenDown(v)
 		return nil
+	case blog.FieldAudience:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetAudience(v)
+		return nil
+	case blog.FieldUnlisted:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetUnlisted(v)
+		return nil
+	case blog.FieldCommenters:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCommenters(v)
+		return nil
+	case blog.FieldGroupIds:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetGroupIds(v)
+		return nil
+	case blog.FieldConfined:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetConfined(v)
+		return nil
 	case blog.FieldIdempotencyKey:
 		v, ok := value.(string)
 		if !ok {
@@ -2035,6 +2351,12 @@ func (m *BlogMutation) AddedFields() []string {
 	if m.addquote_of_id != nil {
 		fields = append(fields, blog.FieldQuoteOfID)
 	}
+	if m.addaudience != nil {
+		fields = append(fields, blog.FieldAudience)
+	}
+	if m.addcommenters != nil {
+		fields = append(fields, blog.FieldCommenters)
+	}
 	return fields
 }
 
@@ -2057,6 +2379,10 @@ func (m *BlogMutation) AddedField(name string) (ent.Value, bool) {
 		return m.AddedRepostCount()
 	case blog.FieldQuoteOfID:
 		return m.AddedQuoteOfID()
+	case blog.FieldAudience:
+		return m.AddedAudience()
+	case blog.FieldCommenters:
+		return m.AddedCommenters()
 	}
 	return nil, false
 }
@@ -2115,6 +2441,20 @@ func (m *BlogMutation) AddField(name string, value ent.Value) error {
 		}
 		m.AddQuoteOfID(v)
 		return nil
+	case blog.FieldAudience:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddAudience(v)
+		return nil
+	case blog.FieldCommenters:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddCommenters(v)
+		return nil
 	}
 	return fmt.Errorf("unknown Blog numeric field %s", name)
 }
@@ -2137,6 +2477,9 @@ func (m *BlogMutation) ClearedFields() []string {
 	}
 	if m.FieldCleared(blog.FieldMentions) {
 		fields = append(fields, blog.FieldMentions)
+	}
+	if m.FieldCleared(blog.FieldGroupIds) {
+		fields = append(fields, blog.FieldGroupIds)
 	}
 	if m.FieldCleared(blog.FieldIdempotencyKey) {
 		fields = append(fields, blog.FieldIdempotencyKey)
@@ -2172,6 +2515,9 @@ func (m *BlogMutation) ClearField(name string) error {
 		return nil
 	case blog.FieldMentions:
 		m.ClearMentions()
+		return nil
+	case blog.FieldGroupIds:
+		m.ClearGroupIds()
 		return nil
 	case blog.FieldIdempotencyKey:
 		m.ClearIdempotencyKey()
@@ -2231,6 +2577,21 @@ func (m *BlogMutation) ResetField(name string) error {
 		return nil
 	case blog.FieldTakenDown:
 		m.ResetTakenDown()
+		return nil
+	case blog.FieldAudience:
+		m.ResetAudience()
+		return nil
+	case blog.FieldUnlisted:
+		m.ResetUnlisted()
+		return nil
+	case blog.FieldCommenters:
+		m.ResetCommenters()
+		return nil
+	case blog.FieldGroupIds:
+		m.ResetGroupIds()
+		return nil
+	case blog.FieldConfined:
+		m.ResetConfined()
 		return nil
 	case blog.FieldIdempotencyKey:
 		m.ResetIdempotencyKey()
@@ -9261,6 +9622,1815 @@ func (m *FollowRequestMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown FollowRequest edge %s", name)
 }
 
+// GroupMutation represents an operation that mutates the Group nodes in the graph.
+type GroupMutation struct {
+	config
+	op               Op
+	typ              string
+	id               *ident.GroupID
+	creator_id       *ident.UserID
+	addcreator_id    *ident.UserID
+	name             *string
+	description      *string
+	avatar_url       *string
+	metadata         *string
+	is_private       *bool
+	created_at       *clock.Millis
+	addcreated_at    *clock.Millis
+	member_count     *int
+	addmember_count  *int
+	request_count    *int
+	addrequest_count *int
+	deleted          *bool
+	erasing          *bool
+	idempotency_key  *string
+	external_id      *string
+	clearedFields    map[string]struct{}
+	done             bool
+	oldValue         func(context.Context) (*Group, error)
+	predicates       []predicate.Group
+}
+
+var _ ent.Mutation = (*GroupMutation)(nil)
+
+// groupOption allows management of the mutation configuration using functional options.
+type groupOption func(*GroupMutation)
+
+// newGroupMutation creates new mutation for the Group entity.
+func newGroupMutation(c config, op Op, opts ...groupOption) *GroupMutation {
+	m := &GroupMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeGroup,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withGroupID sets the ID field of the mutation.
+func withGroupID(id ident.GroupID) groupOption {
+	return func(m *GroupMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *Group
+		)
+		m.oldValue = func(ctx context.Context) (*Group, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().Group.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withGroup sets the old Group of the mutation.
+func withGroup(node *Group) groupOption {
+	return func(m *GroupMutation) {
+		m.oldValue = func(context.Context) (*Group, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m GroupMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m GroupMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// SetID sets the value of the id field. Note that this
+// operation is only accepted on creation of Group entities.
+func (m *GroupMutation) SetID(id ident.GroupID) {
+	m.id = &id
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *GroupMutation) ID() (id ident.GroupID, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *GroupMutation) IDs(ctx context.Context) ([]ident.GroupID, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []ident.GroupID{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().Group.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetCreatorID sets the "creator_id" field.
+func (m *GroupMutation) SetCreatorID(ii ident.UserID) {
+	m.creator_id = &ii
+	m.addcreator_id = nil
+}
+
+// CreatorID returns the value of the "creator_id" field in the mutation.
+func (m *GroupMutation) CreatorID() (r ident.UserID, exists bool) {
+	v := m.creator_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCreatorID returns the old "creator_id" field's value of the Group entity.
+// If the Group object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *GroupMutation) OldCreatorID(ctx context.Context) (v ident.UserID, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCreatorID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCreatorID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCreatorID: %w", err)
+	}
+	return oldValue.CreatorID, nil
+}
+
+// AddCreatorID adds ii to the "creator_id" field.
+func (m *GroupMutation) AddCreatorID(ii ident.UserID) {
+	if m.addcreator_id != nil {
+		*m.addcreator_id += ii
+	} else {
+		m.addcreator_id = &ii
+	}
+}
+
+// AddedCreatorID returns the value that was added to the "creator_id" field in this mutation.
+func (m *GroupMutation) AddedCreatorID() (r ident.UserID, exists bool) {
+	v := m.addcreator_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetCreatorID resets all changes to the "creator_id" field.
+func (m *GroupMutation) ResetCreatorID() {
+	m.creator_id = nil
+	m.addcreator_id = nil
+}
+
+// SetName sets the "name" field.
+func (m *GroupMutation) SetName(s string) {
+	m.name = &s
+}
+
+// Name returns the value of the "name" field in the mutation.
+func (m *GroupMutation) Name() (r string, exists bool) {
+	v := m.name
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldName returns the old "name" field's value of the Group entity.
+// If the Group object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *GroupMutation) OldName(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldName is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldName requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldName: %w", err)
+	}
+	return oldValue.Name, nil
+}
+
+// ResetName resets all changes to the "name" field.
+func (m *GroupMutation) ResetName() {
+	m.name = nil
+}
+
+// SetDescription sets the "description" field.
+func (m *GroupMutation) SetDescription(s string) {
+	m.description = &s
+}
+
+// Description returns the value of the "description" field in the mutation.
+func (m *GroupMutation) Description() (r string, exists bool) {
+	v := m.description
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldDescription returns the old "description" field's value of the Group entity.
+// If the Group object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *GroupMutation) OldDescription(ctx context.Context) (v *string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldDescription is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldDescription requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldDescription: %w", err)
+	}
+	return oldValue.Description, nil
+}
+
+// ClearDescription clears the value of the "description" field.
+func (m *GroupMutation) ClearDescription() {
+	m.description = nil
+	m.clearedFields[group.FieldDescription] = struct{}{}
+}
+
+// DescriptionCleared returns if the "description" field was cleared in this mutation.
+func (m *GroupMutation) DescriptionCleared() bool {
+	_, ok := m.clearedFields[group.FieldDescription]
+	return ok
+}
+
+// ResetDescription resets all changes to the "description" field.
+func (m *GroupMutation) ResetDescription() {
+	m.description = nil
+	delete(m.clearedFields, group.FieldDescription)
+}
+
+// SetAvatarURL sets the "avatar_url" field.
+func (m *GroupMutation) SetAvatarURL(s string) {
+	m.avatar_url = &s
+}
+
+// AvatarURL returns the value of the "avatar_url" field in the mutation.
+func (m *GroupMutation) AvatarURL() (r string, exists bool) {
+	v := m.avatar_url
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldAvatarURL returns the old "avatar_url" field's value of the Group entity.
+// If the Group object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *GroupMutation) OldAvatarURL(ctx context.Context) (v *string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldAvatarURL is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldAvatarURL requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldAvatarURL: %w", err)
+	}
+	return oldValue.AvatarURL, nil
+}
+
+// ClearAvatarURL clears the value of the "avatar_url" field.
+func (m *GroupMutation) ClearAvatarURL() {
+	m.avatar_url = nil
+	m.clearedFields[group.FieldAvatarURL] = struct{}{}
+}
+
+// AvatarURLCleared returns if the "avatar_url" field was cleared in this mutation.
+func (m *GroupMutation) AvatarURLCleared() bool {
+	_, ok := m.clearedFields[group.FieldAvatarURL]
+	return ok
+}
+
+// ResetAvatarURL resets all changes to the "avatar_url" field.
+func (m *GroupMutation) ResetAvatarURL() {
+	m.avatar_url = nil
+	delete(m.clearedFields, group.FieldAvatarURL)
+}
+
+// SetMetadata sets the "metadata" field.
+func (m *GroupMutation) SetMetadata(s string) {
+	m.metadata = &s
+}
+
+// Metadata returns the value of the "metadata" field in the mutation.
+func (m *GroupMutation) Metadata() (r string, exists bool) {
+	v := m.metadata
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldMetadata returns the old "metadata" field's value of the Group entity.
+// If the Group object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *GroupMutation) OldMetadata(ctx context.Context) (v *string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldMetadata is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldMetadata requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldMetadata: %w", err)
+	}
+	return oldValue.Metadata, nil
+}
+
+// ClearMetadata clears the value of the "metadata" field.
+func (m *GroupMutation) ClearMetadata() {
+	m.metadata = nil
+	m.clearedFields[group.FieldMetadata] = struct{}{}
+}
+
+// MetadataCleared returns if the "metadata" field was cleared in this mutation.
+func (m *GroupMutation) MetadataCleared() bool {
+	_, ok := m.clearedFields[group.FieldMetadata]
+	return ok
+}
+
+// ResetMetadata resets all changes to the "metadata" field.
+func (m *GroupMutation) ResetMetadata() {
+	m.metadata = nil
+	delete(m.clearedFields, group.FieldMetadata)
+}
+
+// SetIsPrivate sets the "is_private" field.
+func (m *GroupMutation) SetIsPrivate(b bool) {
+	m.is_private = &b
+}
+
+// IsPrivate returns the value of the "is_private" field in the mutation.
+func (m *GroupMutation) IsPrivate() (r bool, exists bool) {
+	v := m.is_private
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldIsPrivate returns the old "is_private" field's value of the Group entity.
+// If the Group object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *GroupMutation) OldIsPrivate(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldIsPrivate is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldIsPrivate requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldIsPrivate: %w", err)
+	}
+	return oldValue.IsPrivate, nil
+}
+
+// ResetIsPrivate resets all changes to the "is_private" field.
+func (m *GroupMutation) ResetIsPrivate() {
+	m.is_private = nil
+}
+
+// SetCreatedAt sets the "created_at" field.
+func (m *GroupMutation) SetCreatedAt(c clock.Millis) {
+	m.created_at = &c
+	m.addcreated_at = nil
+}
+
+// CreatedAt returns the value of the "created_at" field in the mutation.
+func (m *GroupMutation) CreatedAt() (r clock.Millis, exists bool) {
+	v := m.created_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCreatedAt returns the old "created_at" field's value of the Group entity.
+// If the Group object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *GroupMutation) OldCreatedAt(ctx context.Context) (v clock.Millis, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCreatedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCreatedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCreatedAt: %w", err)
+	}
+	return oldValue.CreatedAt, nil
+}
+
+// AddCreatedAt adds c to the "created_at" field.
+func (m *GroupMutation) AddCreatedAt(c clock.Millis) {
+	if m.addcreated_at != nil {
+		*m.addcreated_at += c
+	} else {
+		m.addcreated_at = &c
+	}
+}
+
+// AddedCreatedAt returns the value that was added to the "created_at" field in this mutation.
+func (m *GroupMutation) AddedCreatedAt() (r clock.Millis, exists bool) {
+	v := m.addcreated_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetCreatedAt resets all changes to the "created_at" field.
+func (m *GroupMutation) ResetCreatedAt() {
+	m.created_at = nil
+	m.addcreated_at = nil
+}
+
+// SetMemberCount sets the "member_count" field.
+func (m *GroupMutation) SetMemberCount(i int) {
+	m.member_count = &i
+	m.addmember_count = nil
+}
+
+// MemberCount returns the value of the "member_count" field in the mutation.
+func (m *GroupMutation) MemberCount() (r int, exists bool) {
+	v := m.member_count
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldMemberCount returns the old "member_count" field's value of the Group entity.
+// If the Group object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *GroupMutation) OldMemberCount(ctx context.Context) (v int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldMemberCount is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldMemberCount requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldMemberCount: %w", err)
+	}
+	return oldValue.MemberCount, nil
+}
+
+// AddMemberCount adds i to the "member_count" field.
+func (m *GroupMutation) AddMemberCount(i int) {
+	if m.addmember_count != nil {
+		*m.addmember_count += i
+	} else {
+		m.addmember_count = &i
+	}
+}
+
+// AddedMemberCount returns the value that was added to the "member_count" field in this mutation.
+func (m *GroupMutation) AddedMemberCount() (r int, exists bool) {
+	v := m.addmember_count
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetMemberCount resets all changes to the "member_count" field.
+func (m *GroupMutation) ResetMemberCount() {
+	m.member_count = nil
+	m.addmember_count = nil
+}
+
+// SetRequestCount sets the "request_count" field.
+func (m *GroupMutation) SetRequestCount(i int) {
+	m.request_count = &i
+	m.addrequest_count = nil
+}
+
+// RequestCount returns the value of the "request_count" field in the mutation.
+func (m *GroupMutation) RequestCount() (r int, exists bool) {
+	v := m.request_count
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldRequestCount returns the old "request_count" field's value of the Group entity.
+// If the Group object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *GroupMutation) OldRequestCount(ctx context.Context) (v int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldRequestCount is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldRequestCount requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldRequestCount: %w", err)
+	}
+	return oldValue.RequestCount, nil
+}
+
+// AddRequestCount adds i to the "request_count" field.
+func (m *GroupMutation) AddRequestCount(i int) {
+	if m.addrequest_count != nil {
+		*m.addrequest_count += i
+	} else {
+		m.addrequest_count = &i
+	}
+}
+
+// AddedRequestCount returns the value that was added to the "request_count" field in this mutation.
+func (m *GroupMutation) AddedRequestCount() (r int, exists bool) {
+	v := m.addrequest_count
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetRequestCount resets all changes to the "request_count" field.
+func (m *GroupMutation) ResetRequestCount() {
+	m.request_count = nil
+	m.addrequest_count = nil
+}
+
+// SetDeleted sets the "deleted" field.
+func (m *GroupMutation) SetDeleted(b bool) {
+	m.deleted = &b
+}
+
+// Deleted returns the value of the "deleted" field in the mutation.
+func (m *GroupMutation) Deleted() (r bool, exists bool) {
+	v := m.deleted
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldDeleted returns the old "deleted" field's value of the Group entity.
+// If the Group object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *GroupMutation) OldDeleted(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldDeleted is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldDeleted requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldDeleted: %w", err)
+	}
+	return oldValue.Deleted, nil
+}
+
+// ResetDeleted resets all changes to the "deleted" field.
+func (m *GroupMutation) ResetDeleted() {
+	m.deleted = nil
+}
+
+// SetErasing sets the "erasing" field.
+func (m *GroupMutation) SetErasing(b bool) {
+	m.erasing = &b
+}
+
+// Erasing returns the value of the "erasing" field in the mutation.
+func (m *GroupMutation) Erasing() (r bool, exists bool) {
+	v := m.erasing
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldErasing returns the old "erasing" field's value of the Group entity.
+// If the Group object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *GroupMutation) OldErasing(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldErasing is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldErasing requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldErasing: %w", err)
+	}
+	return oldValue.Erasing, nil
+}
+
+// ResetErasing resets all changes to the "erasing" field.
+func (m *GroupMutation) ResetErasing() {
+	m.erasing = nil
+}
+
+// SetIdempotencyKey sets the "idempotency_key" field.
+func (m *GroupMutation) SetIdempotencyKey(s string) {
+	m.idempotency_key = &s
+}
+
+// IdempotencyKey returns the value of the "idempotency_key" field in the mutation.
+func (m *GroupMutation) IdempotencyKey() (r string, exists bool) {
+	v := m.idempotency_key
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldIdempotencyKey returns the old "idempotency_key" field's value of the Group entity.
+// If the Group object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *GroupMutation) OldIdempotencyKey(ctx context.Context) (v *string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldIdempotencyKey is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldIdempotencyKey requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldIdempotencyKey: %w", err)
+	}
+	return oldValue.IdempotencyKey, nil
+}
+
+// ClearIdempotencyKey clears the value of the "idempotency_key" field.
+func (m *GroupMutation) ClearIdempotencyKey() {
+	m.idempotency_key = nil
+	m.clearedFields[group.FieldIdempotencyKey] = struct{}{}
+}
+
+// IdempotencyKeyCleared returns if the "idempotency_key" field was cleared in this mutation.
+func (m *GroupMutation) IdempotencyKeyCleared() bool {
+	_, ok := m.clearedFields[group.FieldIdempotencyKey]
+	return ok
+}
+
+// ResetIdempotencyKey resets all changes to the "idempotency_key" field.
+func (m *GroupMutation) ResetIdempotencyKey() {
+	m.idempotency_key = nil
+	delete(m.clearedFields, group.FieldIdempotencyKey)
+}
+
+// SetExternalID sets the "external_id" field.
+func (m *GroupMutation) SetExternalID(s string) {
+	m.external_id = &s
+}
+
+// ExternalID returns the value of the "external_id" field in the mutation.
+func (m *GroupMutation) ExternalID() (r string, exists bool) {
+	v := m.external_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldExternalID returns the old "external_id" field's value of the Group entity.
+// If the Group object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *GroupMutation) OldExternalID(ctx context.Context) (v *string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldExternalID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldExternalID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldExternalID: %w", err)
+	}
+	return oldValue.ExternalID, nil
+}
+
+// ClearExternalID clears the value of the "external_id" field.
+func (m *GroupMutation) ClearExternalID() {
+	m.external_id = nil
+	m.clearedFields[group.FieldExternalID] = struct{}{}
+}
+
+// ExternalIDCleared returns if the "external_id" field was cleared in this mutation.
+func (m *GroupMutation) ExternalIDCleared() bool {
+	_, ok := m.clearedFields[group.FieldExternalID]
+	return ok
+}
+
+// ResetExternalID resets all changes to the "external_id" field.
+func (m *GroupMutation) ResetExternalID() {
+	m.external_id = nil
+	delete(m.clearedFields, group.FieldExternalID)
+}
+
+// Where appends a list predicates to the GroupMutation builder.
+func (m *GroupMutation) Where(ps ...predicate.Group) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the GroupMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *GroupMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.Group, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *GroupMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *GroupMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (Group).
+func (m *GroupMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *GroupMutation) Fields() []string {
+	fields := make([]string, 0, 13)
+	if m.creator_id != nil {
+		fields = append(fields, group.FieldCreatorID)
+	}
+	if m.name != nil {
+		fields = append(fields, group.FieldName)
+	}
+	if m.description != nil {
+		fields = append(fields, group.FieldDescription)
+	}
+	if m.avatar_url != nil {
+		fields = append(fields, group.FieldAvatarURL)
+	}
+	if m.metadata != nil {
+		fields = append(fields, group.FieldMetadata)
+	}
+	if m.is_private != nil {
+		fields = append(fields, group.FieldIsPrivate)
+	}
+	if m.created_at != nil {
+		fields = append(fields, group.FieldCreatedAt)
+	}
+	if m.member_count != nil {
+		fields = append(fields, group.FieldMemberCount)
+	}
+	if m.request_count != nil {
+		fields = append(fields, group.FieldRequestCount)
+	}
+	if m.deleted != nil {
+		fields = append(fields, group.FieldDeleted)
+	}
+	if m.erasing != nil {
+		fields = append(fields, group.FieldErasing)
+	}
+	if m.idempotency_key != nil {
+		fields = append(fields, group.FieldIdempotencyKey)
+	}
+	if m.external_id != nil {
+		fields = append(fields, group.FieldExternalID)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *GroupMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case group.FieldCreatorID:
+		return m.CreatorID()
+	case group.FieldName:
+		return m.Name()
+	case group.FieldDescription:
+		return m.Description()
+	case group.FieldAvatarURL:
+		return m.AvatarURL()
+	case group.FieldMetadata:
+		return m.Metadata()
+	case group.FieldIsPrivate:
+		return m.IsPrivate()
+	case group.FieldCreatedAt:
+		return m.CreatedAt()
+	case group.FieldMemberCount:
+		return m.MemberCount()
+	case group.FieldRequestCount:
+		return m.RequestCount()
+	case group.FieldDeleted:
+		return m.Deleted()
+	case group.FieldErasing:
+		return m.Erasing()
+	case group.FieldIdempotencyKey:
+		return m.IdempotencyKey()
+	case group.FieldExternalID:
+		return m.ExternalID()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *GroupMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case group.FieldCreatorID:
+		return m.OldCreatorID(ctx)
+	case group.FieldName:
+		return m.OldName(ctx)
+	case group.FieldDescription:
+		return m.OldDescription(ctx)
+	case group.FieldAvatarURL:
+		return m.OldAvatarURL(ctx)
+	case group.FieldMetadata:
+		return m.OldMetadata(ctx)
+	case group.FieldIsPrivate:
+		return m.OldIsPrivate(ctx)
+	case group.FieldCreatedAt:
+		return m.OldCreatedAt(ctx)
+	case group.FieldMemberCount:
+		return m.OldMemberCount(ctx)
+	case group.FieldRequestCount:
+		return m.OldRequestCount(ctx)
+	case group.FieldDeleted:
+		return m.OldDeleted(ctx)
+	case group.FieldErasing:
+		return m.OldErasing(ctx)
+	case group.FieldIdempotencyKey:
+		return m.OldIdempotencyKey(ctx)
+	case group.FieldExternalID:
+		return m.OldExternalID(ctx)
+	}
+	return nil, fmt.Errorf("unknown Group field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *GroupMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case group.FieldCreatorID:
+		v, ok := value.(ident.UserID)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCreatorID(v)
+		return nil
+	case group.FieldName:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetName(v)
+		return nil
+	case group.FieldDescription:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetDescription(v)
+		return nil
+	case group.FieldAvatarURL:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetAvatarURL(v)
+		return nil
+	case group.FieldMetadata:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetMetadata(v)
+		return nil
+	case group.FieldIsPrivate:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetIsPrivate(v)
+		return nil
+	case group.FieldCreatedAt:
+		v, ok := value.(clock.Millis)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCreatedAt(v)
+		return nil
+	case group.FieldMemberCount:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetMemberCount(v)
+		return nil
+	case group.FieldRequestCount:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetRequestCount(v)
+		return nil
+	case group.FieldDeleted:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetDeleted(v)
+		return nil
+	case group.FieldErasing:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetErasing(v)
+		return nil
+	case group.FieldIdempotencyKey:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetIdempotencyKey(v)
+		return nil
+	case group.FieldExternalID:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetExternalID(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Group field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *GroupMutation) AddedFields() []string {
+	var fields []string
+	if m.addcreator_id != nil {
+		fields = append(fields, group.FieldCreatorID)
+	}
+	if m.addcreated_at != nil {
+		fields = append(fields, group.FieldCreatedAt)
+	}
+	if m.addmember_count != nil {
+		fields = append(fields, group.FieldMemberCount)
+	}
+	if m.addrequest_count != nil {
+		fields = append(fields, group.FieldRequestCount)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *GroupMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case group.FieldCreatorID:
+		return m.AddedCreatorID()
+	case group.FieldCreatedAt:
+		return m.AddedCreatedAt()
+	case group.FieldMemberCount:
+		return m.AddedMemberCount()
+	case group.FieldRequestCount:
+		return m.AddedRequestCount()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *GroupMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case group.FieldCreatorID:
+		v, ok := value.(ident.UserID)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddCreatorID(v)
+		return nil
+	case group.FieldCreatedAt:
+		v, ok := value.(clock.Millis)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddCreatedAt(v)
+		return nil
+	case group.FieldMemberCount:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddMemberCount(v)
+		return nil
+	case group.FieldRequestCount:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddRequestCount(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Group numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *GroupMutation) ClearedFields() []string {
+	var fields []string
+	if m.FieldCleared(group.FieldDescription) {
+		fields = append(fields, group.FieldDescription)
+	}
+	if m.FieldCleared(group.FieldAvatarURL) {
+		fields = append(fields, group.FieldAvatarURL)
+	}
+	if m.FieldCleared(group.FieldMetadata) {
+		fields = append(fields, group.FieldMetadata)
+	}
+	if m.FieldCleared(group.FieldIdempotencyKey) {
+		fields = append(fields, group.FieldIdempotencyKey)
+	}
+	if m.FieldCleared(group.FieldExternalID) {
+		fields = append(fields, group.FieldExternalID)
+	}
+	return fields
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *GroupMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *GroupMutation) ClearField(name string) error {
+	switch name {
+	case group.FieldDescription:
+		m.ClearDescription()
+		return nil
+	case group.FieldAvatarURL:
+		m.ClearAvatarURL()
+		return nil
+	case group.FieldMetadata:
+		m.ClearMetadata()
+		return nil
+	case group.FieldIdempotencyKey:
+		m.ClearIdempotencyKey()
+		return nil
+	case group.FieldExternalID:
+		m.ClearExternalID()
+		return nil
+	}
+	return fmt.Errorf("unknown Group nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *GroupMutation) ResetField(name string) error {
+	switch name {
+	case group.FieldCreatorID:
+		m.ResetCreatorID()
+		return nil
+	case group.FieldName:
+		m.ResetName()
+		return nil
+	case group.FieldDescription:
+		m.ResetDescription()
+		return nil
+	case group.FieldAvatarURL:
+		m.ResetAvatarURL()
+		return nil
+	case group.FieldMetadata:
+		m.ResetMetadata()
+		return nil
+	case group.FieldIsPrivate:
+		m.ResetIsPrivate()
+		return nil
+	case group.FieldCreatedAt:
+		m.ResetCreatedAt()
+		return nil
+	case group.FieldMemberCount:
+		m.ResetMemberCount()
+		return nil
+	case group.FieldRequestCount:
+		m.ResetRequestCount()
+		return nil
+	case group.FieldDeleted:
+		m.ResetDeleted()
+		return nil
+	case group.FieldErasing:
+		m.ResetErasing()
+		return nil
+	case group.FieldIdempotencyKey:
+		m.ResetIdempotencyKey()
+		return nil
+	case group.FieldExternalID:
+		m.ResetExternalID()
+		return nil
+	}
+	return fmt.Errorf("unknown Group field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *GroupMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *GroupMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *GroupMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *GroupMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *GroupMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *GroupMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *GroupMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown Group unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *GroupMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown Group edge %s", name)
+}
+
+// GroupEntryMutation represents an operation that mutates the GroupEntry nodes in the graph.
+type GroupEntryMutation struct {
+	config
+	op            Op
+	typ           string
+	id            *int64
+	group_id      *ident.GroupID
+	addgroup_id   *ident.GroupID
+	blog_id       *ident.BlogID
+	addblog_id    *ident.BlogID
+	created_at    *clock.Millis
+	addcreated_at *clock.Millis
+	removed       *bool
+	clearedFields map[string]struct{}
+	done          bool
+	oldValue      func(context.Context) (*GroupEntry, error)
+	predicates    []predicate.GroupEntry
+}
+
+var _ ent.Mutation = (*GroupEntryMutation)(nil)
+
+// groupentryOption allows management of the mutation configuration using functional options.
+type groupentryOption func(*GroupEntryMutation)
+
+// newGroupEntryMutation creates new mutation for the GroupEntry entity.
+func newGroupEntryMutation(c config, op Op, opts ...groupentryOption) *GroupEntryMutation {
+	m := &GroupEntryMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeGroupEntry,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withGroupEntryID sets the ID field of the mutation.
+func withGroupEntryID(id int64) groupentryOption {
+	return func(m *GroupEntryMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *GroupEntry
+		)
+		m.oldValue = func(ctx context.Context) (*GroupEntry, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().GroupEntry.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withGroupEntry sets the old GroupEntry of the mutation.
+func withGroupEntry(node *GroupEntry) groupentryOption {
+	return func(m *GroupEntryMutation) {
+		m.oldValue = func(context.Context) (*GroupEntry, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m GroupEntryMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m GroupEntryMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// SetID sets the value of the id field. Note that this
+// operation is only accepted on creation of GroupEntry entities.
+func (m *GroupEntryMutation) SetID(id int64) {
+	m.id = &id
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *GroupEntryMutation) ID() (id int64, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *GroupEntryMutation) IDs(ctx context.Context) ([]int64, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int64{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().GroupEntry.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetGroupID sets the "group_id" field.
+func (m *GroupEntryMutation) SetGroupID(ii ident.GroupID) {
+	m.group_id = &ii
+	m.addgroup_id = nil
+}
+
+// GroupID returns the value of the "group_id" field in the mutation.
+func (m *GroupEntryMutation) GroupID() (r ident.GroupID, exists bool) {
+	v := m.group_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldGroupID returns the old "group_id" field's value of the GroupEntry entity.
+// If the GroupEntry object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *GroupEntryMutation) OldGroupID(ctx context.Context) (v ident.GroupID, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldGroupID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldGroupID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldGroupID: %w", err)
+	}
+	return oldValue.GroupID, nil
+}
+
+// AddGroupID adds ii to the "group_id" field.
+func (m *GroupEntryMutation) AddGroupID(ii ident.GroupID) {
+	if m.addgroup_id != nil {
+		*m.addgroup_id += ii
+	} else {
+		m.addgroup_id = &ii
+	}
+}
+
+// AddedGroupID returns the value that was added to the "group_id" field in this mutation.
+func (m *GroupEntryMutation) AddedGroupID() (r ident.GroupID, exists bool) {
+	v := m.addgroup_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetGroupID resets all changes to the "group_id" field.
+func (m *GroupEntryMutation) ResetGroupID() {
+	m.group_id = nil
+	m.addgroup_id = nil
+}
+
+// SetBlogID sets the "blog_id" field.
+func (m *GroupEntryMutation) SetBlogID(ii ident.BlogID) {
+	m.blog_id = &ii
+	m.addblog_id = nil
+}
+
+// BlogID returns the value of the "blog_id" field in the mutation.
+func (m *GroupEntryMutation) BlogID() (r ident.BlogID, exists bool) {
+	v := m.blog_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldBlogID returns the old "blog_id" field's value of the GroupEntry entity.
+// If the GroupEntry object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *GroupEntryMutation) OldBlogID(ctx context.Context) (v ident.BlogID, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldBlogID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldBlogID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldBlogID: %w", err)
+	}
+	return oldValue.BlogID, nil
+}
+
+// AddBlogID adds ii to the "blog_id" field.
+func (m *GroupEntryMutation) AddBlogID(ii ident.BlogID) {
+	if m.addblog_id != nil {
+		*m.addblog_id += ii
+	} else {
+		m.addblog_id = &ii
+	}
+}
+
+// AddedBlogID returns the value that was added to the "blog_id" field in this mutation.
+func (m *GroupEntryMutation) AddedBlogID() (r ident.BlogID, exists bool) {
+	v := m.addblog_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetBlogID resets all changes to the "blog_id" field.
+func (m *GroupEntryMutation) ResetBlogID() {
+	m.blog_id = nil
+	m.addblog_id = nil
+}
+
+// SetCreatedAt sets the "created_at" field.
+func (m *GroupEntryMutation) SetCreatedAt(c clock.Millis) {
+	m.created_at = &c
+	m.addcreated_at = nil
+}
+
+// CreatedAt returns the value of the "created_at" field in the mutation.
+func (m *GroupEntryMutation) CreatedAt() (r clock.Millis, exists bool) {
+	v := m.created_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCreatedAt returns the old "created_at" field's value of the GroupEntry entity.
+// If the GroupEntry object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *GroupEntryMutation) OldCreatedAt(ctx context.Context) (v clock.Millis, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCreatedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCreatedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCreatedAt: %w", err)
+	}
+	return oldValue.CreatedAt, nil
+}
+
+// AddCreatedAt adds c to the "created_at" field.
+func (m *GroupEntryMutation) AddCreatedAt(c clock.Millis) {
+	if m.addcreated_at != nil {
+		*m.addcreated_at += c
+	} else {
+		m.addcreated_at = &c
+	}
+}
+
+// AddedCreatedAt returns the value that was added to the "created_at" field in this mutation.
+func (m *GroupEntryMutation) AddedCreatedAt() (r clock.Millis, exists bool) {
+	v := m.addcreated_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetCreatedAt resets all changes to the "created_at" field.
+func (m *GroupEntryMutation) ResetCreatedAt() {
+	m.created_at = nil
+	m.addcreated_at = nil
+}
+
+// SetRemoved sets the "removed" field.
+func (m *GroupEntryMutation) SetRemoved(b bool) {
+	m.removed = &b
+}
+
+// Removed returns the value of the "removed" field in the mutation.
+func (m *GroupEntryMutation) Removed() (r bool, exists bool) {
+	v := m.removed
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldRemoved returns the old "removed" field's value of the GroupEntry entity.
+// If the GroupEntry object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *GroupEntryMutation) OldRemoved(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldRemoved is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldRemoved requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldRemoved: %w", err)
+	}
+	return oldValue.Removed, nil
+}
+
+// ResetRemoved resets all changes to the "removed" field.
+func (m *GroupEntryMutation) ResetRemoved() {
+	m.removed = nil
+}
+
+// Where appends a list predicates to the GroupEntryMutation builder.
+func (m *GroupEntryMutation) Where(ps ...predicate.GroupEntry) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the GroupEntryMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *GroupEntryMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.GroupEntry, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *GroupEntryMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *GroupEntryMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (GroupEntry).
+func (m *GroupEntryMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *GroupEntryMutation) Fields() []string {
+	fields := make([]string, 0, 4)
+	if m.group_id != nil {
+		fields = append(fields, groupentry.FieldGroupID)
+	}
+	if m.blog_id != nil {
+		fields = append(fields, groupentry.FieldBlogID)
+	}
+	if m.created_at != nil {
+		fields = append(fields, groupentry.FieldCreatedAt)
+	}
+	if m.removed != nil {
+		fields = append(fields, groupentry.FieldRemoved)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *GroupEntryMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case groupentry.FieldGroupID:
+		return m.GroupID()
+	case groupentry.FieldBlogID:
+		return m.BlogID()
+	case groupentry.FieldCreatedAt:
+		return m.CreatedAt()
+	case groupentry.FieldRemoved:
+		return m.Removed()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *GroupEntryMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case groupentry.FieldGroupID:
+		return m.OldGroupID(ctx)
+	case groupentry.FieldBlogID:
+		return m.OldBlogID(ctx)
+	case groupentry.FieldCreatedAt:
+		return m.OldCreatedAt(ctx)
+	case groupentry.FieldRemoved:
+		return m.OldRemoved(ctx)
+	}
+	return nil, fmt.Errorf("unknown GroupEntry field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *GroupEntryMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case groupentry.FieldGroupID:
+		v, ok := value.(ident.GroupID)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetGroupID(v)
+		return nil
+	case groupentry.FieldBlogID:
+		v, ok := value.(ident.BlogID)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetBlogID(v)
+		return nil
+	case groupentry.FieldCreatedAt:
+		v, ok := value.(clock.Millis)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCreatedAt(v)
+		return nil
+	case groupentry.FieldRemoved:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetRemoved(v)
+		return nil
+	}
+	return fmt.Errorf("unknown GroupEntry field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *GroupEntryMutation) AddedFields() []string {
+	var fields []string
+	if m.addgroup_id != nil {
+		fields = append(fields, groupentry.FieldGroupID)
+	}
+	if m.addblog_id != nil {
+		fields = append(fields, groupentry.FieldBlogID)
+	}
+	if m.addcreated_at != nil {
+		fields = append(fields, groupentry.FieldCreatedAt)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *GroupEntryMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case groupentry.FieldGroupID:
+		return m.AddedGroupID()
+	case groupentry.FieldBlogID:
+		return m.AddedBlogID()
+	case groupentry.FieldCreatedAt:
+		return m.AddedCreatedAt()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *GroupEntryMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case groupentry.FieldGroupID:
+		v, ok := value.(ident.GroupID)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddGroupID(v)
+		return nil
+	case groupentry.FieldBlogID:
+		v, ok := value.(ident.BlogID)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddBlogID(v)
+		return nil
+	case groupentry.FieldCreatedAt:
+		v, ok := value.(clock.Millis)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddCreatedAt(v)
+		return nil
+	}
+	return fmt.Errorf("unknown GroupEntry numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *GroupEntryMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *GroupEntryMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *GroupEntryMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown GroupEntry nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *GroupEntryMutation) ResetField(name string) error {
+	switch name {
+	case groupentry.FieldGroupID:
+		m.ResetGroupID()
+		return nil
+	case groupentry.FieldBlogID:
+		m.ResetBlogID()
+		return nil
+	case groupentry.FieldCreatedAt:
+		m.ResetCreatedAt()
+		return nil
+	case groupentry.FieldRemoved:
+		m.ResetRemoved()
+		return nil
+	}
+	return fmt.Errorf("unknown GroupEntry field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *GroupEntryMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *GroupEntryMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *GroupEntryMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *GroupEntryMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *GroupEntryMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *GroupEntryMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *GroupEntryMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown GroupEntry unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *GroupEntryMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown GroupEntry edge %s", name)
+}
+
 // HideMutation represents an operation that mutates the Hide nodes in the graph.
 type HideMutation struct {
 	config
@@ -12058,6 +14228,602 @@ func (m *MailboxMutation) ClearEdge(name string) error {
 // It returns an error if the edge is not defined in the schema.
 func (m *MailboxMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown Mailbox edge %s", name)
+}
+
+// MembershipMutation represents an operation that mutates the Membership nodes in the graph.
+type MembershipMutation struct {
+	config
+	op            Op
+	typ           string
+	id            *int64
+	user_id       *ident.UserID
+	adduser_id    *ident.UserID
+	group_id      *ident.GroupID
+	addgroup_id   *ident.GroupID
+	role          *string
+	created_at    *clock.Millis
+	addcreated_at *clock.Millis
+	clearedFields map[string]struct{}
+	done          bool
+	oldValue      func(context.Context) (*Membership, error)
+	predicates    []predicate.Membership
+}
+
+var _ ent.Mutation = (*MembershipMutation)(nil)
+
+// membershipOption allows management of the mutation configuration using functional options.
+type membershipOption func(*MembershipMutation)
+
+// newMembershipMutation creates new mutation for the Membership entity.
+func newMembershipMutation(c config, op Op, opts ...membershipOption) *MembershipMutation {
+	m := &MembershipMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeMembership,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withMembershipID sets the ID field of the mutation.
+func withMembershipID(id int64) membershipOption {
+	return func(m *MembershipMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *Membership
+		)
+		m.oldValue = func(ctx context.Context) (*Membership, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().Membership.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withMembership sets the old Membership of the mutation.
+func withMembership(node *Membership) membershipOption {
+	return func(m *MembershipMutation) {
+		m.oldValue = func(context.Context) (*Membership, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m MembershipMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m MembershipMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// SetID sets the value of the id field. Note that this
+// operation is only accepted on creation of Membership entities.
+func (m *MembershipMutation) SetID(id int64) {
+	m.id = &id
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *MembershipMutation) ID() (id int64, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *MembershipMutation) IDs(ctx context.Context) ([]int64, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int64{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().Membership.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetUserID sets the "user_id" field.
+func (m *MembershipMutation) SetUserID(ii ident.UserID) {
+	m.user_id = &ii
+	m.adduser_id = nil
+}
+
+// UserID returns the value of the "user_id" field in the mutation.
+func (m *MembershipMutation) UserID() (r ident.UserID, exists bool) {
+	v := m.user_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldUserID returns the old "user_id" field's value of the Membership entity.
+// If the Membership object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *MembershipMutation) OldUserID(ctx context.Context) (v ident.UserID, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldUserID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldUserID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldUserID: %w", err)
+	}
+	return oldValue.UserID, nil
+}
+
+// AddUserID adds ii to the "user_id" field.
+func (m *MembershipMutation) AddUserID(ii ident.UserID) {
+	if m.adduser_id != nil {
+		*m.adduser_id += ii
+	} else {
+		m.adduser_id = &ii
+	}
+}
+
+// AddedUserID returns the value that was added to the "user_id" field in this mutation.
+func (m *MembershipMutation) AddedUserID() (r ident.UserID, exists bool) {
+	v := m.adduser_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetUserID resets all changes to the "user_id" field.
+func (m *MembershipMutation) ResetUserID() {
+	m.user_id = nil
+	m.adduser_id = nil
+}
+
+// SetGroupID sets the "group_id" field.
+func (m *MembershipMutation) SetGroupID(ii ident.GroupID) {
+	m.group_id = &ii
+	m.addgroup_id = nil
+}
+
+// GroupID returns the value of the "group_id" field in the mutation.
+func (m *MembershipMutation) GroupID() (r ident.GroupID, exists bool) {
+	v := m.group_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldGroupID returns the old "group_id" field's value of the Membership entity.
+// If the Membership object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *MembershipMutation) OldGroupID(ctx context.Context) (v ident.GroupID, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldGroupID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldGroupID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldGroupID: %w", err)
+	}
+	return oldValue.GroupID, nil
+}
+
+// AddGroupID adds ii to the "group_id" field.
+func (m *MembershipMutation) AddGroupID(ii ident.GroupID) {
+	if m.addgroup_id != nil {
+		*m.addgroup_id += ii
+	} else {
+		m.addgroup_id = &ii
+	}
+}
+
+// AddedGroupID returns the value that was added to the "group_id" field in this mutation.
+func (m *MembershipMutation) AddedGroupID() (r ident.GroupID, exists bool) {
+	v := m.addgroup_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetGroupID resets all changes to the "group_id" field.
+func (m *MembershipMutation) ResetGroupID() {
+	m.group_id = nil
+	m.addgroup_id = nil
+}
+
+// SetRole sets the "role" field.
+func (m *MembershipMutation) SetRole(s string) {
+	m.role = &s
+}
+
+// Role returns the value of the "role" field in the mutation.
+func (m *MembershipMutation) Role() (r string, exists bool) {
+	v := m.role
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldRole returns the old "role" field's value of the Membership entity.
+// If the Membership object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *MembershipMutation) OldRole(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldRole is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldRole requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldRole: %w", err)
+	}
+	return oldValue.Role, nil
+}
+
+// ResetRole resets all changes to the "role" field.
+func (m *MembershipMutation) ResetRole() {
+	m.role = nil
+}
+
+// SetCreatedAt sets the "created_at" field.
+func (m *MembershipMutation) SetCreatedAt(c clock.Millis) {
+	m.created_at = &c
+	m.addcreated_at = nil
+}
+
+// CreatedAt returns the value of the "created_at" field in the mutation.
+func (m *MembershipMutation) CreatedAt() (r clock.Millis, exists bool) {
+	v := m.created_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCreatedAt returns the old "created_at" field's value of the Membership entity.
+// If the Membership object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *MembershipMutation) OldCreatedAt(ctx context.Context) (v clock.Millis, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCreatedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCreatedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCreatedAt: %w", err)
+	}
+	return oldValue.CreatedAt, nil
+}
+
+// AddCreatedAt adds c to the "created_at" field.
+func (m *MembershipMutation) AddCreatedAt(c clock.Millis) {
+	if m.addcreated_at != nil {
+		*m.addcreated_at += c
+	} else {
+		m.addcreated_at = &c
+	}
+}
+
+// AddedCreatedAt returns the value that was added to the "created_at" field in this mutation.
+func (m *MembershipMutation) AddedCreatedAt() (r clock.Millis, exists bool) {
+	v := m.addcreated_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetCreatedAt resets all changes to the "created_at" field.
+func (m *MembershipMutation) ResetCreatedAt() {
+	m.created_at = nil
+	m.addcreated_at = nil
+}
+
+// Where appends a list predicates to the MembershipMutation builder.
+func (m *MembershipMutation) Where(ps ...predicate.Membership) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the MembershipMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *MembershipMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.Membership, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *MembershipMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *MembershipMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (Membership).
+func (m *MembershipMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *MembershipMutation) Fields() []string {
+	fields := make([]string, 0, 4)
+	if m.user_id != nil {
+		fields = append(fields, membership.FieldUserID)
+	}
+	if m.group_id != nil {
+		fields = append(fields, membership.FieldGroupID)
+	}
+	if m.role != nil {
+		fields = append(fields, membership.FieldRole)
+	}
+	if m.created_at != nil {
+		fields = append(fields, membership.FieldCreatedAt)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *MembershipMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case membership.FieldUserID:
+		return m.UserID()
+	case membership.FieldGroupID:
+		return m.GroupID()
+	case membership.FieldRole:
+		return m.Role()
+	case membership.FieldCreatedAt:
+		return m.CreatedAt()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *MembershipMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case membership.FieldUserID:
+		return m.OldUserID(ctx)
+	case membership.FieldGroupID:
+		return m.OldGroupID(ctx)
+	case membership.FieldRole:
+		return m.OldRole(ctx)
+	case membership.FieldCreatedAt:
+		return m.OldCreatedAt(ctx)
+	}
+	return nil, fmt.Errorf("unknown Membership field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *MembershipMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case membership.FieldUserID:
+		v, ok := value.(ident.UserID)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetUserID(v)
+		return nil
+	case membership.FieldGroupID:
+		v, ok := value.(ident.GroupID)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetGroupID(v)
+		return nil
+	case membership.FieldRole:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetRole(v)
+		return nil
+	case membership.FieldCreatedAt:
+		v, ok := value.(clock.Millis)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCreatedAt(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Membership field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *MembershipMutation) AddedFields() []string {
+	var fields []string
+	if m.adduser_id != nil {
+		fields = append(fields, membership.FieldUserID)
+	}
+	if m.addgroup_id != nil {
+		fields = append(fields, membership.FieldGroupID)
+	}
+	if m.addcreated_at != nil {
+		fields = append(fields, membership.FieldCreatedAt)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *MembershipMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case membership.FieldUserID:
+		return m.AddedUserID()
+	case membership.FieldGroupID:
+		return m.AddedGroupID()
+	case membership.FieldCreatedAt:
+		return m.AddedCreatedAt()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *MembershipMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case membership.FieldUserID:
+		v, ok := value.(ident.UserID)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddUserID(v)
+		return nil
+	case membership.FieldGroupID:
+		v, ok := value.(ident.GroupID)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddGroupID(v)
+		return nil
+	case membership.FieldCreatedAt:
+		v, ok := value.(clock.Millis)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddCreatedAt(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Membership numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *MembershipMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *MembershipMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *MembershipMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown Membership nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *MembershipMutation) ResetField(name string) error {
+	switch name {
+	case membership.FieldUserID:
+		m.ResetUserID()
+		return nil
+	case membership.FieldGroupID:
+		m.ResetGroupID()
+		return nil
+	case membership.FieldRole:
+		m.ResetRole()
+		return nil
+	case membership.FieldCreatedAt:
+		m.ResetCreatedAt()
+		return nil
+	}
+	return fmt.Errorf("unknown Membership field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *MembershipMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *MembershipMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *MembershipMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *MembershipMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *MembershipMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *MembershipMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *MembershipMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown Membership unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *MembershipMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown Membership edge %s", name)
 }
 
 // MuteMutation represents an operation that mutates the Mute nodes in the graph.
@@ -18228,6 +20994,10 @@ type UserMutation struct {
 	addrequester_count   *int
 	blog_count           *int
 	addblog_count        *int
+	unlisted_count       *int
+	addunlisted_count    *int
+	membership_count     *int
+	addmembership_count  *int
 	following_version    *int64
 	addfollowing_version *int64
 	followers_version    *int64
@@ -19346,6 +22116,118 @@ func (m *UserMutation) ResetBlogCount() {
 	m.addblog_count = nil
 }
 
+// SetUnlistedCount sets the "unlisted_count" field.
+func (m *UserMutation) SetUnlistedCount(i int) {
+	m.unlisted_count = &i
+	m.addunlisted_count = nil
+}
+
+// UnlistedCount returns the value of the "unlisted_count" field in the mutation.
+func (m *UserMutation) UnlistedCount() (r int, exists bool) {
+	v := m.unlisted_count
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldUnlistedCount returns the old "unlisted_count" field's value of the User entity.
+// If the User object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *UserMutation) OldUnlistedCount(ctx context.Context) (v int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldUnlistedCount is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldUnlistedCount requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldUnlistedCount: %w", err)
+	}
+	return oldValue.UnlistedCount, nil
+}
+
+// AddUnlistedCount adds i to the "unlisted_count" field.
+func (m *UserMutation) AddUnlistedCount(i int) {
+	if m.addunlisted_count != nil {
+		*m.addunlisted_count += i
+	} else {
+		m.addunlisted_count = &i
+	}
+}
+
+// AddedUnlistedCount returns the value that was added to the "unlisted_count" field in this mutation.
+func (m *UserMutation) AddedUnlistedCount() (r int, exists bool) {
+	v := m.addunlisted_count
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetUnlistedCount resets all changes to the "unlisted_count" field.
+func (m *UserMutation) ResetUnlistedCount() {
+	m.unlisted_count = nil
+	m.addunlisted_count = nil
+}
+
+// SetMembershipCount sets the "membership_count" field.
+func (m *UserMutation) SetMembershipCount(i int) {
+	m.membership_count = &i
+	m.addmembership_count = nil
+}
+
+// MembershipCount returns the value of the "membership_count" field in the mutation.
+func (m *UserMutation) MembershipCount() (r int, exists bool) {
+	v := m.membership_count
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldMembershipCount returns the old "membership_count" field's value of the User entity.
+// If the User object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *UserMutation) OldMembershipCount(ctx context.Context) (v int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldMembershipCount is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldMembershipCount requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldMembershipCount: %w", err)
+	}
+	return oldValue.MembershipCount, nil
+}
+
+// AddMembershipCount adds i to the "membership_count" field.
+func (m *UserMutation) AddMembershipCount(i int) {
+	if m.addmembership_count != nil {
+		*m.addmembership_count += i
+	} else {
+		m.addmembership_count = &i
+	}
+}
+
+// AddedMembershipCount returns the value that was added to the "membership_count" field in this mutation.
+func (m *UserMutation) AddedMembershipCount() (r int, exists bool) {
+	v := m.addmembership_count
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetMembershipCount resets all changes to the "membership_count" field.
+func (m *UserMutation) ResetMembershipCount() {
+	m.membership_count = nil
+	m.addmembership_count = nil
+}
+
 // SetFollowingVersion sets the "following_version" field.
 func (m *UserMutation) SetFollowingVersion(i int64) {
 	m.following_version = &i
@@ -19772,7 +22654,7 @@ func (m *UserMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *UserMutation) Fields() []string {
-	fields := make([]string, 0, 28)
+	fields := make([]string, 0, 30)
 	if m.handle != nil {
 		fields = append(fields, user.FieldHandle)
 	}
@@ -19835,6 +22717,12 @@ func (m *UserMutation) Fields() []string {
 	}
 	if m.blog_count != nil {
 		fields = append(fields, user.FieldBlogCount)
+	}
+	if m.unlisted_count != nil {
+		fields = append(fields, user.FieldUnlistedCount)
+	}
+	if m.membership_count != nil {
+		fields = append(fields, user.FieldMembershipCount)
 	}
 	if m.following_version != nil {
 		fields = append(fields, user.FieldFollowingVersion)
@@ -19907,6 +22795,10 @@ func (m *UserMutation) Field(name string) (ent.Value, bool) {
 		return m.RequesterCount()
 	case user.FieldBlogCount:
 		return m.BlogCount()
+	case user.FieldUnlistedCount:
+		return m.UnlistedCount()
+	case user.FieldMembershipCount:
+		return m.MembershipCount()
 	case user.FieldFollowingVersion:
 		return m.FollowingVersion()
 	case user.FieldFollowersVersion:
@@ -19972,6 +22864,10 @@ func (m *UserMutation) OldField(ctx context.Context, name string) (ent.Value, er
 		return m.OldRequesterCount(ctx)
 	case user.FieldBlogCount:
 		return m.OldBlogCount(ctx)
+	case user.FieldUnlistedCount:
+		return m.OldUnlistedCount(ctx)
+	case user.FieldMembershipCount:
+		return m.OldMembershipCount(ctx)
 	case user.FieldFollowingVersion:
 		return m.OldFollowingVersion(ctx)
 	case user.FieldFollowersVersion:
@@ -20142,6 +23038,20 @@ func (m *UserMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetBlogCount(v)
 		return nil
+	case user.FieldUnlistedCount:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetUnlistedCount(v)
+		return nil
+	case user.FieldMembershipCount:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetMembershipCount(v)
+		return nil
 	case user.FieldFollowingVersion:
 		v, ok := value.(int64)
 		if !ok {
@@ -20223,6 +23133,12 @@ func (m *UserMutation) AddedFields() []string {
 	if m.addblog_count != nil {
 		fields = append(fields, user.FieldBlogCount)
 	}
+	if m.addunlisted_count != nil {
+		fields = append(fields, user.FieldUnlistedCount)
+	}
+	if m.addmembership_count != nil {
+		fields = append(fields, user.FieldMembershipCount)
+	}
 	if m.addfollowing_version != nil {
 		fields = append(fields, user.FieldFollowingVersion)
 	}
@@ -20268,6 +23184,10 @@ func (m *UserMutation) AddedField(name string) (ent.Value, bool) {
 		return m.AddedRequesterCount()
 	case user.FieldBlogCount:
 		return m.AddedBlogCount()
+	case user.FieldUnlistedCount:
+		return m.AddedUnlistedCount()
+	case user.FieldMembershipCount:
+		return m.AddedMembershipCount()
 	case user.FieldFollowingVersion:
 		return m.AddedFollowingVersion()
 	case user.FieldFollowersVersion:
@@ -20346,6 +23266,20 @@ func (m *UserMutation) AddField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.AddBlogCount(v)
+		return nil
+	case user.FieldUnlistedCount:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddUnlistedCount(v)
+		return nil
+	case user.FieldMembershipCount:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddMembershipCount(v)
 		return nil
 	case user.FieldFollowingVersion:
 		v, ok := value.(int64)
@@ -20524,6 +23458,12 @@ func (m *UserMutation) ResetField(name string) error {
 		return nil
 	case user.FieldBlogCount:
 		m.ResetBlogCount()
+		return nil
+	case user.FieldUnlistedCount:
+		m.ResetUnlistedCount()
+		return nil
+	case user.FieldMembershipCount:
+		m.ResetMembershipCount()
 		return nil
 	case user.FieldFollowingVersion:
 		m.ResetFollowingVersion()

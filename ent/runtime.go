@@ -7,6 +7,8 @@ import (
 	"fanline/ent/comment"
 	"fanline/ent/delivery"
 	"fanline/ent/deployment"
+	"fanline/ent/group"
+	"fanline/ent/groupentry"
 	"fanline/ent/hold"
 	"fanline/ent/lane"
 	"fanline/ent/mailbox"
@@ -49,6 +51,22 @@ func init() {
 	blogDescTakenDown := blogFields[15].Descriptor()
 	// blog.DefaultTakenDown holds the default value on creation for the taken_down field.
 	blog.DefaultTakenDown = blogDescTakenDown.Default.(bool)
+	// blogDescAudience is the schema descriptor for audience field.
+	blogDescAudience := blogFields[16].Descriptor()
+	// blog.DefaultAudience holds the default value on creation for the audience field.
+	blog.DefaultAudience = blogDescAudience.Default.(int)
+	// blogDescUnlisted is the schema descriptor for unlisted field.
+	blogDescUnlisted := blogFields[17].Descriptor()
+	// blog.DefaultUnlisted holds the default value on creation for the unlisted field.
+	blog.DefaultUnlisted = blogDescUnlisted.Default.(bool)
+	// blogDescCommenters is the schema descriptor for commenters field.
+	blogDescCommenters := blogFields[18].Descriptor()
+	// blog.DefaultCommenters holds the default value on creation for the commenters field.
+	blog.DefaultCommenters = blogDescCommenters.Default.(int)
+	// blogDescConfined is the schema descriptor for confined field.
+	blogDescConfined := blogFields[20].Descriptor()
+	// blog.DefaultConfined holds the default value on creation for the confined field.
+	blog.DefaultConfined = blogDescConfined.Default.(bool)
 	commentFields := schema.Comment{}.Fields()
 	_ = commentFields
 	// commentDescEditedAt is the schema descriptor for edited_at field.
@@ -119,6 +137,34 @@ func init() {
 	deploymentDescRestoring := deploymentFields[8].Descriptor()
 	// deployment.DefaultRestoring holds the default value on creation for the restoring field.
 	deployment.DefaultRestoring = deploymentDescRestoring.Default.(string)
+	groupFields := schema.Group{}.Fields()
+	_ = groupFields
+	// groupDescIsPrivate is the schema descriptor for is_private field.
+	groupDescIsPrivate := groupFields[6].Descriptor()
+	// group.DefaultIsPrivate holds the default value on creation for the is_private field.
+	group.DefaultIsPrivate = groupDescIsPrivate.Default.(bool)
+	// groupDescMemberCount is the schema descriptor for member_count field.
+	groupDescMemberCount := groupFields[8].Descriptor()
+	// group.DefaultMemberCount holds the default value on creation for the member_count field.
+	group.DefaultMemberCount = groupDescMemberCount.Default.(int)
+	// groupDescRequestCount is the schema descriptor for request_count field.
+	groupDescRequestCount := groupFields[9].Descriptor()
+	// group.DefaultRequestCount holds the default value on creation for the request_count field.
+	group.DefaultRequestCount = groupDescRequestCount.Default.(int)
+	// groupDescDeleted is the schema descriptor for deleted field.
+	groupDescDeleted := groupFields[10].Descriptor()
+	// group.DefaultDeleted holds the default value on creation for the deleted field.
+	group.DefaultDeleted = groupDescDeleted.Default.(bool)
+	// groupDescErasing is the schema descriptor for erasing field.
+	groupDescErasing := groupFields[11].Descriptor()
+	// group.DefaultErasing holds the default value on creation for the erasing field.
+	group.DefaultErasing = groupDescErasing.Default.(bool)
+	groupentryFields := schema.GroupEntry{}.Fields()
+	_ = groupentryFields
+	// groupentryDescRemoved is the schema descriptor for removed field.
+	groupentryDescRemoved := groupentryFields[4].Descriptor()
+	// groupentry.DefaultRemoved holds the default value on creation for the removed field.
+	groupentry.DefaultRemoved = groupentryDescRemoved.Default.(bool)
 	holdFields := schema.Hold{}.Fields()
 	_ = holdFields
 	// holdDescForSuspension is the schema descriptor for for_suspension field.
@@ -221,32 +267,40 @@ func init() {
 	userDescBlogCount := userFields[21].Descriptor()
 	// user.DefaultBlogCount holds the default value on creation for the blog_count field.
 	user.DefaultBlogCount = userDescBlogCount.Default.(int)
+	// userDescUnlistedCount is the schema descriptor for unlisted_count field.
+	userDescUnlistedCount := userFields[22].Descriptor()
+	// user.DefaultUnlistedCount holds the default value on creation for the unlisted_count field.
+	user.DefaultUnlistedCount = userDescUnlistedCount.Default.(int)
+	// userDescMembershipCount is the schema descriptor for membership_count field.
+	userDescMembershipCount := userFields[23].Descriptor()
+	// user.DefaultMembershipCount holds the default value on creation for the membership_count field.
+	user.DefaultMembershipCount = userDescMembershipCount.Default.(int)
 	// userDescFollowingVersion is the schema descriptor for following_version field.
-	userDescFollowingVersion := userFields[22].Descriptor()
+	userDescFollowingVersion := userFields[24].Descriptor()
 	// user.DefaultFollowingVersion holds the default value on creation for the following_version field.
 	user.DefaultFollowingVersion = userDescFollowingVersion.Default.(int64)
 	// userDescFollowersVersion is the schema descriptor for followers_version field.
-	userDescFollowersVersion := userFields[23].Descriptor()
+	userDescFollowersVersion := userFields[25].Descriptor()
 	// user.DefaultFollowersVersion holds the default value on creation for the followers_version field.
 	user.DefaultFollowersVersion = userDescFollowersVersion.Default.(int64)
 	// userDescNewestBlogAt is the schema descriptor for newest_blog_at field.
-	userDescNewestBlogAt := userFields[24].Descriptor()
+	userDescNewestBlogAt := userFields[26].Descriptor()
 	// user.DefaultNewestBlogAt holds the default value on creation for the newest_blog_at field.
 	user.DefaultNewestBlogAt = clock.Millis(userDescNewestBlogAt.Default.(int64))
 	// userDescRepostCount is the schema descriptor for repost_count field.
-	userDescRepostCount := userFields[25].Descriptor()
+	userDescRepostCount := userFields[27].Descriptor()
 	// user.DefaultRepostCount holds the default value on creation for the repost_count field.
 	user.DefaultRepostCount = userDescRepostCount.Default.(int)
 	// userDescNewestRepostAt is the schema descriptor for newest_repost_at field.
-	userDescNewestRepostAt := userFields[26].Descriptor()
+	userDescNewestRepostAt := userFields[28].Descriptor()
 	// user.DefaultNewestRepostAt holds the default value on creation for the newest_repost_at field.
 	user.DefaultNewestRepostAt = clock.Millis(userDescNewestRepostAt.Default.(int64))
 	// userDescFeedReadAt is the schema descriptor for feed_read_at field.
-	userDescFeedReadAt := userFields[27].Descriptor()
+	userDescFeedReadAt := userFields[29].Descriptor()
 	// user.DefaultFeedReadAt holds the default value on creation for the feed_read_at field.
 	user.DefaultFeedReadAt = clock.Millis(userDescFeedReadAt.Default.(int64))
 	// userDescIdleCutoff is the schema descriptor for idle_cutoff field.
-	userDescIdleCutoff := userFields[28].Descriptor()
+	userDescIdleCutoff := userFields[30].Descriptor()
 	// user.DefaultIdleCutoff holds the default value on creation for the idle_cutoff field.
 	user.DefaultIdleCutoff = clock.Millis(userDescIdleCutoff.Default.(int64))
 	usernameFields := schema.UserName{}.Fields()

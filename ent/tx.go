@@ -38,6 +38,10 @@ type Tx struct {
 	Follow *FollowClient
 	// FollowRequest is the client for interacting with the FollowRequest builders.
 	FollowRequest *FollowRequestClient
+	// Group is the client for interacting with the Group builders.
+	Group *GroupClient
+	// GroupEntry is the client for interacting with the GroupEntry builders.
+	GroupEntry *GroupEntryClient
 	// Hide is the client for interacting with the Hide builders.
 	Hide *HideClient
 	// Hold is the client for interacting with the Hold builders.
@@ -48,6 +52,8 @@ type Tx struct {
 	Like *LikeClient
 	// Mailbox is the client for interacting with the Mailbox builders.
 	Mailbox *MailboxClient
+	// Membership is the client for interacting with the Membership builders.
+	Membership *MembershipClient
 	// Mute is the client for interacting with the Mute builders.
 	Mute *MuteClient
 	// Notification is the client for interacting with the Notification builders.
@@ -217,11 +223,14 @@ func (tx *Tx) init() {
 	tx.FeedPosition = NewFeedPositionClient(tx.config)
 	tx.Follow = NewFollowClient(tx.config)
 	tx.FollowRequest = NewFollowRequestClient(tx.config)
+	tx.Group = NewGroupClient(tx.config)
+	tx.GroupEntry = NewGroupEntryClient(tx.config)
 	tx.Hide = NewHideClient(tx.config)
 	tx.Hold = NewHoldClient(tx.config)
 	tx.Lane = NewLaneClient(tx.config)
 	tx.Like = NewLikeClient(tx.config)
 	tx.Mailbox = NewMailboxClient(tx.config)
+	tx.Membership = NewMembershipClient(tx.config)
 	tx.Mute = NewMuteClient(tx.config)
 	tx.Notification = NewNotificationClient(tx.config)
 	tx.NotificationActor = NewNotificationActorClient(tx.config)

@@ -58,8 +58,12 @@ type User struct {
 	RequestCount int `json:"request_count,omitempty"`
 	// The follow requests that wait for the user.
 	RequesterCount int `json:"requester_count,omitempty"`
-	// Blogs that are not taken down.
+	// Blogs that are neither taken down nor unlisted.
 	BlogCount int `json:"blog_count,omitempty"`
+	// Unlisted blogs that are not taken down.
+	UnlistedCount int `json:"unlisted_count,omitempty"`
+	// Memberships, less the bans.
+	MembershipCount int `json:"membership_count,omitempty"`
 	// Stamps the set of followees and the inbox. Raising it discards both.
 	FollowingVersion int64 `json:"following_version,omitempty"`
 	// Stamps the set of followers.
@@ -84,7 +88,7 @@ func (*User) scanValues(columns []string) ([]any, error) {
 		switch columns[i] {
 		case user.FieldClaimsSpent, user.FieldIsModerator, user.FieldIsPrivate, user.FieldDeleted:
 			values[i] = new(sql.NullBool)
-		case user.FieldID, user.FieldSuspendedAt, user.FieldSuspendedUntil, user.FieldCreatedAt, user.FieldFollowerCount, user.FieldFollowingCount, user.FieldRequestCount, user.FieldRequesterCount, user.FieldBlogCount, user.FieldFollowingVersion, user.FieldFollowersVersion, user.FieldNewestBlogAt, user.FieldRepostCount, user.FieldNewestRepostAt, user.FieldFeedReadAt, user.FieldIdleCutoff:
+		case user.FieldID, user.FieldSuspendedAt, user.FieldSuspendedUntil, user.FieldCreatedAt, user.FieldFollowerCount, user.FieldFollowingCount, user.FieldRequestCount, user.FieldRequesterCount, user.FieldBlogCount, user.FieldUnlistedCount, user.FieldMembershipCount, user.FieldFollowingVersion, user.FieldFollowersVersion, user.FieldNewestBlogAt, user.FieldRepostCount, user.FieldNewestRepostAt, user.FieldFeedReadAt, user.FieldIdleCutoff:
 			values[i] = new(sql.NullInt64)
 		case user.FieldHandle, user.FieldHandleKey, user.FieldDisplayName, user.FieldAvatarURL, user.FieldBio, user.FieldMetadata, user.FieldExternalID, user.FieldPasswordHash, user.FieldSuspensionReason:
 			values[i] = new(sql.NullString)
@@ -241,6 +245,18 @@ func (_m *User) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.BlogCount = int(value.Int64)
 			}
+		case user.FieldUnlistedCount:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field unlisted_count", values[i])
+			} else if value.Valid {
+				_m.UnlistedCount = int(value.Int64)
+			}
+		case user.FieldMembershipCount:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field membership_count", values[i])
+			} else if value.Valid {
+				_m.MembershipCount = int(value.Int64)
+			}
 		case user.FieldFollowingVersion:
 			if value, ok := values[i].(*sql.NullInt64); !ok {
 				return fmt.Errorf("unexpected type %T for field following_version", values[i])
@@ -390,6 +406,12 @@ func (_m *User) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("blog_count=")
 	builder.WriteString(fmt.Sprintf("%v", _m.BlogCount))
+	builder.WriteString(", ")
+	builder.WriteString("unlisted_count=")
+	builder.WriteString(fmt.Sprintf("%v", _m.UnlistedCount))
+	builder.WriteString(", ")
+	builder.WriteString("membership_count=")
+	builder.WriteString(fmt.Sprintf("%v", _m.MembershipCount))
 	builder.WriteString(", ")
 	builder.WriteString("following_version=")
 	builder.WriteString(fmt.Sprintf("%v", _m.FollowingVersion))

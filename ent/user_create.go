@@ -283,6 +283,34 @@ func (_c *UserCreate) SetNillableBlogCount(v *int) *UserCreate {
 	return _c
 }
 
+// SetUnlistedCount sets the "unlisted_count" field.
+func (_c *UserCreate) SetUnlistedCount(v int) *UserCreate {
+	_c.mutation.SetUnlistedCount(v)
+	return _c
+}
+
+// SetNillableUnlistedCount sets the "unlisted_count" field if the given value is not nil.
+func (_c *UserCreate) SetNillableUnlistedCount(v *int) *UserCreate {
+	if v != nil {
+		_c.SetUnlistedCount(*v)
+	}
+	return _c
+}
+
+// SetMembershipCount sets the "membership_count" field.
+func (_c *UserCreate) SetMembershipCount(v int) *UserCreate {
+	_c.mutation.SetMembershipCount(v)
+	return _c
+}
+
+// SetNillableMembershipCount sets the "membership_count" field if the given value is not nil.
+func (_c *UserCreate) SetNillableMembershipCount(v *int) *UserCreate {
+	if v != nil {
+		_c.SetMembershipCount(*v)
+	}
+	return _c
+}
+
 // SetFollowingVersion sets the "following_version" field.
 func (_c *UserCreate) SetFollowingVersion(v int64) *UserCreate {
 	_c.mutation.SetFollowingVersion(v)
@@ -466,6 +494,14 @@ func (_c *UserCreate) defaults() {
 		v := user.DefaultBlogCount
 		_c.mutation.SetBlogCount(v)
 	}
+	if _, ok := _c.mutation.UnlistedCount(); !ok {
+		v := user.DefaultUnlistedCount
+		_c.mutation.SetUnlistedCount(v)
+	}
+	if _, ok := _c.mutation.MembershipCount(); !ok {
+		v := user.DefaultMembershipCount
+		_c.mutation.SetMembershipCount(v)
+	}
 	if _, ok := _c.mutation.FollowingVersion(); !ok {
 		v := user.DefaultFollowingVersion
 		_c.mutation.SetFollowingVersion(v)
@@ -542,6 +578,12 @@ func (_c *UserCreate) check() error {
 	}
 	if _, ok := _c.mutation.BlogCount(); !ok {
 		return &ValidationError{Name: "blog_count", err: errors.New(`ent: missing required field "User.blog_count"`)}
+	}
+	if _, ok := _c.mutation.UnlistedCount(); !ok {
+		return &ValidationError{Name: "unlisted_count", err: errors.New(`ent: missing required field "User.unlisted_count"`)}
+	}
+	if _, ok := _c.mutation.MembershipCount(); !ok {
+		return &ValidationError{Name: "membership_count", err: errors.New(`ent: missing required field "User.membership_count"`)}
 	}
 	if _, ok := _c.mutation.FollowingVersion(); !ok {
 		return &ValidationError{Name: "following_version", err: errors.New(`ent: missing required field "User.following_version"`)}
@@ -679,6 +721,14 @@ func (_c *UserCreate) createSpec() (*User, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.BlogCount(); ok {
 		_spec.SetField(user.FieldBlogCount, field.TypeInt, value)
 		_node.BlogCount = value
+	}
+	if value, ok := _c.mutation.UnlistedCount(); ok {
+		_spec.SetField(user.FieldUnlistedCount, field.TypeInt, value)
+		_node.UnlistedCount = value
+	}
+	if value, ok := _c.mutation.MembershipCount(); ok {
+		_spec.SetField(user.FieldMembershipCount, field.TypeInt, value)
+		_node.MembershipCount = value
 	}
 	if value, ok := _c.mutation.FollowingVersion(); ok {
 		_spec.SetField(user.FieldFollowingVersion, field.TypeInt64, value)

@@ -415,6 +415,48 @@ func (_u *UserUpdate) AddBlogCount(v int) *UserUpdate {
 	return _u
 }
 
+// SetUnlistedCount sets the "unlisted_count" field.
+func (_u *UserUpdate) SetUnlistedCount(v int) *UserUpdate {
+	_u.mutation.ResetUnlistedCount()
+	_u.mutation.SetUnlistedCount(v)
+	return _u
+}
+
+// SetNillableUnlistedCount sets the "unlisted_count" field if the given value is not nil.
+func (_u *UserUpdate) SetNillableUnlistedCount(v *int) *UserUpdate {
+	if v != nil {
+		_u.SetUnlistedCount(*v)
+	}
+	return _u
+}
+
+// AddUnlistedCount adds value to the "unlisted_count" field.
+func (_u *UserUpdate) AddUnlistedCount(v int) *UserUpdate {
+	_u.mutation.AddUnlistedCount(v)
+	return _u
+}
+
+// SetMembershipCount sets the "membership_count" field.
+func (_u *UserUpdate) SetMembershipCount(v int) *UserUpdate {
+	_u.mutation.ResetMembershipCount()
+	_u.mutation.SetMembershipCount(v)
+	return _u
+}
+
+// SetNillableMembershipCount sets the "membership_count" field if the given value is not nil.
+func (_u *UserUpdate) SetNillableMembershipCount(v *int) *UserUpdate {
+	if v != nil {
+		_u.SetMembershipCount(*v)
+	}
+	return _u
+}
+
+// AddMembershipCount adds value to the "membership_count" field.
+func (_u *UserUpdate) AddMembershipCount(v int) *UserUpdate {
+	_u.mutation.AddMembershipCount(v)
+	return _u
+}
+
 // SetFollowingVersion sets the "following_version" field.
 func (_u *UserUpdate) SetFollowingVersion(v int64) *UserUpdate {
 	_u.mutation.ResetFollowingVersion()
@@ -713,6 +755,18 @@ func (_u *UserUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if value, ok := _u.mutation.AddedBlogCount(); ok {
 		_spec.AddField(user.FieldBlogCount, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.UnlistedCount(); ok {
+		_spec.SetField(user.FieldUnlistedCount, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedUnlistedCount(); ok {
+		_spec.AddField(user.FieldUnlistedCount, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.MembershipCount(); ok {
+		_spec.SetField(user.FieldMembershipCount, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedMembershipCount(); ok {
+		_spec.AddField(user.FieldMembershipCount, field.TypeInt, value)
 	}
 	if value, ok := _u.mutation.FollowingVersion(); ok {
 		_spec.SetField(user.FieldFollowingVersion, field.TypeInt64, value)
@@ -1164,6 +1218,48 @@ func (_u *UserUpdateOne) AddBlogCount(v int) *UserUpdateOne {
 	return _u
 }
 
+// SetUnlistedCount sets the "unlisted_count" field.
+func (_u *UserUpdateOne) SetUnlistedCount(v int) *UserUpdateOne {
+	_u.mutation.ResetUnlistedCount()
+	_u.mutation.SetUnlistedCount(v)
+	return _u
+}
+
+// SetNillableUnlistedCount sets the "unlisted_count" field if the given value is not nil.
+func (_u *UserUpdateOne) SetNillableUnlistedCount(v *int) *UserUpdateOne {
+	if v != nil {
+		_u.SetUnlistedCount(*v)
+	}
+	return _u
+}
+
+// AddUnlistedCount adds value to the "unlisted_count" field.
+func (_u *UserUpdateOne) AddUnlistedCount(v int) *UserUpdateOne {
+	_u.mutation.AddUnlistedCount(v)
+	return _u
+}
+
+// SetMembershipCount sets the "membership_count" field.
+func (_u *UserUpdateOne) SetMembershipCount(v int) *UserUpdateOne {
+	_u.mutation.ResetMembershipCount()
+	_u.mutation.SetMembershipCount(v)
+	return _u
+}
+
+// SetNillableMembershipCount sets the "membership_count" field if the given value is not nil.
+func (_u *UserUpdateOne) SetNillableMembershipCount(v *int) *UserUpdateOne {
+	if v != nil {
+		_u.SetMembershipCount(*v)
+	}
+	return _u
+}
+
+// AddMembershipCount adds value to the "membership_count" field.
+func (_u *UserUpdateOne) AddMembershipCount(v int) *UserUpdateOne {
+	_u.mutation.AddMembershipCount(v)
+	return _u
+}
+
 // SetFollowingVersion sets the "following_version" field.
 func (_u *UserUpdateOne) SetFollowingVersion(v int64) *UserUpdateOne {
 	_u.mutation.ResetFollowingVersion()
@@ -1492,6 +1588,18 @@ func (_u *UserUpdateOne) sqlSave(ctx context.Context) (_node *User, err error) {
 	}
 	if value, ok := _u.mutation.AddedBlogCount(); ok {
 		_spec.AddField(user.FieldBlogCount, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.UnlistedCount(); ok {
+		_spec.SetField(user.FieldUnlistedCount, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedUnlistedCount(); ok {
+		_spec.AddField(user.FieldUnlistedCount, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.MembershipCount(); ok {
+		_spec.SetField(user.FieldMembershipCount, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedMembershipCount(); ok {
+		_spec.AddField(user.FieldMembershipCount, field.TypeInt, value)
 	}
 	if value, ok := _u.mutation.FollowingVersion(); ok {
 		_spec.SetField(user.FieldFollowingVersion, field.TypeInt64, value)

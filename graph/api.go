@@ -33,6 +33,8 @@ func (r *Resolver) directResolvers() map[string]engine.DirectResolver {
 	return map[string]engine.DirectResolver{
 		"Blog.parts":               engine.Direct(r.Blog().Parts),
 		"Blog.quoteOf":             engine.Direct(r.Blog().QuoteOf),
+		"Blog.viewerCanComment":    engine.Direct(r.Blog().ViewerCanComment),
+		"Blog.viewerCanRepost":     engine.Direct(r.Blog().ViewerCanRepost),
 		"Blog.viewerHasBookmarked": engine.Direct(r.Blog().ViewerHasBookmarked),
 		"Blog.viewerHasReposted":   engine.Direct(r.Blog().ViewerHasReposted),
 		"Comment.parts":            engine.Direct(r.Comment().Parts),

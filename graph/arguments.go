@@ -10,11 +10,13 @@ import (
 	"fanline/internal/domain"
 	"fanline/internal/domain/clock"
 	"fanline/internal/domain/fault"
+	"fanline/internal/domain/ident"
 	"fanline/internal/domain/lists"
 	"fanline/internal/domain/paging"
 	"fanline/internal/social/account"
 	"fanline/internal/social/blog"
 	"fanline/internal/social/feed"
+	"fanline/internal/social/live"
 )
 
 func pageRequest(first *int, after *string) paging.Request {
@@ -65,7 +67,26 @@ func feedFilter(f *model.FeedFilter) feed.Filter {
 	if f == nil {
 		return feed.Filter{}
 	}
-	return feed.Filter(*f)
+	filter := feed.Filter{IncludeReposts: f.IncludeReposts, IncludeGroups: f.IncludeGroups, MutualsOnly: f.MutualsOnly}
+	if f.GroupID != nil {
+		filter.Group = new(ident.ParseGroup(*f.GroupID))
+	}
+	return filter
+}
+
+// feedInterest returns the updates that may bring an entry to a feed.
+func feedInterest(filter feed.Filter) live.Interest {
+	if filter.Group != nil {
+		return live.Interest{Group: *filter.Group}
+	}
+	topics := live.Blogs
+	if filter.IncludeReposts {
+		topics |= live.Reposts
+	}
+	if filter.IncludeGroups {
+		topics |= live.GroupBlogs
+	}
+	return live.Interest{Topics: topics}
 }
 
 func userToUpsert(input *model.UpsertUserInput) upsert.User {
@@ -87,6 +108,9 @@ func blogToUpsert(input *model.UpsertBlogInput) upsert.Blog {
 		ExternalID:       input.ExternalID,
 		AuthorExternalID: input.AuthorExternalID,
 		CreatedAt:        input.CreatedAt,
+		Audience:         domainValue[domain.Audience](audiences, input.Audience),
+		Commenters:       domainValue[domain.Commenters](commenters, input.WhoCanComment),
+		GroupExternalIDs: input.GroupExternalIds,
 		DraftChange: domain.DraftChange{
 			Title:     textChange(input.Title),
 			Content:   input.Content,

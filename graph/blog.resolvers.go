@@ -27,7 +27,7 @@ func (r *createBlogPayloadResolver) FeedEdge(ctx context.Context, obj *model.Cre
 	if obj.Blog == nil {
 		return nil, nil
 	}
-	edge, err := r.Feeds.EdgeOf(ctx, viewerOf(ctx), obj.Blog.View)
+	edge, err := r.Feeds.EdgeOf(ctx, obj.Blog.View)
 	if err != nil {
 		return nil, err
 	}
@@ -38,6 +38,7 @@ func (r *createBlogPayloadResolver) FeedEdge(ctx context.Context, obj *model.Cre
 func (r *mutationResolver) CreateBlog(ctx context.Context, input model.CreateBlogInput) (*model.CreateBlogPayload, error) {
 	post := blog.Post{
 		IdempotencyKey: input.IdempotencyKey,
+		Sharing:        sharingChange(input.Audience, input.WhoCanComment, input.GroupIds),
 		Draft: domain.Draft{
 			Title:     domain.NilIfEmpty(orEmpty(input.Title)),
 			Content:   input.Content,
@@ -61,12 +62,15 @@ func (r *mutationResolver) CreateBlog(ctx context.Context, input model.CreateBlo
 
 // UpdateBlog is the resolver for the updateBlog field.
 func (r *mutationResolver) UpdateBlog(ctx context.Context, input model.UpdateBlogInput) (*model.BlogPayload, error) {
-	view, err := r.Blogs.Update(ctx, viewerID(ctx), ident.ParseBlog(input.BlogID), domain.DraftChange{
-		Title:     textChange(input.Title),
-		Content:   input.Content,
-		ImageURLs: input.ImageUrls,
-		Metadata:  textChange(input.Metadata),
-		Tags:      input.Tags,
+	view, err := r.Blogs.Update(ctx, viewerID(ctx), ident.ParseBlog(input.BlogID), blog.Edit{
+		Text: domain.DraftChange{
+			Title:     textChange(input.Title),
+			Content:   input.Content,
+			ImageURLs: input.ImageUrls,
+			Metadata:  textChange(input.Metadata),
+			Tags:      input.Tags,
+		},
+		Sharing: sharingChange(input.Audience, input.WhoCanComment, input.GroupIds),
 	})
 	return blogPayload(ctx, view, err)
 }

@@ -34,6 +34,8 @@ func convertBlogs(ctx context.Context, views []*blog.View) []*model.Blog {
 			LikeCount:       v.LikeCount,
 			CommentCount:    v.CommentCount,
 			RepostCount:     v.RepostCount,
+			Audience:        audiences[v.Audience],
+			WhoCanComment:   commenters[v.Commenters],
 			IsQuote:         v.QuoteOf != 0,
 			IsTakenDown:     v.TakenDown,
 			ViewerHasLiked:  v.Relations.Any(domain.Likes),

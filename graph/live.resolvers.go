@@ -6,21 +6,20 @@ import (
 	"fanline/graph/generated"
 	"fanline/graph/model"
 	"fanline/internal/domain/ident"
-	"fanline/internal/social/live"
 )
 
 // FeedBlogAdded is the resolver for the feedBlogAdded field.
 func (r *subscriptionResolver) FeedBlogAdded(ctx context.Context, filter *model.FeedFilter) (<-chan *model.FeedEdge, error) {
-	topics := live.Blogs
-	if feedFilter(filter).IncludeReposts {
-		topics |= live.Reposts
+	chosen := feedFilter(filter)
+	if err := chosen.Check(); err != nil {
+		return nil, err
 	}
-	subscription, err := r.Live.Subscribe(ctx, viewerID(ctx), topics)
+	subscription, err := r.Live.Subscribe(ctx, viewerID(ctx), feedInterest(chosen))
 	if err != nil {
 		return nil, err
 	}
 	loadEdge := func(ctx context.Context, id int64) (*model.FeedEdge, error) {
-		edge, err := r.Feeds.Added(ctx, viewerOf(ctx), feedFilter(filter), ident.BlogID(id))
+		edge, err := r.Feeds.Added(ctx, viewerOf(ctx), chosen, ident.BlogID(id))
 		if err != nil {
 			return nil, err
 		}

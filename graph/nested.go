@@ -76,3 +76,10 @@ func (r *Resolver) hasBlogRelation(ctx context.Context, b *model.Blog, relation 
 		return r.Blogs.HasRelation(ctx, viewerOf(ctx), relation, blogs)
 	})
 }
+
+// blogPermissions returns what the viewer may do with a blog.
+func (r *Resolver) blogPermissions(ctx context.Context, b *model.Blog) (blog.Permissions, error) {
+	return batch.Get(b.Batch, b.View, "permissions", func(blogs []*blog.View) ([]blog.Permissions, error) {
+		return r.Blogs.Permissions(ctx, viewerOf(ctx), blogs)
+	})
+}

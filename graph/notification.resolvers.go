@@ -29,7 +29,7 @@ func (r *queryResolver) Notifications(ctx context.Context, first *int, after *st
 
 // NotificationAdded is the resolver for the notificationAdded field.
 func (r *subscriptionResolver) NotificationAdded(ctx context.Context) (<-chan *model.NotificationEdge, error) {
-	subscription, err := r.Live.Subscribe(ctx, viewerID(ctx), live.Notifications)
+	subscription, err := r.Live.Subscribe(ctx, viewerID(ctx), live.Interest{Topics: live.Notifications})
 	if err != nil {
 		return nil, err
 	}

@@ -144,6 +144,8 @@ var policies = map[string]engine.Policy{
 	"Blog.reposters":                {Access: engine.AsParent, Cost: listCost},
 	"Blog.viewerHasReposted":        {Access: engine.AsParent, Cost: lookupCost},
 	"Blog.viewerHasBookmarked":      {Access: engine.AsParent, Cost: lookupCost},
+	"Blog.viewerCanComment":         {Access: engine.AsParent, Cost: lookupCost},
+	"Blog.viewerCanRepost":          {Access: engine.AsParent, Cost: lookupCost},
 	"Comment.blog":                  {Access: engine.AsParent, Cost: lookupCost},
 	"Comment.parts":                 {Access: engine.AsParent, Cost: lookupCost},
 	"Comment.parent":                {Access: engine.AsParent, Cost: lookupCost},

@@ -45,6 +45,16 @@ const (
 	FieldMentions = "mentions"
 	// FieldTakenDown holds the string denoting the taken_down field in the database.
 	FieldTakenDown = "taken_down"
+	// FieldAudience holds the string denoting the audience field in the database.
+	FieldAudience = "audience"
+	// FieldUnlisted holds the string denoting the unlisted field in the database.
+	FieldUnlisted = "unlisted"
+	// FieldCommenters holds the string denoting the commenters field in the database.
+	FieldCommenters = "commenters"
+	// FieldGroupIds holds the string denoting the group_ids field in the database.
+	FieldGroupIds = "group_ids"
+	// FieldConfined holds the string denoting the confined field in the database.
+	FieldConfined = "confined"
 	// FieldIdempotencyKey holds the string denoting the idempotency_key field in the database.
 	FieldIdempotencyKey = "idempotency_key"
 	// FieldImportID holds the string denoting the import_id field in the database.
@@ -80,6 +90,11 @@ var Columns = []string{
 	FieldQuoteOfID,
 	FieldMentions,
 	FieldTakenDown,
+	FieldAudience,
+	FieldUnlisted,
+	FieldCommenters,
+	FieldGroupIds,
+	FieldConfined,
 	FieldIdempotencyKey,
 	FieldImportID,
 }
@@ -107,6 +122,14 @@ var (
 	DefaultQuoteOfID ident.BlogID
 	// DefaultTakenDown holds the default value on creation for the "taken_down" field.
 	DefaultTakenDown bool
+	// DefaultAudience holds the default value on creation for the "audience" field.
+	DefaultAudience int
+	// DefaultUnlisted holds the default value on creation for the "unlisted" field.
+	DefaultUnlisted bool
+	// DefaultCommenters holds the default value on creation for the "commenters" field.
+	DefaultCommenters int
+	// DefaultConfined holds the default value on creation for the "confined" field.
+	DefaultConfined bool
 )
 
 // OrderOption defines the ordering options for the Blog queries.
@@ -180,6 +203,31 @@ func ByMentions(opts ...sql.OrderTermOption) OrderOption {
 // ByTakenDown orders the results by the taken_down field.
 func ByTakenDown(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldTakenDown, opts...).ToFunc()
+}
+
+// ByAudience orders the results by the audience field.
+func ByAudience(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldAudience, opts...).ToFunc()
+}
+
+// ByUnlisted orders the results by the unlisted field.
+func ByUnlisted(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldUnlisted, opts...).ToFunc()
+}
+
+// ByCommenters orders the results by the commenters field.
+func ByCommenters(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldCommenters, opts...).ToFunc()
+}
+
+// ByGroupIds orders the results by the group_ids field.
+func ByGroupIds(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldGroupIds, opts...).ToFunc()
+}
+
+// ByConfined orders the results by the confined field.
+func ByConfined(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldConfined, opts...).ToFunc()
 }
 
 // ByIdempotencyKey orders the results by the idempotency_key field.

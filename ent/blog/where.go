@@ -125,6 +125,31 @@ func TakenDown(v bool) predicate.Blog {
 	return predicate.Blog(sql.FieldEQ(FieldTakenDown, v))
 }
 
+// Audience applies equality check predicate on the "audience" field. It's identical to AudienceEQ.
+func Audience(v int) predicate.Blog {
+	return predicate.Blog(sql.FieldEQ(FieldAudience, v))
+}
+
+// Unlisted applies equality check predicate on the "unlisted" field. It's identical to UnlistedEQ.
+func Unlisted(v bool) predicate.Blog {
+	return predicate.Blog(sql.FieldEQ(FieldUnlisted, v))
+}
+
+// Commenters applies equality check predicate on the "commenters" field. It's identical to CommentersEQ.
+func Commenters(v int) predicate.Blog {
+	return predicate.Blog(sql.FieldEQ(FieldCommenters, v))
+}
+
+// GroupIds applies equality check predicate on the "group_ids" field. It's identical to GroupIdsEQ.
+func GroupIds(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldEQ(FieldGroupIds, v))
+}
+
+// Confined applies equality check predicate on the "confined" field. It's identical to ConfinedEQ.
+func Confined(v bool) predicate.Blog {
+	return predicate.Blog(sql.FieldEQ(FieldConfined, v))
+}
+
 // IdempotencyKey applies equality check predicate on the "idempotency_key" field. It's identical to IdempotencyKeyEQ.
 func IdempotencyKey(v string) predicate.Blog {
 	return predicate.Blog(sql.FieldEQ(FieldIdempotencyKey, v))
@@ -805,6 +830,181 @@ func TakenDownEQ(v bool) predicate.Blog {
 // TakenDownNEQ applies the NEQ predicate on the "taken_down" field.
 func TakenDownNEQ(v bool) predicate.Blog {
 	return predicate.Blog(sql.FieldNEQ(FieldTakenDown, v))
+}
+
+// AudienceEQ applies the EQ predicate on the "audience" field.
+func AudienceEQ(v int) predicate.Blog {
+	return predicate.Blog(sql.FieldEQ(FieldAudience, v))
+}
+
+// AudienceNEQ applies the NEQ predicate on the "audience" field.
+func AudienceNEQ(v int) predicate.Blog {
+	return predicate.Blog(sql.FieldNEQ(FieldAudience, v))
+}
+
+// AudienceIn applies the In predicate on the "audience" field.
+func AudienceIn(vs ...int) predicate.Blog {
+	return predicate.Blog(sql.FieldIn(FieldAudience, vs...))
+}
+
+// AudienceNotIn applies the NotIn predicate on the "audience" field.
+func AudienceNotIn(vs ...int) predicate.Blog {
+	return predicate.Blog(sql.FieldNotIn(FieldAudience, vs...))
+}
+
+// AudienceGT applies the GT predicate on the "audience" field.
+func AudienceGT(v int) predicate.Blog {
+	return predicate.Blog(sql.FieldGT(FieldAudience, v))
+}
+
+// AudienceGTE applies the GTE predicate on the "audience" field.
+func AudienceGTE(v int) predicate.Blog {
+	return predicate.Blog(sql.FieldGTE(FieldAudience, v))
+}
+
+// AudienceLT applies the LT predicate on the "audience" field.
+func AudienceLT(v int) predicate.Blog {
+	return predicate.Blog(sql.FieldLT(FieldAudience, v))
+}
+
+// AudienceLTE applies the LTE predicate on the "audience" field.
+func AudienceLTE(v int) predicate.Blog {
+	return predicate.Blog(sql.FieldLTE(FieldAudience, v))
+}
+
+// UnlistedEQ applies the EQ predicate on the "unlisted" field.
+func UnlistedEQ(v bool) predicate.Blog {
+	return predicate.Blog(sql.FieldEQ(FieldUnlisted, v))
+}
+
+// UnlistedNEQ applies the NEQ predicate on the "unlisted" field.
+func UnlistedNEQ(v bool) predicate.Blog {
+	return predicate.Blog(sql.FieldNEQ(FieldUnlisted, v))
+}
+
+// CommentersEQ applies the EQ predicate on the "commenters" field.
+func CommentersEQ(v int) predicate.Blog {
+	return predicate.Blog(sql.FieldEQ(FieldCommenters, v))
+}
+
+// CommentersNEQ applies the NEQ predicate on the "commenters" field.
+func CommentersNEQ(v int) predicate.Blog {
+	return predicate.Blog(sql.FieldNEQ(FieldCommenters, v))
+}
+
+// CommentersIn applies the In predicate on the "commenters" field.
+func CommentersIn(vs ...int) predicate.Blog {
+	return predicate.Blog(sql.FieldIn(FieldCommenters, vs...))
+}
+
+// CommentersNotIn applies the NotIn predicate on the "commenters" field.
+func CommentersNotIn(vs ...int) predicate.Blog {
+	return predicate.Blog(sql.FieldNotIn(FieldCommenters, vs...))
+}
+
+// CommentersGT applies the GT predicate on the "commenters" field.
+func CommentersGT(v int) predicate.Blog {
+	return predicate.Blog(sql.FieldGT(FieldCommenters, v))
+}
+
+// CommentersGTE applies the GTE predicate on the "commenters" field.
+func CommentersGTE(v int) predicate.Blog {
+	return predicate.Blog(sql.FieldGTE(FieldCommenters, v))
+}
+
+// CommentersLT applies the LT predicate on the "commenters" field.
+func CommentersLT(v int) predicate.Blog {
+	return predicate.Blog(sql.FieldLT(FieldCommenters, v))
+}
+
+// CommentersLTE applies the LTE predicate on the "commenters" field.
+func CommentersLTE(v int) predicate.Blog {
+	return predicate.Blog(sql.FieldLTE(FieldCommenters, v))
+}
+
+// GroupIdsEQ applies the EQ predicate on the "group_ids" field.
+func GroupIdsEQ(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldEQ(FieldGroupIds, v))
+}
+
+// GroupIdsNEQ applies the NEQ predicate on the "group_ids" field.
+func GroupIdsNEQ(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldNEQ(FieldGroupIds, v))
+}
+
+// GroupIdsIn applies the In predicate on the "group_ids" field.
+func GroupIdsIn(vs ...string) predicate.Blog {
+	return predicate.Blog(sql.FieldIn(FieldGroupIds, vs...))
+}
+
+// GroupIdsNotIn applies the NotIn predicate on the "group_ids" field.
+func GroupIdsNotIn(vs ...string) predicate.Blog {
+	return predicate.Blog(sql.FieldNotIn(FieldGroupIds, vs...))
+}
+
+// GroupIdsGT applies the GT predicate on the "group_ids" field.
+func GroupIdsGT(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldGT(FieldGroupIds, v))
+}
+
+// GroupIdsGTE applies the GTE predicate on the "group_ids" field.
+func GroupIdsGTE(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldGTE(FieldGroupIds, v))
+}
+
+// GroupIdsLT applies the LT predicate on the "group_ids" field.
+func GroupIdsLT(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldLT(FieldGroupIds, v))
+}
+
+// GroupIdsLTE applies the LTE predicate on the "group_ids" field.
+func GroupIdsLTE(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldLTE(FieldGroupIds, v))
+}
+
+// GroupIdsContains applies the Contains predicate on the "group_ids" field.
+func GroupIdsContains(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldContains(FieldGroupIds, v))
+}
+
+// GroupIdsHasPrefix applies the HasPrefix predicate on the "group_ids" field.
+func GroupIdsHasPrefix(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldHasPrefix(FieldGroupIds, v))
+}
+
+// GroupIdsHasSuffix applies the HasSuffix predicate on the "group_ids" field.
+func GroupIdsHasSuffix(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldHasSuffix(FieldGroupIds, v))
+}
+
+// GroupIdsIsNil applies the IsNil predicate on the "group_ids" field.
+func GroupIdsIsNil() predicate.Blog {
+	return predicate.Blog(sql.FieldIsNull(FieldGroupIds))
+}
+
+// GroupIdsNotNil applies the NotNil predicate on the "group_ids" field.
+func GroupIdsNotNil() predicate.Blog {
+	return predicate.Blog(sql.FieldNotNull(FieldGroupIds))
+}
+
+// GroupIdsEqualFold applies the EqualFold predicate on the "group_ids" field.
+func GroupIdsEqualFold(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldEqualFold(FieldGroupIds, v))
+}
+
+// GroupIdsContainsFold applies the ContainsFold predicate on the "group_ids" field.
+func GroupIdsContainsFold(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldContainsFold(FieldGroupIds, v))
+}
+
+// ConfinedEQ applies the EQ predicate on the "confined" field.
+func ConfinedEQ(v bool) predicate.Blog {
+	return predicate.Blog(sql.FieldEQ(FieldConfined, v))
+}
+
+// ConfinedNEQ applies the NEQ predicate on the "confined" field.
+func ConfinedNEQ(v bool) predicate.Blog {
+	return predicate.Blog(sql.FieldNEQ(FieldConfined, v))
 }
 
 // IdempotencyKeyEQ applies the EQ predicate on the "idempotency_key" field.

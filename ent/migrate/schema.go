@@ -70,6 +70,11 @@ var (
 		{Name: "quote_of_id", Type: field.TypeInt64, Default: 0},
 		{Name: "mentions", Type: field.TypeString, Nullable: true, Size: 2147483647},
 		{Name: "taken_down", Type: field.TypeBool, Default: false},
+		{Name: "audience", Type: field.TypeInt, Default: 0},
+		{Name: "unlisted", Type: field.TypeBool, Default: false},
+		{Name: "commenters", Type: field.TypeInt, Default: 0},
+		{Name: "group_ids", Type: field.TypeString, Nullable: true, Size: 2147483647},
+		{Name: "confined", Type: field.TypeBool, Default: false},
 		{Name: "idempotency_key", Type: field.TypeString, Nullable: true, SchemaType: map[string]string{"mysql": "varbinary(255)"}},
 		{Name: "import_id", Type: field.TypeString, Unique: true, Nullable: true, SchemaType: map[string]string{"mysql": "varbinary(255)"}},
 		{Name: "author_id", Type: field.TypeInt64},
@@ -82,21 +87,21 @@ var (
 		ForeignKeys: []*schema.ForeignKey{
 			{
 				Symbol:     "blogs_users_author",
-				Columns:    []*schema.Column{BlogsColumns[17]},
+				Columns:    []*schema.Column{BlogsColumns[22]},
 				RefColumns: []*schema.Column{UsersColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
 		},
 		Indexes: []*schema.Index{
 			{
-				Name:    "blogs_oldest",
+				Name:    "blogs_outbox_oldest",
 				Unique:  false,
-				Columns: []*schema.Column{BlogsColumns[17], BlogsColumns[14], BlogsColumns[6], BlogsColumns[0]},
+				Columns: []*schema.Column{BlogsColumns[22], BlogsColumns[14], BlogsColumns[16], BlogsColumns[6], BlogsColumns[0]},
 			},
 			{
-				Name:    "blogs_newest",
+				Name:    "blogs_outbox_newest",
 				Unique:  false,
-				Columns: []*schema.Column{BlogsColumns[17], BlogsColumns[14], BlogsColumns[6], BlogsColumns[0]},
+				Columns: []*schema.Column{BlogsColumns[22], BlogsColumns[14], BlogsColumns[16], BlogsColumns[6], BlogsColumns[0]},
 				Annotation: &entsql.IndexAnnotation{
 					DescColumns: map[string]bool{
 						BlogsColumns[6].Name: true,
@@ -108,7 +113,7 @@ var (
 			{
 				Name:    "blogs_idempotency",
 				Unique:  true,
-				Columns: []*schema.Column{BlogsColumns[17], BlogsColumns[15]},
+				Columns: []*schema.Column{BlogsColumns[22], BlogsColumns[20]},
 			},
 			{
 				Name:    "blogs_hot",
@@ -398,6 +403,79 @@ var (
 			},
 		},
 	}
+	// UserGroupsColumns holds the columns for the "user_groups" table.
+	UserGroupsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64, Increment: true},
+		{Name: "creator_id", Type: field.TypeInt64},
+		{Name: "name", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varchar(100)"}},
+		{Name: "description", Type: field.TypeString, Nullable: true, Size: 2147483647},
+		{Name: "avatar_url", Type: field.TypeString, Nullable: true, Size: 2147483647},
+		{Name: "metadata", Type: field.TypeString, Nullable: true, Size: 2147483647},
+		{Name: "is_private", Type: field.TypeBool, Default: false},
+		{Name: "created_at", Type: field.TypeInt64},
+		{Name: "member_count", Type: field.TypeInt, Default: 0},
+		{Name: "request_count", Type: field.TypeInt, Default: 0},
+		{Name: "deleted", Type: field.TypeBool, Default: false},
+		{Name: "erasing", Type: field.TypeBool, Default: false},
+		{Name: "idempotency_key", Type: field.TypeString, Nullable: true, SchemaType: map[string]string{"mysql": "varbinary(255)"}},
+		{Name: "external_id", Type: field.TypeString, Unique: true, Nullable: true, SchemaType: map[string]string{"mysql": "varbinary(255)"}},
+	}
+	// UserGroupsTable holds the schema information for the "user_groups" table.
+	UserGroupsTable = &schema.Table{
+		Name:       "user_groups",
+		Columns:    UserGroupsColumns,
+		PrimaryKey: []*schema.Column{UserGroupsColumns[0]},
+		Indexes: []*schema.Index{
+			{
+				Name:    "user_groups_idempotency",
+				Unique:  true,
+				Columns: []*schema.Column{UserGroupsColumns[1], UserGroupsColumns[12]},
+			},
+			{
+				Name:    "user_groups_erasing",
+				Unique:  false,
+				Columns: []*schema.Column{UserGroupsColumns[11]},
+			},
+		},
+	}
+	// GroupEntriesColumns holds the columns for the "group_entries" table.
+	GroupEntriesColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64, Increment: true},
+		{Name: "group_id", Type: field.TypeInt64},
+		{Name: "blog_id", Type: field.TypeInt64},
+		{Name: "created_at", Type: field.TypeInt64},
+		{Name: "removed", Type: field.TypeBool, Default: false},
+	}
+	// GroupEntriesTable holds the schema information for the "group_entries" table.
+	GroupEntriesTable = &schema.Table{
+		Name:       "group_entries",
+		Columns:    GroupEntriesColumns,
+		PrimaryKey: []*schema.Column{GroupEntriesColumns[0]},
+		Indexes: []*schema.Index{
+			{
+				Name:    "group_entries_pair",
+				Unique:  true,
+				Columns: []*schema.Column{GroupEntriesColumns[2], GroupEntriesColumns[1]},
+			},
+			{
+				Name:    "group_entries_oldest",
+				Unique:  false,
+				Columns: []*schema.Column{GroupEntriesColumns[1], GroupEntriesColumns[4], GroupEntriesColumns[3], GroupEntriesColumns[2]},
+			},
+			{
+				Name:    "group_entries_newest",
+				Unique:  false,
+				Columns: []*schema.Column{GroupEntriesColumns[1], GroupEntriesColumns[4], GroupEntriesColumns[3], GroupEntriesColumns[2]},
+				Annotation: &entsql.IndexAnnotation{
+					DescColumns: map[string]bool{
+						GroupEntriesColumns[2].Name: true,
+
+						GroupEntriesColumns[3].Name: true,
+					},
+				},
+			},
+		},
+	}
 	// HidesColumns holds the columns for the "hides" table.
 	HidesColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeInt64, Increment: true},
@@ -547,6 +625,37 @@ var (
 				Name:    "mailboxes_user",
 				Unique:  false,
 				Columns: []*schema.Column{MailboxesColumns[1]},
+			},
+		},
+	}
+	// MembershipsColumns holds the columns for the "memberships" table.
+	MembershipsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64, Increment: true},
+		{Name: "user_id", Type: field.TypeInt64},
+		{Name: "group_id", Type: field.TypeInt64},
+		{Name: "role", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varchar(16)"}},
+		{Name: "created_at", Type: field.TypeInt64},
+	}
+	// MembershipsTable holds the schema information for the "memberships" table.
+	MembershipsTable = &schema.Table{
+		Name:       "memberships",
+		Columns:    MembershipsColumns,
+		PrimaryKey: []*schema.Column{MembershipsColumns[0]},
+		Indexes: []*schema.Index{
+			{
+				Name:    "memberships_pair",
+				Unique:  true,
+				Columns: []*schema.Column{MembershipsColumns[1], MembershipsColumns[2]},
+			},
+			{
+				Name:    "memberships_of_user",
+				Unique:  false,
+				Columns: []*schema.Column{MembershipsColumns[1], MembershipsColumns[3], MembershipsColumns[2], MembershipsColumns[4]},
+			},
+			{
+				Name:    "memberships_list",
+				Unique:  false,
+				Columns: []*schema.Column{MembershipsColumns[2], MembershipsColumns[3], MembershipsColumns[4], MembershipsColumns[0], MembershipsColumns[1]},
 			},
 		},
 	}
@@ -857,6 +966,8 @@ var (
 		{Name: "request_count", Type: field.TypeInt, Default: 0},
 		{Name: "requester_count", Type: field.TypeInt, Default: 0},
 		{Name: "blog_count", Type: field.TypeInt, Default: 0},
+		{Name: "unlisted_count", Type: field.TypeInt, Default: 0},
+		{Name: "membership_count", Type: field.TypeInt, Default: 0},
 		{Name: "following_version", Type: field.TypeInt64, Default: 0},
 		{Name: "followers_version", Type: field.TypeInt64, Default: 0},
 		{Name: "newest_blog_at", Type: field.TypeInt64, Default: 0},
@@ -968,11 +1079,14 @@ var (
 		FeedPositionsTable,
 		FollowsTable,
 		FollowRequestsTable,
+		UserGroupsTable,
+		GroupEntriesTable,
 		HidesTable,
 		HoldsTable,
 		WriteLogLanesTable,
 		LikesTable,
 		MailboxesTable,
+		MembershipsTable,
 		MutesTable,
 		NotificationsTable,
 		NotificationActorsTable,
@@ -995,6 +1109,9 @@ func init() {
 	BlogsTable.ForeignKeys[0].RefTable = UsersTable
 	FollowsTable.ForeignKeys[0].RefTable = UsersTable
 	FollowsTable.ForeignKeys[1].RefTable = UsersTable
+	UserGroupsTable.Annotation = &entsql.Annotation{
+		Table: "user_groups",
+	}
 	HidesTable.ForeignKeys[0].RefTable = UsersTable
 	HidesTable.ForeignKeys[1].RefTable = BlogsTable
 	WriteLogLanesTable.Annotation = &entsql.Annotation{

@@ -42,6 +42,12 @@ type Follow func(*sql.Selector)
 // FollowRequest is the predicate function for followrequest builders.
 type FollowRequest func(*sql.Selector)
 
+// Group is the predicate function for group builders.
+type Group func(*sql.Selector)
+
+// GroupEntry is the predicate function for groupentry builders.
+type GroupEntry func(*sql.Selector)
+
 // Hide is the predicate function for hide builders.
 type Hide func(*sql.Selector)
 
@@ -56,6 +62,9 @@ type Like func(*sql.Selector)
 
 // Mailbox is the predicate function for mailbox builders.
 type Mailbox func(*sql.Selector)
+
+// Membership is the predicate function for membership builders.
+type Membership func(*sql.Selector)
 
 // Mute is the predicate function for mute builders.
 type Mute func(*sql.Selector)

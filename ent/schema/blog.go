@@ -34,6 +34,15 @@ func (Blog) Fields() []ent.Field {
 		field.Int64("quote_of_id").GoType(ident.BlogID(0)).Default(0),
 		mentions(),
 		field.Bool("taken_down").Default(false),
+		field.Int("audience").Default(0).
+			Comment("A domain.Audience."),
+		field.Bool("unlisted").Default(false).
+			Comment("True if the audience is nobody. It lets an index hold those blogs apart from the others."),
+		field.Int("commenters").Default(0).
+			Comment("A domain.Commenters."),
+		field.Text("group_ids").Optional().Nillable().
+			Comment("The ids of its groups, as JSON. They decide who reads it; group_entries only lists it."),
+		field.Bool("confined").Default(false),
 		field.String("idempotency_key").SchemaType(exact).Optional().Nillable(),
 		field.String("import_id").SchemaType(exact).Optional().Nillable().Unique().
 			Comment("The external id, from an import or an upsert."),
@@ -50,9 +59,9 @@ func (Blog) Indexes() []ent.Index {
 	return []ent.Index{
 		// An author's outbox has an index for each direction, because MySQL is slow at reading many short ranges
 		// against an index's order: four times as slow on an ascending index, and with a sort on a descending one.
-		// taken_down comes before the time, so that reading an outbox never scans blogs that are taken down.
-		index.Fields("author_id", "taken_down", "created_at", "id").StorageKey("blogs_oldest"),
-		index.Fields("author_id", "taken_down", "created_at", "id").StorageKey("blogs_newest").
+		// The two flags come before the time, so that reading an outbox never scans blogs that it leaves out.
+		index.Fields("author_id", "taken_down", "unlisted", "created_at", "id").StorageKey("blogs_outbox_oldest"),
+		index.Fields("author_id", "taken_down", "unlisted", "created_at", "id").StorageKey("blogs_outbox_newest").
 			Annotations(entsql.DescColumns("created_at", "id")),
 		index.Fields("author_id", "idempotency_key").Unique().StorageKey("blogs_idempotency"),
 		index.Fields("day", "like_count", "id").StorageKey("blogs_hot"),

@@ -34,6 +34,8 @@ func commentID(name string) ent.Field { return field.Int64(name).GoType(ident.Co
 
 func notificationID(name string) ent.Field { return field.Int64(name).GoType(ident.NotificationID(0)) }
 
+func groupID(name string) ent.Field { return field.Int64(name).GoType(ident.GroupID(0)) }
+
 // mentions is a domain.Mentions as JSON.
 func mentions() ent.Field { return field.Text("mentions").Optional().Nillable() }
 

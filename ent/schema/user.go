@@ -40,7 +40,11 @@ func (User) Fields() []ent.Field {
 		field.Int("requester_count").Default(0).
 			Comment("The follow requests that wait for the user."),
 		field.Int("blog_count").Default(0).
-			Comment("Blogs that are not taken down."),
+			Comment("Blogs that are neither taken down nor unlisted."),
+		field.Int("unlisted_count").Default(0).
+			Comment("Unlisted blogs that are not taken down."),
+		field.Int("membership_count").Default(0).
+			Comment("Memberships, less the bans."),
 		field.Int64("following_version").Default(0).
 			Comment("Stamps the set of followees and the inbox. Raising it discards both."),
 		field.Int64("followers_version").Default(0).

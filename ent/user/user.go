@@ -55,6 +55,10 @@ const (
 	FieldRequesterCount = "requester_count"
 	// FieldBlogCount holds the string denoting the blog_count field in the database.
 	FieldBlogCount = "blog_count"
+	// FieldUnlistedCount holds the string denoting the unlisted_count field in the database.
+	FieldUnlistedCount = "unlisted_count"
+	// FieldMembershipCount holds the string denoting the membership_count field in the database.
+	FieldMembershipCount = "membership_count"
 	// FieldFollowingVersion holds the string denoting the following_version field in the database.
 	FieldFollowingVersion = "following_version"
 	// FieldFollowersVersion holds the string denoting the followers_version field in the database.
@@ -97,6 +101,8 @@ var Columns = []string{
 	FieldRequestCount,
 	FieldRequesterCount,
 	FieldBlogCount,
+	FieldUnlistedCount,
+	FieldMembershipCount,
 	FieldFollowingVersion,
 	FieldFollowersVersion,
 	FieldNewestBlogAt,
@@ -139,6 +145,10 @@ var (
 	DefaultRequesterCount int
 	// DefaultBlogCount holds the default value on creation for the "blog_count" field.
 	DefaultBlogCount int
+	// DefaultUnlistedCount holds the default value on creation for the "unlisted_count" field.
+	DefaultUnlistedCount int
+	// DefaultMembershipCount holds the default value on creation for the "membership_count" field.
+	DefaultMembershipCount int
 	// DefaultFollowingVersion holds the default value on creation for the "following_version" field.
 	DefaultFollowingVersion int64
 	// DefaultFollowersVersion holds the default value on creation for the "followers_version" field.
@@ -266,6 +276,16 @@ func ByRequesterCount(opts ...sql.OrderTermOption) OrderOption {
 // ByBlogCount orders the results by the blog_count field.
 func ByBlogCount(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldBlogCount, opts...).ToFunc()
+}
+
+// ByUnlistedCount orders the results by the unlisted_count field.
+func ByUnlistedCount(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldUnlistedCount, opts...).ToFunc()
+}
+
+// ByMembershipCount orders the results by the membership_count field.
+func ByMembershipCount(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldMembershipCount, opts...).ToFunc()
 }
 
 // ByFollowingVersion orders the results by the following_version field.

@@ -163,6 +163,16 @@ func BlogCount(v int) predicate.User {
 	return predicate.User(sql.FieldEQ(FieldBlogCount, v))
 }
 
+// UnlistedCount applies equality check predicate on the "unlisted_count" field. It's identical to UnlistedCountEQ.
+func UnlistedCount(v int) predicate.User {
+	return predicate.User(sql.FieldEQ(FieldUnlistedCount, v))
+}
+
+// MembershipCount applies equality check predicate on the "membership_count" field. It's identical to MembershipCountEQ.
+func MembershipCount(v int) predicate.User {
+	return predicate.User(sql.FieldEQ(FieldMembershipCount, v))
+}
+
 // FollowingVersion applies equality check predicate on the "following_version" field. It's identical to FollowingVersionEQ.
 func FollowingVersion(v int64) predicate.User {
 	return predicate.User(sql.FieldEQ(FieldFollowingVersion, v))
@@ -1247,6 +1257,86 @@ func BlogCountLT(v int) predicate.User {
 // BlogCountLTE applies the LTE predicate on the "blog_count" field.
 func BlogCountLTE(v int) predicate.User {
 	return predicate.User(sql.FieldLTE(FieldBlogCount, v))
+}
+
+// UnlistedCountEQ applies the EQ predicate on the "unlisted_count" field.
+func UnlistedCountEQ(v int) predicate.User {
+	return predicate.User(sql.FieldEQ(FieldUnlistedCount, v))
+}
+
+// UnlistedCountNEQ applies the NEQ predicate on the "unlisted_count" field.
+func UnlistedCountNEQ(v int) predicate.User {
+	return predicate.User(sql.FieldNEQ(FieldUnlistedCount, v))
+}
+
+// UnlistedCountIn applies the In predicate on the "unlisted_count" field.
+func UnlistedCountIn(vs ...int) predicate.User {
+	return predicate.User(sql.FieldIn(FieldUnlistedCount, vs...))
+}
+
+// UnlistedCountNotIn applies the NotIn predicate on the "unlisted_count" field.
+func UnlistedCountNotIn(vs ...int) predicate.User {
+	return predicate.User(sql.FieldNotIn(FieldUnlistedCount, vs...))
+}
+
+// UnlistedCountGT applies the GT predicate on the "unlisted_count" field.
+func UnlistedCountGT(v int) predicate.User {
+	return predicate.User(sql.FieldGT(FieldUnlistedCount, v))
+}
+
+// UnlistedCountGTE applies the GTE predicate on the "unlisted_count" field.
+func UnlistedCountGTE(v int) predicate.User {
+	return predicate.User(sql.FieldGTE(FieldUnlistedCount, v))
+}
+
+// UnlistedCountLT applies the LT predicate on the "unlisted_count" field.
+func UnlistedCountLT(v int) predicate.User {
+	return predicate.User(sql.FieldLT(FieldUnlistedCount, v))
+}
+
+// UnlistedCountLTE applies the LTE predicate on the "unlisted_count" field.
+func UnlistedCountLTE(v int) predicate.User {
+	return predicate.User(sql.FieldLTE(FieldUnlistedCount, v))
+}
+
+// MembershipCountEQ applies the EQ predicate on the "membership_count" field.
+func MembershipCountEQ(v int) predicate.User {
+	return predicate.User(sql.FieldEQ(FieldMembershipCount, v))
+}
+
+// MembershipCountNEQ applies the NEQ predicate on the "membership_count" field.
+func MembershipCountNEQ(v int) predicate.User {
+	return predicate.User(sql.FieldNEQ(FieldMembershipCount, v))
+}
+
+// MembershipCountIn applies the In predicate on the "membership_count" field.
+func MembershipCountIn(vs ...int) predicate.User {
+	return predicate.User(sql.FieldIn(FieldMembershipCount, vs...))
+}
+
+// MembershipCountNotIn applies the NotIn predicate on the "membership_count" field.
+func MembershipCountNotIn(vs ...int) predicate.User {
+	return predicate.User(sql.FieldNotIn(FieldMembershipCount, vs...))
+}
+
+// MembershipCountGT applies the GT predicate on the "membership_count" field.
+func MembershipCountGT(v int) predicate.User {
+	return predicate.User(sql.FieldGT(FieldMembershipCount, v))
+}
+
+// MembershipCountGTE applies the GTE predicate on the "membership_count" field.
+func MembershipCountGTE(v int) predicate.User {
+	return predicate.User(sql.FieldGTE(FieldMembershipCount, v))
+}
+
+// MembershipCountLT applies the LT predicate on the "membership_count" field.
+func MembershipCountLT(v int) predicate.User {
+	return predicate.User(sql.FieldLT(FieldMembershipCount, v))
+}
+
+// MembershipCountLTE applies the LTE predicate on the "membership_count" field.
+func MembershipCountLTE(v int) predicate.User {
+	return predicate.User(sql.FieldLTE(FieldMembershipCount, v))
 }
 
 // FollowingVersionEQ applies the EQ predicate on the "following_version" field.

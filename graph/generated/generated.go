@@ -53,6 +53,8 @@ type ComplexityRoot struct {
 type BlogResolver interface {
 	Likers(ctx context.Context, obj *model.Blog, first *int, after *string, order model.ListOrder) (*model.UserConnection, error)
 
+	ViewerCanComment(ctx context.Context, obj *model.Blog) (bool, error)
+	ViewerCanRepost(ctx context.Context, obj *model.Blog) (bool, error)
 	ViewerHasBookmarked(ctx context.Context, obj *model.Blog) (bool, error)
 
 	Comments(ctx context.Context, obj *model.Blog, first *int, after *string, order model.ListOrder) (*model.CommentConnection, error)
@@ -526,6 +528,41 @@ type UserPayload {
   userErrors: [UserError!]!
 }
 `, BuiltIn: false},
+	{Name: "../audience.graphqls", Input: `"Who may read a blog through its author. Each admits the author, and a blog's groups can admit more people."
+enum Audience {
+  "Anyone; on a private account, its followers."
+  EVERYONE
+  "Those who follow the author now."
+  FOLLOWERS
+  "Those who follow the author and are followed back, now."
+  MUTUALS
+  "Only the author, and those who may read a group that the blog is in."
+  NOBODY
+}
+
+"Who may write new comments and replies on a blog. Its author always may."
+enum Commenters {
+  "Whoever may read the blog."
+  ANYONE
+  "Those who follow the author."
+  FOLLOWERS
+  "Those whom the author follows."
+  FOLLOWED
+  "Only the author."
+  NOBODY
+}
+
+extend type Blog {
+  "A repost has none of its own, and gives EVERYONE."
+  audience: Audience!
+  "A repost has no choice of its own, and gives ANYONE."
+  whoCanComment: Commenters!
+  "False when ` + "`" + `createComment` + "`" + ` on this blog would be refused, and for a visitor."
+  viewerCanComment: Boolean!
+  "False when a repost or a quote would be refused, and for a visitor."
+  viewerCanRepost: Boolean!
+}
+`, BuiltIn: false},
 	{Name: "../blog.graphqls", Input: `extend type Query {
   """
   A blog by its id; null if it is missing or the caller may not read it.
@@ -593,8 +630,9 @@ extend type Mutation {
 }
 
 extend type User {
+  "Leaves out blogs for NOBODY."
   blogCount: Int!
-  "Newest first."
+  "Those whose audience admits the caller, newest first."
   blogs(
     "How many to return, from 0 to 100. The default is 20."
     first: Int
@@ -671,6 +709,12 @@ input CreateBlogInput {
   metadata: JSON
   "Up to 20 tags for ` + "`" + `taggedBlogs` + "`" + `, each of 1 to 100 characters without white space."
   tags: [String!]
+  "Who may read it. The default is EVERYONE, or NOBODY if it is given groups."
+  audience: Audience
+  "Up to 5 groups to put it into, of which the viewer must be a member."
+  groupIds: [ID!]
+  "The default is ANYONE."
+  whoCanComment: Commenters
   "The blog to quote. The quote stays if that is deleted."
   quoteOfId: ID
   "Makes retries safe: the same key from the same author returns the first blog. It has 1 to 255 bytes."
@@ -691,6 +735,12 @@ input UpdateBlogInput {
   metadata: JSON
   "Up to 20 tags for ` + "`" + `taggedBlogs` + "`" + `, each of 1 to 100 characters without white space."
   tags: [String!]
+  "Who may read it. A blog that was created for NOBODY in a private group cannot get a wider one, or another group."
+  audience: Audience
+  "Replaces its groups, and leaves its audience alone. The viewer must be a member of each one that is new to it."
+  groupIds: [ID!]
+  "Binds new comments only."
+  whoCanComment: Commenters
 }
 
 type BlogPayload {
@@ -1133,6 +1183,10 @@ input FeedFilter {
   includeReposts: Boolean! = false
   "Only entries by the viewer and by those who follow the viewer back."
   mutualsOnly: Boolean! = false
+  "Adds the blogs of the groups of which the viewer is a member. ` + "`" + `mutualsOnly` + "`" + ` does not narrow those."
+  includeGroups: Boolean! = false
+  "Only this group's blogs, or none if the viewer may not read them. It cannot be combined with the other fields."
+  groupId: ID
 }
 
 input SaveFeedPositionInput {
@@ -1785,6 +1839,8 @@ enum UserErrorCode {
   BLOCKED
   LIMIT_REACHED
   BANNED_TERM
+  "The viewer can see the thing, but its owner does not let them do this."
+  NOT_ALLOWED
 }
 `, BuiltIn: false},
 	{Name: "../upsert.graphqls", Input: `extend type Mutation {
@@ -1851,6 +1907,12 @@ input UpsertBlogInput {
   tags: [String!]
   "Where a new blog stands in feeds; now, if left out. Ignored for a blog that exists."
   createdAt: DateTime
+  "Who may read it. For a new blog the default is EVERYONE, or NOBODY if it is given groups."
+  audience: Audience
+  "Up to 5 groups, which replace its present ones. The author need not be a member. A group that took the blog out is skipped."
+  groupExternalIds: [String!]
+  "For a new blog the default is ANYONE."
+  whoCanComment: Commenters
 }
 
 input SetFollowsInput {
@@ -1920,6 +1982,14 @@ func (ec *executionContext) childFields_Blog(ctx context.Context, field graphql.
 		return ec.fieldContext_Blog_likers(ctx, field)
 	case "viewerHasLiked":
 		return ec.fieldContext_Blog_viewerHasLiked(ctx, field)
+	case "audience":
+		return ec.fieldContext_Blog_audience(ctx, field)
+	case "whoCanComment":
+		return ec.fieldContext_Blog_whoCanComment(ctx, field)
+	case "viewerCanComment":
+		return ec.fieldContext_Blog_viewerCanComment(ctx, field)
+	case "viewerCanRepost":
+		return ec.fieldContext_Blog_viewerCanRepost(ctx, field)
 	case "viewerHasBookmarked":
 		return ec.fieldContext_Blog_viewerHasBookmarked(ctx, field)
 	case "commentCount":
@@ -4579,6 +4649,98 @@ func (ec *executionContext) _Blog_viewerHasLiked(ctx context.Context, field grap
 }
 func (ec *executionContext) fieldContext_Blog_viewerHasLiked(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Blog", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _Blog_audience(ctx context.Context, field graphql.CollectedField, obj *model.Blog) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Blog_audience(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Audience, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v model.Audience) graphql.Marshaler {
+			return ec.marshalNAudience2fanlineᚋgraphᚋmodelᚐAudience(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Blog_audience(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Blog", field, false, false, "Audience")
+}
+
+func (ec *executionContext) _Blog_whoCanComment(ctx context.Context, field graphql.CollectedField, obj *model.Blog) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Blog_whoCanComment(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.WhoCanComment, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v model.Commenters) graphql.Marshaler {
+			return ec.marshalNCommenters2fanlineᚋgraphᚋmodelᚐCommenters(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Blog_whoCanComment(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Blog", field, false, false, "Commenters")
+}
+
+func (ec *executionContext) _Blog_viewerCanComment(ctx context.Context, field graphql.CollectedField, obj *model.Blog) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Blog_viewerCanComment(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Blog().ViewerCanComment(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Blog_viewerCanComment(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Blog", field, true, true, "Boolean")
+}
+
+func (ec *executionContext) _Blog_viewerCanRepost(ctx context.Context, field graphql.CollectedField, obj *model.Blog) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Blog_viewerCanRepost(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Blog().ViewerCanRepost(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Blog_viewerCanRepost(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Blog", field, true, true, "Boolean")
 }
 
 func (ec *executionContext) _Blog_viewerHasBookmarked(ctx context.Context, field graphql.CollectedField, obj *model.Blog) (ret graphql.Marshaler) {
@@ -14663,7 +14825,7 @@ func (ec *executionContext) unmarshalInputCreateBlogInput(ctx context.Context, o
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"title", "content", "imageUrls", "metadata", "tags", "quoteOfId", "idempotencyKey"}
+	fieldsInOrder := [...]string{"title", "content", "imageUrls", "metadata", "tags", "audience", "groupIds", "whoCanComment", "quoteOfId", "idempotencyKey"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -14705,6 +14867,27 @@ func (ec *executionContext) unmarshalInputCreateBlogInput(ctx context.Context, o
 				return it, err
 			}
 			it.Tags = data
+		case "audience":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("audience"))
+			data, err := ec.unmarshalOAudience2ᚖfanlineᚋgraphᚋmodelᚐAudience(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Audience = data
+		case "groupIds":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("groupIds"))
+			data, err := ec.unmarshalOID2ᚕstringᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.GroupIds = data
+		case "whoCanComment":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("whoCanComment"))
+			data, err := ec.unmarshalOCommenters2ᚖfanlineᚋgraphᚋmodelᚐCommenters(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.WhoCanComment = data
 		case "quoteOfId":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("quoteOfId"))
 			data, err := ec.unmarshalOID2ᚖstring(ctx, v)
@@ -14984,8 +15167,11 @@ func (ec *executionContext) unmarshalInputFeedFilter(ctx context.Context, obj an
 	if _, present := asMap["mutualsOnly"]; !present {
 		asMap["mutualsOnly"] = false
 	}
+	if _, present := asMap["includeGroups"]; !present {
+		asMap["includeGroups"] = false
+	}
 
-	fieldsInOrder := [...]string{"includeReposts", "mutualsOnly"}
+	fieldsInOrder := [...]string{"includeReposts", "mutualsOnly", "includeGroups", "groupId"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -15006,6 +15192,20 @@ func (ec *executionContext) unmarshalInputFeedFilter(ctx context.Context, obj an
 				return it, err
 			}
 			it.MutualsOnly = data
+		case "includeGroups":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("includeGroups"))
+			data, err := ec.unmarshalNBoolean2bool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.IncludeGroups = data
+		case "groupId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("groupId"))
+			data, err := ec.unmarshalOID2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.GroupID = data
 		}
 	}
 	return it, nil
@@ -16428,7 +16628,7 @@ func (ec *executionContext) unmarshalInputUpdateBlogInput(ctx context.Context, o
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"blogId", "title", "content", "imageUrls", "metadata", "tags"}
+	fieldsInOrder := [...]string{"blogId", "title", "content", "imageUrls", "metadata", "tags", "audience", "groupIds", "whoCanComment"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -16477,6 +16677,27 @@ func (ec *executionContext) unmarshalInputUpdateBlogInput(ctx context.Context, o
 				return it, err
 			}
 			it.Tags = data
+		case "audience":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("audience"))
+			data, err := ec.unmarshalOAudience2ᚖfanlineᚋgraphᚋmodelᚐAudience(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Audience = data
+		case "groupIds":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("groupIds"))
+			data, err := ec.unmarshalOID2ᚕstringᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.GroupIds = data
+		case "whoCanComment":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("whoCanComment"))
+			data, err := ec.unmarshalOCommenters2ᚖfanlineᚋgraphᚋmodelᚐCommenters(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.WhoCanComment = data
 		}
 	}
 	return it, nil
@@ -16624,7 +16845,7 @@ func (ec *executionContext) unmarshalInputUpsertBlogInput(ctx context.Context, o
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"externalId", "authorExternalId", "title", "content", "imageUrls", "metadata", "tags", "createdAt"}
+	fieldsInOrder := [...]string{"externalId", "authorExternalId", "title", "content", "imageUrls", "metadata", "tags", "createdAt", "audience", "groupExternalIds", "whoCanComment"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -16687,6 +16908,27 @@ func (ec *executionContext) unmarshalInputUpsertBlogInput(ctx context.Context, o
 				return it, err
 			}
 			it.CreatedAt = data
+		case "audience":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("audience"))
+			data, err := ec.unmarshalOAudience2ᚖfanlineᚋgraphᚋmodelᚐAudience(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Audience = data
+		case "groupExternalIds":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("groupExternalIds"))
+			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.GroupExternalIds = data
+		case "whoCanComment":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("whoCanComment"))
+			data, err := ec.unmarshalOCommenters2ᚖfanlineᚋgraphᚋmodelᚐCommenters(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.WhoCanComment = data
 		}
 	}
 	return it, nil
@@ -17005,6 +17247,28 @@ func (ec *executionContext) _Blog(ctx context.Context, sel ast.SelectionSet, obj
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "audience":
+			out.Values[i] = ec._Blog_audience(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "whoCanComment":
+			out.Values[i] = ec._Blog_whoCanComment(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "viewerCanComment":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Blog_viewerCanComment(ctx, field, obj)
+				})
+		case "viewerCanRepost":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Blog_viewerCanRepost(ctx, field, obj)
+				})
 		case "viewerHasBookmarked":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, true,
@@ -20147,6 +20411,16 @@ func (ec *executionContext) unmarshalNApproveFollowRequestInput2fanlineᚋgraph�
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
+func (ec *executionContext) unmarshalNAudience2fanlineᚋgraphᚋmodelᚐAudience(ctx context.Context, v any) (model.Audience, error) {
+	var res model.Audience
+	err := res.UnmarshalGQL(v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNAudience2fanlineᚋgraphᚋmodelᚐAudience(ctx context.Context, sel ast.SelectionSet, v model.Audience) graphql.Marshaler {
+	return v
+}
+
 func (ec *executionContext) unmarshalNBlockUserInput2fanlineᚋgraphᚋmodelᚐBlockUserInput(ctx context.Context, v any) (model.BlockUserInput, error) {
 	res, err := ec.unmarshalInputBlockUserInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
@@ -20315,6 +20589,16 @@ func (ec *executionContext) marshalNCommentEdge2ᚖfanlineᚋgraphᚋmodelᚐCom
 		return graphql.Null
 	}
 	return ec._CommentEdge(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalNCommenters2fanlineᚋgraphᚋmodelᚐCommenters(ctx context.Context, v any) (model.Commenters, error) {
+	var res model.Commenters
+	err := res.UnmarshalGQL(v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNCommenters2fanlineᚋgraphᚋmodelᚐCommenters(ctx context.Context, sel ast.SelectionSet, v model.Commenters) graphql.Marshaler {
+	return v
 }
 
 func (ec *executionContext) unmarshalNCreateBlogInput2fanlineᚋgraphᚋmodelᚐCreateBlogInput(ctx context.Context, v any) (model.CreateBlogInput, error) {
@@ -21286,6 +21570,22 @@ func (ec *executionContext) marshalN__TypeKind2string(ctx context.Context, sel a
 	return res
 }
 
+func (ec *executionContext) unmarshalOAudience2ᚖfanlineᚋgraphᚋmodelᚐAudience(ctx context.Context, v any) (*model.Audience, error) {
+	if v == nil {
+		return nil, nil
+	}
+	var res = new(model.Audience)
+	err := res.UnmarshalGQL(v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOAudience2ᚖfanlineᚋgraphᚋmodelᚐAudience(ctx context.Context, sel ast.SelectionSet, v *model.Audience) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return v
+}
+
 func (ec *executionContext) marshalOBlog2ᚕᚖfanlineᚋgraphᚋmodelᚐBlog(ctx context.Context, sel ast.SelectionSet, v []*model.Blog) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
@@ -21369,6 +21669,22 @@ func (ec *executionContext) marshalOCommentPayload2ᚖfanlineᚋgraphᚋmodelᚐ
 		return graphql.Null
 	}
 	return ec._CommentPayload(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalOCommenters2ᚖfanlineᚋgraphᚋmodelᚐCommenters(ctx context.Context, v any) (*model.Commenters, error) {
+	if v == nil {
+		return nil, nil
+	}
+	var res = new(model.Commenters)
+	err := res.UnmarshalGQL(v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOCommenters2ᚖfanlineᚋgraphᚋmodelᚐCommenters(ctx context.Context, sel ast.SelectionSet, v *model.Commenters) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return v
 }
 
 func (ec *executionContext) marshalOCreateBlogPayload2ᚖfanlineᚋgraphᚋmodelᚐCreateBlogPayload(ctx context.Context, sel ast.SelectionSet, v *model.CreateBlogPayload) graphql.Marshaler {
@@ -21487,6 +21803,41 @@ func (ec *executionContext) marshalOFeedPositionPayload2ᚖfanlineᚋgraphᚋmod
 		return graphql.Null
 	}
 	return ec._FeedPositionPayload(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalOID2ᚕstringᚄ(ctx context.Context, v any) ([]string, error) {
+	if v == nil {
+		return nil, nil
+	}
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]string, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNID2string(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) marshalOID2ᚕstringᚄ(ctx context.Context, sel ast.SelectionSet, v []string) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := make(graphql.Array, len(v))
+	for i := range v {
+		ret[i] = ec.marshalNID2string(ctx, sel, v[i])
+	}
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
 }
 
 func (ec *executionContext) unmarshalOID2ᚖstring(ctx context.Context, v any) (*string, error) {

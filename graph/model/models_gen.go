@@ -58,6 +58,10 @@ type Blog struct {
 	EditedAt       *clock.Millis `json:"editedAt,omitempty"`
 	LikeCount      int           `json:"likeCount"`
 	ViewerHasLiked bool          `json:"viewerHasLiked"`
+	// A repost has none of its own, and gives EVERYONE.
+	Audience Audience `json:"audience"`
+	// A repost has no choice of its own, and gives ANYONE.
+	WhoCanComment Commenters `json:"whoCanComment"`
 	// Comments and their replies, less the deleted and the taken down. It is the same for every viewer.
 	CommentCount    int  `json:"commentCount"`
 	ViewerHasHidden bool `json:"viewerHasHidden"`
@@ -154,6 +158,12 @@ type CreateBlogInput struct {
 	Metadata *string `json:"metadata,omitempty"`
 	// Up to 20 tags for `taggedBlogs`, each of 1 to 100 characters without white space.
 	Tags []string `json:"tags,omitempty"`
+	// Who may read it. The default is EVERYONE, or NOBODY if it is given groups.
+	Audience *Audience `json:"audience,omitempty"`
+	// Up to 5 groups to put it into, of which the viewer must be a member.
+	GroupIds []string `json:"groupIds,omitempty"`
+	// The default is ANYONE.
+	WhoCanComment *Commenters `json:"whoCanComment,omitempty"`
 	// The blog to quote. The quote stays if that is deleted.
 	QuoteOfID *string `json:"quoteOfId,omitempty"`
 	// Makes retries safe: the same key from the same author returns the first blog. It has 1 to 255 bytes.
@@ -263,6 +273,10 @@ type FeedFilter struct {
 	IncludeReposts bool `json:"includeReposts"`
 	// Only entries by the viewer and by those who follow the viewer back.
 	MutualsOnly bool `json:"mutualsOnly"`
+	// Adds the blogs of the groups of which the viewer is a member. `mutualsOnly` does not narrow those.
+	IncludeGroups bool `json:"includeGroups"`
+	// Only this group's blogs, or none if the viewer may not read them. It cannot be combined with the other fields.
+	GroupID *string `json:"groupId,omitempty"`
 }
 
 type FeedPositionPayload struct {
@@ -615,6 +629,12 @@ type UpdateBlogInput struct {
 	Metadata graphql.Omittable[*string] `json:"metadata,omitempty"`
 	// Up to 20 tags for `taggedBlogs`, each of 1 to 100 characters without white space.
 	Tags []string `json:"tags,omitempty"`
+	// Who may read it. A blog that was created for NOBODY in a private group cannot get a wider one, or another group.
+	Audience *Audience `json:"audience,omitempty"`
+	// Replaces its groups, and leaves its audience alone. The viewer must be a member of each one that is new to it.
+	GroupIds []string `json:"groupIds,omitempty"`
+	// Binds new comments only.
+	WhoCanComment *Commenters `json:"whoCanComment,omitempty"`
 }
 
 type UpdateCommentInput struct {
@@ -656,6 +676,12 @@ type UpsertBlogInput struct {
 	Tags []string `json:"tags,omitempty"`
 	// Where a new blog stands in feeds; now, if left out. Ignored for a blog that exists.
 	CreatedAt *clock.Millis `json:"createdAt,omitempty"`
+	// Who may read it. For a new blog the default is EVERYONE, or NOBODY if it is given groups.
+	Audience *Audience `json:"audience,omitempty"`
+	// Up to 5 groups, which replace its present ones. The author need not be a member. A group that took the blog out is skipped.
+	GroupExternalIds []string `json:"groupExternalIds,omitempty"`
+	// For a new blog the default is ANYONE.
+	WhoCanComment *Commenters `json:"whoCanComment,omitempty"`
 }
 
 type UpsertBlogsInput struct {
@@ -710,13 +736,14 @@ type User struct {
 	CreatedAt clock.Millis `json:"createdAt"`
 	// The user's id in your own system: the JWT subject, or the id from an upsert or an import. Shown to that user, moderators and the
 	// service token, unless the server makes it public.
-	ExternalID     *string `json:"externalId,omitempty"`
-	IsModerator    bool    `json:"isModerator"`
-	IsViewer       bool    `json:"isViewer"`
-	BlogCount      int     `json:"blogCount"`
-	FollowerCount  int     `json:"followerCount"`
-	FollowingCount int     `json:"followingCount"`
-	IsSuspended    bool    `json:"isSuspended"`
+	ExternalID  *string `json:"externalId,omitempty"`
+	IsModerator bool    `json:"isModerator"`
+	IsViewer    bool    `json:"isViewer"`
+	// Leaves out blogs for NOBODY.
+	BlogCount      int  `json:"blogCount"`
+	FollowerCount  int  `json:"followerCount"`
+	FollowingCount int  `json:"followingCount"`
+	IsSuspended    bool `json:"isSuspended"`
 	// Shown to that user and to moderators.
 	Suspension *Suspension `json:"suspension,omitempty"`
 	// Only approved followers see this user's blogs and follow lists.
@@ -750,6 +777,106 @@ type UserError struct {
 type UserPayload struct {
 	User       *User        `json:"user,omitempty"`
 	UserErrors []*UserError `json:"userErrors"`
+}
+
+// Who may read a blog through its author. Each admits the author, and a blog's groups can admit more people.
+type Audience string
+
+const (
+	// Anyone; on a private account, its followers.
+	AudienceEveryone Audience = "EVERYONE"
+	// Those who follow the author now.
+	AudienceFollowers Audience = "FOLLOWERS"
+	// Those who follow the author and are followed back, now.
+	AudienceMutuals Audience = "MUTUALS"
+	// Only the author, and those who may read a group that the blog is in.
+	AudienceNobody Audience = "NOBODY"
+)
+
+var AllAudience = []Audience{
+	AudienceEveryone,
+	AudienceFollowers,
+	AudienceMutuals,
+	AudienceNobody,
+}
+
+func (e Audience) IsValid() bool {
+	switch e {
+	case AudienceEveryone, AudienceFollowers, AudienceMutuals, AudienceNobody:
+		return true
+	}
+	return false
+}
+
+func (e Audience) String() string {
+	return string(e)
+}
+
+func (e *Audience) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = Audience(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid Audience", str)
+	}
+	return nil
+}
+
+func (e Audience) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+// Who may write new comments and replies on a blog. Its author always may.
+type Commenters string
+
+const (
+	// Whoever may read the blog.
+	CommentersAnyone Commenters = "ANYONE"
+	// Those who follow the author.
+	CommentersFollowers Commenters = "FOLLOWERS"
+	// Those whom the author follows.
+	CommentersFollowed Commenters = "FOLLOWED"
+	// Only the author.
+	CommentersNobody Commenters = "NOBODY"
+)
+
+var AllCommenters = []Commenters{
+	CommentersAnyone,
+	CommentersFollowers,
+	CommentersFollowed,
+	CommentersNobody,
+}
+
+func (e Commenters) IsValid() bool {
+	switch e {
+	case CommentersAnyone, CommentersFollowers, CommentersFollowed, CommentersNobody:
+		return true
+	}
+	return false
+}
+
+func (e Commenters) String() string {
+	return string(e)
+}
+
+func (e *Commenters) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = Commenters(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid Commenters", str)
+	}
+	return nil
+}
+
+func (e Commenters) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
 }
 
 // May gain values.
@@ -1188,6 +1315,8 @@ const (
 	UserErrorCodeBlocked          UserErrorCode = "BLOCKED"
 	UserErrorCodeLimitReached     UserErrorCode = "LIMIT_REACHED"
 	UserErrorCodeBannedTerm       UserErrorCode = "BANNED_TERM"
+	// The viewer can see the thing, but its owner does not let them do this.
+	UserErrorCodeNotAllowed UserErrorCode = "NOT_ALLOWED"
 )
 
 var AllUserErrorCode = []UserErrorCode{
@@ -1198,11 +1327,12 @@ var AllUserErrorCode = []UserErrorCode{
 	UserErrorCodeBlocked,
 	UserErrorCodeLimitReached,
 	UserErrorCodeBannedTerm,
+	UserErrorCodeNotAllowed,
 }
 
 func (e UserErrorCode) IsValid() bool {
 	switch e {
-	case UserErrorCodeInvalid, UserErrorCodeNotFound, UserErrorCodeHandleTaken, UserErrorCodeWrongCredentials, UserErrorCodeBlocked, UserErrorCodeLimitReached, UserErrorCodeBannedTerm:
+	case UserErrorCodeInvalid, UserErrorCodeNotFound, UserErrorCodeHandleTaken, UserErrorCodeWrongCredentials, UserErrorCodeBlocked, UserErrorCodeLimitReached, UserErrorCodeBannedTerm, UserErrorCodeNotAllowed:
 		return true
 	}
 	return false

@@ -28,6 +28,7 @@ type BlogHead struct {
 	LikeCount   int
 	RepostCount int
 	TakenDown   bool
+	Sharing
 }
 
 // Entry returns the blog's entry in a feed.

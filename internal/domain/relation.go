@@ -6,10 +6,10 @@ import (
 	"fanline/internal/domain/ident"
 )
 
-// Relations is a bit set of the ways in which a viewer relates to another user, a blog or a comment.
+// Relations is a bit set of the ways in which a viewer relates to another user, a blog, a comment or a group.
 type Relations uint16
 
-// The order of these constants matters: Mirrored relies on the pairs, and Target.Key on the three groups.
+// The order of these constants matters: Mirrored relies on the pairs, and Target.Key on the four sections.
 const (
 	// Relations to a user. Each outgoing relation is directly followed by its incoming counterpart.
 	Follows Relations = 1 << iota
@@ -30,13 +30,16 @@ const (
 	// Relations to a comment.
 	LikesComment
 
+	// Relations to a group. HasRole holds for any GroupRole, even a ban.
+	HasRole
+
 	endOfRelations
 	// AllRelations is the set of every relation.
 	AllRelations = endOfRelations - 1
 )
 
 // Mirrored returns the relations as the other user sees them: Follows becomes FollowedBy, and the reverse.
-// Relations to blogs and comments are dropped.
+// Relations to anything but users are dropped.
 func (r Relations) Mirrored() Relations {
 	const (
 		outgoing = Follows | Mutes | Blocks | Requests
@@ -59,11 +62,12 @@ func (r Relations) Each() iter.Seq[Relations] {
 	}
 }
 
-// Target is the other end of a viewer's relations: a user, or a blog or a comment together with its author.
+// Target is the other end of a viewer's relations: a user, a group, or a blog or a comment with its author.
 type Target struct {
 	User    ident.UserID
 	Blog    ident.BlogID
 	Comment ident.CommentID
+	Group   ident.GroupID
 }
 
 // UserTargets returns users as targets.
@@ -75,13 +79,15 @@ func UserTargets(ids []ident.UserID) []Target {
 	return targets
 }
 
-// Key returns the id that a single relation points to: the target's user, blog or comment.
+// Key returns the id that a single relation points to: the target's user, blog, comment or group.
 func (t Target) Key(relation Relations) int64 {
 	switch {
 	case relation < Likes:
 		return int64(t.User)
 	case relation < LikesComment:
 		return int64(t.Blog)
+	case relation < HasRole:
+		return int64(t.Comment)
 	}
-	return int64(t.Comment)
+	return int64(t.Group)
 }

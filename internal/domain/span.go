@@ -126,32 +126,3 @@ func (w Window) Covers(e Entry) bool {
 	oldest := w.Entries[len(w.Entries)-1]
 	return e.Compare(oldest) >= 0
 }
-
-// Outbox identifies one of an author's two lists: their blogs that are not taken down, or their reposts.
-type Outbox struct {
-	Author  ident.UserID
-	Reposts bool // the list of reposts, not that of blogs
-	// Newest is an upper bound on the times of the entries.
-	Newest clock.Millis
-	// SuspendedUntil is the end of the author's suspension, if they have one.
-	SuspendedUntil clock.Millis
-}
-
-// AppendOutboxes appends an author's outbox of blogs. With withReposts it also appends their outbox of reposts,
-// unless that is empty.
-func AppendOutboxes(outboxes []Outbox, author *User, withReposts bool) []Outbox {
-	outboxes = append(outboxes, Outbox{
-		Author:         author.ID,
-		Newest:         author.NewestBlogAt,
-		SuspendedUntil: author.Suspension.Until,
-	})
-	if withReposts && author.RepostCount > 0 {
-		outboxes = append(outboxes, Outbox{
-			Author:         author.ID,
-			Reposts:        true,
-			Newest:         author.NewestRepostAt,
-			SuspendedUntil: author.Suspension.Until,
-		})
-	}
-	return outboxes
-}

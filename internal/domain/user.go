@@ -24,6 +24,10 @@ type User struct {
 	Suspension Suspension
 
 	FollowerCount, FollowingCount, BlogCount int
+	// UnlistedCount counts the user's blogs for Nobody, which BlogCount leaves out.
+	UnlistedCount int
+	// MembershipCount counts the groups that the user is in or has asked to join.
+	MembershipCount int
 	// RequestCount counts the pending follow requests that the user has sent.
 	RequestCount int
 	// RequesterCount counts the pending follow requests that the user has received.

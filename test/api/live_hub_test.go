@@ -41,7 +41,7 @@ func catchUp(n *harness.Node) { require.NoError(n.T, n.Tail.CatchUp(n.T.Context(
 
 // subscribeToIDs subscribes at the hub, so that a test sees all that the hub passes on, and decides when it is read.
 func subscribeToIDs(u *harness.Client) *live.Subscription {
-	s, err := u.Services.Live.Subscribe(u.T.Context(), ident.ParseUser(u.ID), live.Blogs)
+	s, err := u.Services.Live.Subscribe(u.T.Context(), ident.ParseUser(u.ID), live.Interest{Topics: live.Blogs})
 	require.NoError(u.T, err)
 	return s
 }

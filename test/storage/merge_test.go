@@ -35,8 +35,8 @@ func TestMergeEqualsSortingEverything(t *testing.T) {
 		}
 		author := random.IntN(1 + random.IntN(authors)) // The first authors write the most.
 		outboxes[author] = domain.Outbox{
-			Author: ident.UserID(author + 1),
-			Newest: max(outboxes[author].Newest, entry.At),
+			OutboxID: domain.BlogOutbox.Of(ident.UserID(author + 1)),
+			Newest:   max(outboxes[author].Newest, entry.At),
 		}
 		all, rows = append(all, entry), append(rows, fmt.Sprintf("(%d, %d, '', %d, 0)", entry.Blog, author+1, entry.At))
 	}

@@ -24,6 +24,10 @@ type Blog struct {
 	ExternalID, AuthorExternalID string
 	domain.DraftChange
 	CreatedAt *clock.Millis // nil for now
+	// These three are nil to keep what the blog has, or for the default.
+	Audience         *domain.Audience
+	Commenters       *domain.Commenters
+	GroupExternalIDs []string
 }
 
 // newDraft returns the text that the blog has if it is created.
@@ -70,17 +74,22 @@ type blogWriter struct {
 	actor   *domain.User
 	authors *namedUsers
 
-	idByExternalID map[string]ident.BlogID // of the blogs that exist, which are locked
+	groupIDs       map[string]ident.GroupID // by external id, of the groups that exist, which are locked
+	idByExternalID map[string]ident.BlogID  // of the blogs that exist, which are locked
 	wasDeleted     func(externalID string) bool
 	queued         []*blogTask
 }
 
-// newBlogWriter locks the authors and the blogs that the tasks name.
+// newBlogWriter locks the authors, the groups and the blogs that the tasks name.
 func (s *Service) newBlogWriter(
 	ctx context.Context, tx *store.Tx, actor *domain.User, tasks []*blogTask,
 ) (*blogWriter, error) {
 	authorExternalIDs := lists.Map(tasks, func(t *blogTask) string { return t.item.AuthorExternalID })
 	authors, err := lockNamedUsers(ctx, tx, authorExternalIDs)
+	if err != nil {
+		return nil, err
+	}
+	groupIDs, err := lockGroupsOfBlogs(ctx, tx, tasks)
 	if err != nil {
 		return nil, err
 	}
@@ -97,8 +106,53 @@ func (s *Service) newBlogWriter(
 		return nil, err
 	}
 	return &blogWriter{
-		blogs: s.Blogs, tx: tx, actor: actor, authors: authors, idByExternalID: ids, wasDeleted: wasDeleted,
+		blogs: s.Blogs, tx: tx, actor: actor, authors: authors,
+		groupIDs: groupIDs, idByExternalID: ids, wasDeleted: wasDeleted,
 	}, nil
+}
+
+// groupsField is the input field in which an item names its groups.
+const groupsField = "groupExternalIds"
+
+// lockGroupsOfBlogs locks the groups that the tasks name, and returns their ids by their external ids.
+func lockGroupsOfBlogs(ctx context.Context, tx *store.Tx, tasks []*blogTask) (map[string]ident.GroupID, error) {
+	var externalIDs []string
+	for _, t := range tasks {
+		// An item with more is refused.
+		externalIDs = append(externalIDs, lists.FirstN(lists.Distinct(t.item.GroupExternalIDs), domain.MaxBlogGroups)...)
+	}
+	ids, err := tx.GroupIDsByExternalID(ctx, externalIDs)
+	if err != nil {
+		return nil, err
+	}
+	if err := tx.LockGroups(ctx, slices.Collect(maps.Values(ids))...); err != nil {
+		return nil, err
+	}
+	maps.DeleteFunc(ids, func(_ string, id ident.GroupID) bool { return tx.Group(id) == nil })
+	return ids, nil
+}
+
+func (w *blogWriter) checkGroups(item Blog) error {
+	externalIDs := lists.Distinct(item.GroupExternalIDs)
+	if err := blog.CheckGroupCount(groupsField, len(externalIDs)); err != nil {
+		return err
+	}
+	for _, externalID := range externalIDs {
+		if w.groupIDs[externalID] == 0 {
+			return fault.On(groupsField, fault.NotFound, "no group has the externalId %.60q", externalID)
+		}
+	}
+	return nil
+}
+
+// sharingOf returns the choices of an item that has passed checkGroups.
+func (w *blogWriter) sharingOf(item Blog) domain.SharingChange {
+	sharing := domain.SharingChange{Audience: item.Audience, Commenters: item.Commenters}
+	if item.GroupExternalIDs != nil {
+		idOf := func(externalID string) ident.GroupID { return w.groupIDs[externalID] }
+		sharing.Groups = lists.Map(lists.Distinct(item.GroupExternalIDs), idOf)
+	}
+	return sharing
 }
 
 // editOrQueue validates a task. It then edits the blog if that exists, and otherwise queues it for createQueued.
@@ -108,6 +162,9 @@ func (w *blogWriter) editOrQueue(ctx context.Context, t *blogTask) error {
 		return err
 	}
 	if err := w.authors.check("authorExternalId", item.AuthorExternalID); err != nil {
+		return err
+	}
+	if err := w.checkGroups(item); err != nil {
 		return err
 	}
 	if stored := w.tx.Blog(w.idByExternalID[item.ExternalID]); stored != nil {
@@ -147,7 +204,8 @@ func (w *blogWriter) edit(ctx context.Context, t *blogTask, stored *domain.Blog)
 		return w.explainAuthorMismatch(ctx, stored, t.item.AuthorExternalID)
 	}
 	t.value = &blog.View{Blog: stored, Author: author}
-	return w.blogs.EditQuietly(ctx, w.tx, w.actor, t.value, t.item.DraftChange)
+	edit := blog.Edit{Text: t.item.DraftChange, Sharing: w.sharingOf(t.item)}
+	return w.blogs.EditAsBackend(ctx, w.tx, w.actor, t.value, edit, groupsField)
 }
 
 // explainAuthorMismatch returns the error for a stored blog whose author is not the locked user that an item names.
@@ -206,6 +264,7 @@ func (w *blogWriter) newRow(ctx context.Context, item Blog) (store.NewBlog, erro
 	}
 	return store.NewBlog{
 		Draft:     draft,
+		Sharing:   blog.NewSharing(w.tx, w.sharingOf(item)),
 		Mentions:  text.Mentions,
 		AuthorID:  w.authors.existing[item.AuthorExternalID].ID,
 		CreatedAt: createdAt,

@@ -20,6 +20,7 @@ const (
 	Blocked          Code = "BLOCKED"
 	LimitReached     Code = "LIMIT_REACHED"
 	BannedTerm       Code = "BANNED_TERM"
+	NotAllowed       Code = "NOT_ALLOWED"
 )
 
 // Failures that are reported as GraphQL errors.

@@ -20,6 +20,8 @@ type (
 	CommentID int64
 	// NotificationID identifies a notification.
 	NotificationID int64
+	// GroupID identifies a group. No id is ever used again, since blogs keep the ids of deleted groups.
+	GroupID int64
 )
 
 // RepostBase is added to the id of a row in the reposts table to make a BlogID, so that feeds, cursors and clients
@@ -44,6 +46,9 @@ func (id CommentID) Global() string { return global("Comment:", int64(id)) }
 // Global returns the id as clients see it.
 func (id NotificationID) Global() string { return global("Notification:", int64(id)) }
 
+// Global returns the id as clients see it.
+func (id GroupID) Global() string { return global("Group:", int64(id)) }
+
 // ParseUser returns the user that a global id names, or zero.
 func ParseUser(s string) UserID { return UserID(parse("User:", s)) }
 
@@ -58,6 +63,9 @@ func ParseComment(s string) CommentID { return CommentID(parse("Comment:", s)) }
 
 // ParseNotification returns the notification that a global id names, or zero.
 func ParseNotification(s string) NotificationID { return NotificationID(parse("Notification:", s)) }
+
+// ParseGroup returns the group that a global id names, or zero.
+func ParseGroup(s string) GroupID { return GroupID(parse("Group:", s)) }
 
 // global encodes a text such as "User:42" in base64.
 func global(prefix string, id int64) string {

@@ -79,3 +79,18 @@ func Where[T any](items []T, keep []bool) []T {
 	}
 	return kept
 }
+
+// Without returns, in a new slice, the items that are not among a few others.
+func Without[T comparable](items, others []T) []T {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return slices.Contains(others, item) })
+}
+
+// Distinct returns the first occurrence of each item, in a new slice. It returns nil only for nil.
+func Distinct[T comparable](items []T) []T {
+	seen := make(map[T]bool, len(items))
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool {
+		isRepeat := seen[item]
+		seen[item] = true
+		return isRepeat
+	})
+}

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"fanline/internal/domain"
 )
@@ -74,19 +75,79 @@ func TestAllows(t *testing.T) {
 	}
 }
 
-func TestTheRuleReadsOnlyTheRelationsThatItNeeds(t *testing.T) {
+func TestTheRuleReadsOnlyTheFactsThatItNeeds(t *testing.T) {
+	const read = domain.Follows | domain.FollowedBy | domain.Mutes | domain.Hides | blocked
+	groups := []domain.GroupStanding{{Role: domain.Admin}}
 	for _, user := range []*domain.User{author, private} {
-		for relations := range domain.AllRelations + 1 {
-			loadOnly := func(needs domain.Relations) Facts {
-				return Facts{Viewer: reader, Author: user, Relations: relations & needs}
-			}
-			all := loadOnly(domain.AllRelations)
-			assert.Equal(t, ShowsFollows(all), ShowsFollows(loadOnly(FollowsNeed(user))), "relations %b", relations)
-			for _, scope := range scopes {
-				needed := loadOnly(scope.Needs(user))
-				assert.Equal(t, scope.Allows(all), scope.Allows(needed), "scope %d, relations %b", scope, relations)
+		for audience := range domain.Nobody + 1 {
+			for relations := range read + 1 {
+				all := Facts{Viewer: reader, Author: user, Relations: relations | domain.AllRelations&^read, Groups: groups}
+				all.Blog.Audience = audience
+				needed := all
+				needed.Relations &= FollowsNeed(user)
+				require.Equal(t, ShowsFollows(all), ShowsFollows(needed), "relations %b", relations)
+				for scope := Readable; scope <= Moderated; scope <<= 1 {
+					needed = all
+					needed.Relations &= scope.Needs(user, audience)
+					if !scope.NeedsGroups() {
+						needed.Groups = nil
+					}
+					if scope.Allows(all) != scope.Allows(needed) {
+						t.Fatalf("scope %b, audience %d, relations %b", scope, audience, relations)
+					}
+				}
 			}
 		}
+	}
+}
+
+func TestAudiencesAndGroups(t *testing.T) {
+	const follows = domain.Follows
+	in := func(isPrivate bool, role domain.GroupRole) []domain.GroupStanding {
+		return []domain.GroupStanding{{GroupHead: domain.GroupHead{IsPrivate: isPrivate}, Role: role}}
+	}
+	const (
+		opened     = Readable | Reportable
+		byAudience = opened | OnProfile | Recommendable | Tagged | InFeed
+		asMember   = opened | InGroup | InJoinedGroup
+	)
+	for name, c := range map[string]struct {
+		viewer    *domain.User
+		audience  domain.Audience
+		relations domain.Relations
+		groups    []domain.GroupStanding
+		want      Scope
+	}{
+		"followers, a followee": {reader, domain.Followers, domain.FollowedBy, nil, 0},
+		"followers, a follower": {reader, domain.Followers, follows, nil, byAudience},
+		"mutuals, a follower":   {reader, domain.Mutuals, follows, nil, 0},
+		"mutuals, a mutual":     {reader, domain.Mutuals, mutual, nil, byAudience},
+		"mutuals, blocking":     {reader, domain.Mutuals, domain.Blocks, nil, Reportable},
+		"nobody, a mutual":      {reader, domain.Nobody, mutual, nil, 0},
+		"nobody, blocking":      {reader, domain.Nobody, domain.Blocks, nil, 0},
+		"nobody, the author":    {author, domain.Nobody, 0, nil, byAudience &^ Tagged},
+		"nobody, a moderator":   {moderator, domain.Nobody, 0, nil, opened | OnProfile | Moderated},
+
+		"public, a visitor":    {nil, domain.Nobody, 0, in(false, domain.NoRole), opened | InGroup},
+		"public, banned":       {reader, domain.Nobody, 0, in(false, domain.Banned), opened | InGroup},
+		"private, a requester": {reader, domain.Nobody, mutual, in(true, domain.Requested), 0},
+		"private, a member":    {reader, domain.Nobody, follows, in(true, domain.Member), asMember},
+		"private, muting":      {reader, domain.Nobody, domain.Mutes, in(true, domain.Admin), opened},
+		"a blocked member":     {reader, domain.Nobody, domain.BlockedBy, in(true, domain.Member), Reportable},
+		"a blocked admin": {
+			reader, domain.Nobody, domain.BlockedBy, in(true, domain.Admin), Reportable | InManagedGroup,
+		},
+	} {
+		facts := Facts{Viewer: c.viewer, Author: author, Relations: c.relations, Groups: c.groups, Now: now}
+		facts.Blog.Audience = c.audience
+		var allowed Scope
+		for scope := Readable; scope <= Moderated; scope <<= 1 {
+			if scope != Existing && scope.Allows(facts) {
+				allowed |= scope
+			}
+		}
+		assert.Equal(t, c.want, allowed, name)
+		assert.Equal(t, c.want != 0, (Readable | Reportable | InGroup).Allows(facts), "%s, with joined scopes", name)
 	}
 }
 

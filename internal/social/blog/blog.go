@@ -1,4 +1,4 @@
-// Package blog creates, changes and reads blogs, with their reposts, likes, hides and bookmarks.
+// Package blog creates, changes and reads blogs, with their audiences, reposts, likes, hides and bookmarks.
 //
 // A blog leaves this package as a View, which exists only once the rules of package visibility have allowed the blog
 // for one viewer. Reads get their views from Service.Load, and Service.Judge applies the same rules without loading

@@ -4,9 +4,7 @@ import (
 	"context"
 
 	"fanline/internal/domain"
-	"fanline/internal/domain/fault"
 	"fanline/internal/domain/ident"
-	"fanline/internal/domain/text/parts"
 	"fanline/internal/domain/visibility"
 	"fanline/internal/social/notification/notify"
 	"fanline/internal/storage/store"
@@ -22,14 +20,22 @@ type ChangeFunc func(tx *store.Tx, view *View) error
 func (s *Service) Change(
 	ctx context.Context, viewerID ident.UserID, scope visibility.Scope, id ident.BlogID, apply ChangeFunc,
 ) (*View, error) {
-	originalID, err := s.originalIDFor(ctx, viewerID, scope, id)
+	return s.changeWithLocks(ctx, store.Locks{Viewer: viewerID, Blog: id}, scope, apply)
+}
+
+// changeWithLocks is Change for the viewer and the blog that locks names. It takes any other locks too.
+func (s *Service) changeWithLocks(
+	ctx context.Context, locks store.Locks, scope visibility.Scope, apply ChangeFunc,
+) (*View, error) {
+	originalID, err := s.originalIDFor(ctx, locks.Viewer, scope, locks.Blog)
 	if err != nil {
 		return nil, err
 	}
+	locks.Blog = originalID
 	var readable *View
-	err = s.Store.Write(ctx, store.Locks{Viewer: viewerID, Blog: originalID}, func(tx *store.Tx) error {
+	err = s.Store.Write(ctx, locks, func(tx *store.Tx) error {
 		readable = nil // An earlier attempt may have set it.
-		viewer := tx.User(viewerID)
+		viewer := tx.User(locks.Viewer)
 		view, err := LockedView(ctx, tx, viewer, scope, originalID)
 		if err != nil {
 			return err
@@ -54,7 +60,8 @@ func LockedView(
 	if blog == nil {
 		return nil, ErrNotFound
 	}
-	wanted := viewRelations | notify.RelationsForOne | scope.NeedsAtMost()
+	wanted := viewRelations | notify.RelationsForOne |
+		scope.NeedsAtMost(blog.Audience) | visibility.CommentingNeeds(blog.Commenters)
 	target := domain.Target{User: blog.AuthorID, Blog: id}
 	author, relations, err := tx.UserWithRelations(ctx, viewer.IDOrZero(), wanted, target)
 	if err != nil {
@@ -64,7 +71,11 @@ func LockedView(
 	if lockedAuthor := tx.User(blog.AuthorID); lockedAuthor != nil {
 		author = lockedAuthor
 	}
-	view := &View{Blog: blog, Author: author, Relations: relations}
+	standings, err := standingsFor(ctx, tx, viewer, scope, blog.Groups)
+	if err != nil {
+		return nil, err
+	}
+	view := &View{Blog: blog, Author: author, Relations: relations, standings: standings.In(blog.Groups)}
 	if !scope.Allows(view.facts(viewer, tx.Now)) {
 		return nil, ErrNotFound
 	}
@@ -72,66 +83,13 @@ func LockedView(
 }
 
 // changeOwn is Change for writes that only the blog's author may make.
-func (s *Service) changeOwn(
-	ctx context.Context, viewerID ident.UserID, id ident.BlogID, apply ChangeFunc,
-) (*View, error) {
-	return s.Change(ctx, viewerID, visibility.Readable, id, func(tx *store.Tx, view *View) error {
-		if view.AuthorID != viewerID {
+func (s *Service) changeOwn(ctx context.Context, locks store.Locks, apply ChangeFunc) (*View, error) {
+	return s.changeWithLocks(ctx, locks, visibility.Readable, func(tx *store.Tx, view *View) error {
+		if view.AuthorID != locks.Viewer {
 			return errNotAuthor
 		}
 		return apply(tx, view)
 	})
-}
-
-// Update edits the viewer's blog, and notifies the users whom it newly mentions. The blog does not move in any feed.
-func (s *Service) Update(
-	ctx context.Context, viewerID ident.UserID, id ident.BlogID, change domain.DraftChange,
-) (*View, error) {
-	if id.IsRepost() {
-		// A repost that is missing or someone else's gets the same error as such a blog would.
-		if _, err := s.originalOfOwnRepost(ctx, viewerID, id); err != nil {
-			return nil, err
-		}
-		return nil, fault.On("blogId", fault.Invalid, "a repost has nothing to edit")
-	}
-	return s.changeOwn(ctx, viewerID, id, func(tx *store.Tx, view *View) error {
-		return s.applyEdit(ctx, tx, view, edit{actor: view.Author, change: change, notifyMentioned: true})
-	})
-}
-
-// EditQuietly edits a locked blog as Update does, but notifies nobody. The actor may be nil.
-func (s *Service) EditQuietly(
-	ctx context.Context, tx *store.Tx, actor *domain.User, view *View, change domain.DraftChange,
-) error {
-	return s.applyEdit(ctx, tx, view, edit{actor: actor, change: change})
-}
-
-// edit is a request to change a blog's text.
-type edit struct {
-	actor           *domain.User // may be nil
-	change          domain.DraftChange
-	notifyMentioned bool
-}
-
-// applyEdit validates and stores an edit of a locked blog. An edit that changes nothing is ignored.
-func (s *Service) applyEdit(ctx context.Context, tx *store.Tx, view *View, e edit) error {
-	draft := view.With(e.change)
-	if draft.Equal(view.Draft) {
-		return nil
-	}
-	if err := s.Check(draft); err != nil {
-		return err
-	}
-	text, err := tx.BindMentions(ctx, draft.Content, view.Text())
-	if err != nil {
-		return err
-	}
-	if e.notifyMentioned {
-		mentioned := parts.MarkNewMentions(&text, view.Mentions)
-		notify.All(ctx, tx, view.Author, view.Topic(), notify.As(domain.MentionNotification, mentioned...))
-	}
-	tx.Emit(view.Event(domain.BlogUpdated, e.actor))
-	return tx.EditBlog(ctx, view.Blog, draft, text.Mentions)
 }
 
 // Delete removes the viewer's blog or repost, and returns the viewer with their new counts.
@@ -140,7 +98,7 @@ func (s *Service) Delete(ctx context.Context, viewerID ident.UserID, id ident.Bl
 	if id.IsRepost() {
 		return s.deleteRepost(ctx, viewerID, id)
 	}
-	deleted, err := s.changeOwn(ctx, viewerID, id, func(tx *store.Tx, view *View) error {
+	deleted, err := s.changeOwn(ctx, store.Locks{Viewer: viewerID, Blog: id}, func(tx *store.Tx, view *View) error {
 		tx.Emit(view.Event(domain.BlogDeleted, view.Author))
 		return tx.DeleteBlog(ctx, view.Blog)
 	})

@@ -5,6 +5,7 @@ import (
 
 	"fanline/internal/domain"
 	"fanline/internal/domain/ident"
+	"fanline/internal/domain/lists"
 	"fanline/internal/domain/text/parts"
 	"fanline/internal/domain/text/valid"
 	"fanline/internal/domain/visibility"
@@ -15,15 +16,21 @@ import (
 // Post is a blog to create.
 type Post struct {
 	domain.Draft
+	Sharing domain.SharingChange
 	// QuoteOf is the blog that it quotes, or nil.
 	QuoteOf        *ident.BlogID
 	IdempotencyKey *string
 }
 
 // Create stores a blog. Delivery to inboxes happens after the commit, so the cost does not depend on the number of
-// followers. If the author has used the idempotency key before, Create returns the earlier blog instead.
+// followers, and groups are never delivered to. If the author has used the idempotency key before, Create returns the
+// earlier blog instead.
 func (s *Service) Create(ctx context.Context, authorID ident.UserID, post Post) (*View, error) {
 	if err := s.Check(post.Draft); err != nil {
+		return nil, err
+	}
+	post.Sharing.Groups = lists.Distinct(post.Sharing.Groups)
+	if err := CheckGroupCount(groupIDsField, len(post.Sharing.Groups)); err != nil {
 		return nil, err
 	}
 	if post.IdempotencyKey != nil {
@@ -40,7 +47,7 @@ func (s *Service) Create(ctx context.Context, authorID ident.UserID, post Post) 
 	}
 
 	var view *View
-	err := s.Store.Write(ctx, store.Locks{Viewer: authorID}, func(tx *store.Tx) error {
+	err := s.Store.Write(ctx, store.Locks{Viewer: authorID, Groups: post.Sharing.Groups}, func(tx *store.Tx) error {
 		author := tx.User(authorID)
 		earlier, err := findByIdempotencyKey(ctx, tx, author, post.IdempotencyKey)
 		if err != nil {
@@ -61,14 +68,20 @@ func (s *Service) Create(ctx context.Context, authorID ident.UserID, post Post) 
 
 // create stores a post, and notifies the users whom it quotes or mentions.
 func create(ctx context.Context, tx *store.Tx, author *domain.User, post Post) (*View, error) {
-	row := store.NewBlog{Draft: post.Draft, AuthorID: author.ID, CreatedAt: tx.Now, IdempotencyKey: post.IdempotencyKey}
+	if err := checkAuthorsGroups(ctx, tx, author.ID, nil, post.Sharing.Groups); err != nil {
+		return nil, err
+	}
+	row := store.NewBlog{
+		Draft: post.Draft, Sharing: NewSharing(tx, post.Sharing),
+		AuthorID: author.ID, CreatedAt: tx.Now, IdempotencyKey: post.IdempotencyKey,
+	}
 	var recipients []notify.Recipient
 	if post.QuoteOf != nil {
 		quoted, err := loadReadable(ctx, tx, author, *post.QuoteOf)
 		if err != nil {
 			return nil, err
 		}
-		if err := checkShareable("quoteOfId", author, quoted); err != nil {
+		if err := checkShareable("quoteOfId", author, quoted, tx.Now); err != nil {
 			return nil, err
 		}
 		row.QuoteOf = quoted.ID

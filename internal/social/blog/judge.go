@@ -115,10 +115,21 @@ func (s *Service) judgeWithoutOriginals(
 	if err != nil {
 		return nil, err
 	}
-	targets := lists.Map(indexes, func(i int) domain.Target {
-		return domain.Target{User: heads[i].AuthorID, Blog: heads[i].ID}
-	})
-	relations, err := s.Cached.Relations(ctx, viewer.IDOrZero(), neededRelations(scope, authors), targets)
+	var (
+		wanted   domain.Relations
+		groupIDs []ident.GroupID
+	)
+	targets := make([]domain.Target, len(indexes))
+	for n, i := range indexes {
+		wanted |= scope.Needs(authors[n], heads[i].Audience)
+		targets[n] = domain.Target{User: heads[i].AuthorID, Blog: heads[i].ID}
+		groupIDs = append(groupIDs, heads[i].Groups...)
+	}
+	relations, err := s.Cached.Relations(ctx, viewer.IDOrZero(), wanted, targets)
+	if err != nil {
+		return nil, err
+	}
+	standings, err := standingsFor(ctx, s.Cached, viewer, scope, groupIDs)
 	if err != nil {
 		return nil, err
 	}
@@ -126,7 +137,8 @@ func (s *Service) judgeWithoutOriginals(
 	now := s.Now()
 	for n, i := range indexes {
 		facts := visibility.Facts{
-			Viewer: viewer, Author: authors[n], Blog: *heads[i], Relations: relations[n], Now: now,
+			Viewer: viewer, Author: authors[n], Blog: *heads[i], Relations: relations[n],
+			Groups: standings.In(heads[i].Groups), Now: now,
 		}
 		if !scope.Allows(facts) {
 			heads[i] = nil

@@ -18,9 +18,10 @@ import (
 
 // Each list has a cursor kind of its own, so that it refuses the cursors of others.
 const (
-	blogsCursor  paging.Kind = "blogs"
-	hotCursor    paging.Kind = "hot"
-	taggedCursor paging.Kind = "tagged"
+	blogsCursor      paging.Kind = "blogs"
+	hotCursor        paging.Kind = "hot"
+	taggedCursor     paging.Kind = "tagged"
+	groupBlogsCursor paging.Kind = "group-blogs"
 )
 
 // Page is a page of blogs.
@@ -60,13 +61,24 @@ func (s *Service) ByAuthors(
 	find := func(queries []paging.Query, n int) ([][]paging.Candidate, error) {
 		return s.findByAuthors(ctx, factsByAuthor, withReposts, queries, n)
 	}
-	source := s.source(ctx, viewer, visibility.Readable, blogsCursor, find)
+	source := s.source(ctx, viewer, visibility.OnProfile, blogsCursor, find)
 	return source.Pages(req, lists.Map(facts, authorID)...)
 }
 
-// An author's list is merged from three sections, which are read separately: ordinary blogs, blogs that are taken
-// down, and reposts. A viewer may be allowed to read some sections and not others.
-var profileSections = []store.OutboxQuery{{}, {TakenDown: true}, {Reposts: true}}
+// profileSections are read separately, and merged into an author's list. A viewer may be allowed some and not others.
+var profileSections = []struct {
+	kind domain.OutboxKind
+	// widest is like the blog of the section that the most people may read.
+	widest domain.BlogHead
+}{
+	{kind: domain.BlogOutbox},
+	{kind: domain.BlogOutbox, widest: domain.BlogHead{TakenDown: true}},
+	{kind: domain.UnlistedOutbox, widest: domain.BlogHead{Sharing: unlisted}},
+	{kind: domain.UnlistedOutbox, widest: domain.BlogHead{Sharing: unlisted, TakenDown: true}},
+	{kind: domain.RepostOutbox},
+}
+
+var unlisted = domain.Sharing{Audience: domain.Nobody}
 
 // findByAuthors returns the next n candidates of each author's list. It reads only the sections that the viewer may
 // read, so that it never scans blogs which would all be left out.
@@ -81,16 +93,15 @@ func (s *Service) findByAuthors(
 	for i, query := range queries {
 		facts := factsByAuthor[query.Owner]
 		for _, section := range profileSections {
-			if section.Reposts && !withReposts {
-				continue
+			facts.Blog = section.widest
+			isWanted := withReposts || section.kind != domain.RepostOutbox
+			if isWanted && visibility.OnProfile.Allows(facts) {
+				reads = append(reads, sectionRead{queryIndex: i, section: store.OutboxQuery{
+					OutboxID:  section.kind.Of(facts.Author.ID),
+					Below:     entryOfCursor(query.After),
+					TakenDown: section.widest.TakenDown,
+				}})
 			}
-			facts.Blog.TakenDown = section.TakenDown
-			if !visibility.Readable.Allows(facts) {
-				continue
-			}
-			section.Author = facts.Author.ID
-			section.Below = entryOfCursor(query.After)
-			reads = append(reads, sectionRead{section: section, queryIndex: i})
 		}
 	}
 
@@ -189,5 +200,5 @@ func (s *Service) Tagged(ctx context.Context, viewer *domain.User, tag string, r
 		}
 		return s.Store.Tagged(ctx, viewer.IDOrZero(), tag, after, n)
 	})
-	return s.source(ctx, viewer, visibility.Recommendable, taggedCursor, find).Page(req, paging.NoOwner)
+	return s.source(ctx, viewer, visibility.Tagged, taggedCursor, find).Page(req, paging.NoOwner)
 }

@@ -42,7 +42,7 @@ func (s *Service) HasRelation(
 	return lists.Map(relations, func(found domain.Relations) bool { return found.Any(relation) }), nil
 }
 
-// MayRead reports for each author whether the viewer, who may be nil, may read their blogs.
+// MayRead reports for each author whether the viewer, who may be nil, may read their blogs for everyone.
 func (s *Service) MayRead(ctx context.Context, viewer *domain.User, authors []*domain.User) ([]bool, error) {
 	facts, err := s.authorFacts(ctx, viewer, authors)
 	if err != nil {
@@ -51,11 +51,14 @@ func (s *Service) MayRead(ctx context.Context, viewer *domain.User, authors []*d
 	return lists.Map(facts, visibility.Readable.Allows), nil
 }
 
-// authorFacts returns, for each author, the facts that decide whether the viewer may read their blogs.
+// authorFacts returns, for each author, the facts that decide whether the viewer may read their blogs for everyone.
 func (s *Service) authorFacts(
 	ctx context.Context, viewer *domain.User, authors []*domain.User,
 ) ([]visibility.Facts, error) {
-	wanted := neededRelations(visibility.Readable, authors)
+	var wanted domain.Relations
+	for _, author := range authors {
+		wanted |= visibility.Readable.Needs(author, domain.Everyone)
+	}
 	targets := lists.Map(authors, func(author *domain.User) domain.Target { return domain.Target{User: author.ID} })
 	relations, err := s.Cached.Relations(ctx, viewer.IDOrZero(), wanted, targets)
 	if err != nil {
@@ -66,13 +69,4 @@ func (s *Service) authorFacts(
 		facts[i] = visibility.Facts{Viewer: viewer, Author: author, Relations: relations[i], Now: s.Now()}
 	}
 	return facts, nil
-}
-
-// neededRelations returns the relations that a scope must know to check blogs by any of the authors.
-func neededRelations(scope visibility.Scope, authors []*domain.User) domain.Relations {
-	var needed domain.Relations
-	for _, author := range authors {
-		needed |= scope.Needs(author)
-	}
-	return needed
 }

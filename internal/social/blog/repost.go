@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"fanline/internal/domain"
-	"fanline/internal/domain/fault"
 	"fanline/internal/domain/ident"
 	"fanline/internal/domain/visibility"
 	"fanline/internal/social/notification/notify"
@@ -47,18 +46,6 @@ func (s *Service) originalIDFor(
 	return s.OriginalID(ctx, viewer, scope, id)
 }
 
-// checkShareable returns an error on an input field unless the user may repost or quote a blog.
-// A nil view stands for a blog that they may not read.
-func checkShareable(field string, user *domain.User, view *View) error {
-	if view == nil {
-		return fault.On(field, fault.NotFound, "there is no such blog")
-	}
-	if !visibility.MayShare(user, view.Author) {
-		return fault.On(field, fault.Invalid, "a private account's blog cannot be reposted or quoted")
-	}
-	return nil
-}
-
 // Repost returns the viewer's repost of a blog, and creates it if there is none.
 func (s *Service) Repost(ctx context.Context, viewerID ident.UserID, id ident.BlogID) (*View, error) {
 	var view *View
@@ -85,7 +72,7 @@ func (s *Service) Repost(ctx context.Context, viewerID ident.UserID, id ident.Bl
 
 // addRepost stores a repost of a locked blog. It notifies the original's author if they may read the repost.
 func addRepost(ctx context.Context, tx *store.Tx, reposter *domain.User, original *View) (*domain.Blog, error) {
-	if err := checkShareable("blogId", reposter, original); err != nil {
+	if err := checkShareable("blogId", reposter, original, tx.Now); err != nil {
 		return nil, err
 	}
 	repost, err := tx.AddRepost(ctx, reposter.ID, original.ID)

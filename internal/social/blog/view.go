@@ -19,6 +19,8 @@ type View struct {
 	// Relations say whether the viewer likes or hides the blog. They also include those of the viewer's relations to
 	// the author that the visibility check needed. For any other relation, use Service.HasRelation.
 	Relations domain.Relations
+	// standings are the viewer's in the blog's groups, if the visibility check needed them.
+	standings []domain.GroupStanding
 	// Original is the reposted blog if this one is a repost, and otherwise nil.
 	Original *View
 }
@@ -26,9 +28,9 @@ type View struct {
 // viewRelations are the relations to a blog that are loaded for every View.
 const viewRelations = domain.Likes | domain.Hides
 
-// RelationsToLoad returns all of a viewer's relations that loading a blog for a scope may read.
+// RelationsToLoad returns all of a viewer's relations that loading a blog for everyone may read in a scope.
 func RelationsToLoad(scope visibility.Scope) domain.Relations {
-	return viewRelations | scope.NeedsAtMost()
+	return viewRelations | scope.NeedsAtMost(domain.Everyone)
 }
 
 // Event returns an event about the blog. The actor may be nil.
@@ -42,8 +44,15 @@ func (v *View) IsReadable(viewer *domain.User, now clock.Millis) bool {
 	return visibility.Readable.Allows(v.facts(viewer, now))
 }
 
+// IsReportable reports whether the viewer may report the blog. It is for views that LockedView has returned.
+func (v *View) IsReportable(viewer *domain.User, now clock.Millis) bool {
+	return visibility.Reportable.Allows(v.facts(viewer, now))
+}
+
 func (v *View) facts(viewer *domain.User, now clock.Millis) visibility.Facts {
-	return visibility.Facts{Viewer: viewer, Author: v.Author, Blog: v.BlogHead, Relations: v.Relations, Now: now}
+	return visibility.Facts{
+		Viewer: viewer, Author: v.Author, Blog: v.BlogHead, Relations: v.Relations, Groups: v.standings, Now: now,
+	}
 }
 
 // Topic returns the blog as the topic of a notification.
@@ -61,8 +70,9 @@ func (v *View) CommentTopic(comment *domain.Comment) notify.Topic {
 // Text returns the blog's content with its mentions.
 func (v *View) Text() parts.Version { return parts.Version{Text: v.Content, Mentions: v.Mentions} }
 
-// relationReader is the store, a transaction or the node's cache.
-type relationReader interface {
+// factReader is a transaction or the node's cache.
+type factReader interface {
+	store.GroupReader
 	Relations(
 		ctx context.Context, viewer ident.UserID, wanted domain.Relations, targets []domain.Target,
 	) ([]domain.Relations, error)
@@ -70,7 +80,7 @@ type relationReader interface {
 
 // allowedViews returns a view for each blog, or nil where the blog is missing or the scope does not allow it.
 func allowedViews(
-	ctx context.Context, reader relationReader, now clock.Millis,
+	ctx context.Context, reader factReader, now clock.Millis,
 	viewer *domain.User, scope visibility.Scope, blogs []domain.Authored,
 ) ([]*View, error) {
 	// The views point into existing, so that a whole page of them takes one allocation.
@@ -82,7 +92,7 @@ func allowedViews(
 			views[i] = &existing[len(existing)-1]
 		}
 	}
-	if err := setRelations(ctx, reader, viewer, scope, existing); err != nil {
+	if err := loadFacts(ctx, reader, viewer, scope, viewRelations, existing); err != nil {
 		return nil, err
 	}
 	for i, view := range views {
@@ -94,24 +104,41 @@ func allowedViews(
 	return views, nil
 }
 
-// setRelations loads the Relations of all the views in one read.
-func setRelations(
-	ctx context.Context, reader relationReader, viewer *domain.User, scope visibility.Scope, views []View,
+// loadFacts loads, for all the views at once, the wanted relations and whatever else the scope needs.
+func loadFacts(
+	ctx context.Context, reader factReader, viewer *domain.User, scope visibility.Scope,
+	wanted domain.Relations, views []View,
 ) error {
-	wanted := viewRelations
 	targets := make([]domain.Target, len(views))
-	for i, view := range views {
-		wanted |= scope.Needs(view.Author)
+	var groupIDs []ident.GroupID
+	for i := range views {
+		view := &views[i]
+		wanted |= scope.Needs(view.Author, view.Audience)
 		targets[i] = domain.Target{User: view.AuthorID, Blog: view.ID}
+		groupIDs = append(groupIDs, view.Groups...)
 	}
 	relations, err := reader.Relations(ctx, viewer.IDOrZero(), wanted, targets)
 	if err != nil {
 		return err
 	}
+	standings, err := standingsFor(ctx, reader, viewer, scope, groupIDs)
+	if err != nil {
+		return err
+	}
 	for i := range views {
-		views[i].Relations = relations[i]
+		views[i].Relations, views[i].standings = relations[i], standings.In(views[i].Groups)
 	}
 	return nil
+}
+
+// standingsFor returns the viewer's standings in some groups, or none if the scope does not need them.
+func standingsFor(
+	ctx context.Context, reader store.GroupReader, viewer *domain.User, scope visibility.Scope, ids []ident.GroupID,
+) (domain.Standings, error) {
+	if !scope.NeedsGroups() {
+		return nil, nil
+	}
+	return store.Standings(ctx, reader, viewer.IDOrZero(), ids)
 }
 
 // viewIfReadable returns the view of a blog within a transaction, or nil if the viewer may not read the blog.

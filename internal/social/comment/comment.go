@@ -108,6 +108,9 @@ func create(
 	if err != nil {
 		return nil, err
 	}
+	if err := blogView.CheckCommenter(author, tx.Now); err != nil {
+		return nil, err
+	}
 	row := store.NewComment{
 		Blog:           blogView.Blog,
 		AuthorID:       author.ID,

@@ -1,6 +1,8 @@
 // Package feed reads home feeds. docs/develop/feeds.md explains why each read is exact.
 //
-// A feed is a merge of sources (source.go), such as the followees' blogs and their reposts (followees.go).
+// A feed is a merge of sources (source.go), such as the followees' blogs and their reposts (followees.go),
+// or the blogs of groups (groups.go). filter.go chooses among them.
+//
 // A read has two stages, both in read.go. First it merges candidates from the sources. They may include entries
 // that have left the feed, but never lack one that belongs. Then it judges the candidates (judge.go) until the
 // page is full, and loads those that pass. page.go turns a request into such a read, and the result into a page.
@@ -33,18 +35,14 @@ type Service struct {
 	Now     clock.Clock
 }
 
-// Filter changes what a feed holds. The zero value gives the plain feed.
-type Filter struct {
-	IncludeReposts bool
-	// MutualsOnly narrows the followees to those who follow the viewer back.
-	MutualsOnly bool
-}
-
 // MaxNewCount is where CountNew stops counting.
 const MaxNewCount = 100
 
 // CountNew counts the feed's entries that are newer than a cursor, up to MaxNewCount.
 func (s *Service) CountNew(ctx context.Context, viewer *domain.User, filter Filter, cursor string) (int, error) {
+	if err := filter.Check(); err != nil {
+		return 0, err
+	}
 	floor, err := parseCursor(cursor, domain.BelowAll)
 	if err != nil {
 		return 0, err
@@ -56,14 +54,15 @@ func (s *Service) CountNew(ctx context.Context, viewer *domain.User, filter Filt
 	return len(entries), nil
 }
 
-// EdgeOf returns the edge of a blog in the viewer's plain feed.
-func (s *Service) EdgeOf(ctx context.Context, viewer *domain.User, v *blog.View) (Edge, error) {
-	return s.newReader(viewer, Filter{}).edgeOf(ctx, v)
+// EdgeOf returns the edge of a blog in its author's plain feed.
+func (s *Service) EdgeOf(ctx context.Context, v *blog.View) (Edge, error) {
+	return s.newReader(v.Author, Filter{}).edgeOf(ctx, v)
 }
 
 // Added returns the edge of a new blog or repost, or nil if the viewer's feed does not hold it.
 func (s *Service) Added(ctx context.Context, viewer *domain.User, filter Filter, id ident.BlogID) (*Edge, error) {
-	views, err := s.Blogs.Load(ctx, viewer, visibility.InFeed, []ident.BlogID{id})
+	r := s.newReader(viewer, filter)
+	views, err := s.Blogs.Load(ctx, viewer, r.scope, []ident.BlogID{id})
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +70,6 @@ func (s *Service) Added(ctx context.Context, viewer *domain.User, filter Filter,
 	if view == nil {
 		return nil, nil
 	}
-	r := s.newReader(viewer, filter)
 	brought, err := r.brings(ctx, []domain.BlogHead{view.BlogHead})
 	if err != nil || !brought[0] {
 		return nil, err
@@ -95,7 +93,7 @@ func (s *Service) ByOthers(ctx context.Context, viewer *domain.User, n int) ([]d
 	if err != nil {
 		return nil, err
 	}
-	outboxes = slices.DeleteFunc(outboxes, func(o domain.Outbox) bool { return o.Author == viewer.ID })
+	outboxes = slices.DeleteFunc(outboxes, func(o domain.Outbox) bool { return o.Author() == viewer.ID })
 	var found []domain.BlogHead
 	span := domain.Everything
 	for {

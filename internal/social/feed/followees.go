@@ -112,7 +112,7 @@ func (s followeeSource) brings(ctx context.Context, blogs []domain.BlogHead) ([]
 		return nil, err
 	}
 	for i, b := range blogs {
-		brought[i] = brought[i] && s.holdsKindOf(b.ID)
+		brought[i] = brought[i] && s.holdsKindOf(b.ID) && !b.IsUnlisted()
 	}
 	return brought, nil
 }
@@ -137,14 +137,14 @@ func (s followeeSource) shownOutboxes(ctx context.Context) ([]domain.Outbox, err
 	if !s.mutualsOnly {
 		return shown, nil
 	}
-	authors := lists.Map(shown, func(o domain.Outbox) domain.Target { return domain.Target{User: o.Author} })
+	authors := lists.Map(shown, func(o domain.Outbox) domain.Target { return domain.Target{User: o.Author()} })
 	relations, err := s.Cached.Relations(ctx, s.viewer.ID, domain.FollowedBy, authors)
 	if err != nil {
 		return nil, err
 	}
 	isMutual := make([]bool, len(shown))
 	for i, o := range shown {
-		isMutual[i] = o.Author == s.viewer.ID || relations[i].Any(domain.FollowedBy)
+		isMutual[i] = o.Author() == s.viewer.ID || relations[i].Any(domain.FollowedBy)
 	}
 	return lists.Where(shown, isMutual), nil
 }

@@ -6,7 +6,6 @@ import (
 
 	"fanline/internal/domain"
 	"fanline/internal/domain/lists"
-	"fanline/internal/domain/visibility"
 	"fanline/internal/limits/budget"
 	"fanline/internal/social/blog"
 )
@@ -38,7 +37,7 @@ func (r *reader) withoutHidden(ctx context.Context, entries []domain.Entry) ([]d
 
 // judge returns the candidates that the feed holds. It loads no text.
 func (r *reader) judge(ctx context.Context, candidates []domain.Entry) ([]domain.Entry, error) {
-	heads, err := r.Blogs.Judge(ctx, r.viewer, visibility.InFeed, domain.BlogIDs(candidates))
+	heads, err := r.Blogs.Judge(ctx, r.viewer, r.scope, domain.BlogIDs(candidates))
 	if err != nil {
 		return nil, err
 	}
@@ -55,7 +54,7 @@ func (r *reader) judge(ctx context.Context, candidates []domain.Entry) ([]domain
 // judgeAndLoad returns the views of the candidates that the feed holds, for at most a page of candidates.
 func (r *reader) judgeAndLoad(ctx context.Context, candidates []domain.Entry) ([]*blog.View, error) {
 	filter := func(views []*blog.View) error { return applyFeedRules(ctx, r, candidates, views, (*blog.View).Head) }
-	views, err := r.Blogs.LoadFiltered(ctx, r.viewer, visibility.InFeed, domain.BlogIDs(candidates), filter)
+	views, err := r.Blogs.LoadFiltered(ctx, r.viewer, r.scope, domain.BlogIDs(candidates), filter)
 	if err != nil {
 		return nil, err
 	}

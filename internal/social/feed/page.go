@@ -105,6 +105,9 @@ func (r Request) parse() (domain.Span, int, error) {
 	if err := r.checkScroll(); err != nil {
 		return domain.Span{}, 0, err
 	}
+	if err := r.Filter.Check(); err != nil {
+		return domain.Span{}, 0, err
+	}
 	size, err := r.size()
 	if err != nil {
 		return domain.Span{}, 0, err

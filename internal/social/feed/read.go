@@ -7,7 +7,6 @@ import (
 	"fanline/internal/domain/lists"
 	"fanline/internal/domain/visibility"
 	"fanline/internal/social/blog"
-	"fanline/internal/storage/outbox"
 )
 
 // reader reads one viewer's feed under one filter, for one call of the Service.
@@ -17,18 +16,8 @@ type reader struct {
 	followees followees
 	// sources are what the filter chooses. The densest comes first, since it narrows the span for the others.
 	sources []source
-}
-
-func (s *Service) newReader(viewer *domain.User, filter Filter) *reader {
-	r := &reader{Service: s, viewer: viewer, followees: followees{
-		Service: s, viewer: viewer, mutualsOnly: filter.MutualsOnly,
-		outboxes: outbox.List{Cached: s.Cached, Reader: viewer.ID, WithReposts: filter.IncludeReposts},
-	}}
-	r.sources = []source{r.followeeBlogs()}
-	if filter.IncludeReposts {
-		r.sources = append(r.sources, r.followeeReposts())
-	}
-	return r
+	// scope allows what any of the sources may bring.
+	scope visibility.Scope
 }
 
 func (r *reader) followeeBlogs() followeeSource { return followeeSource{followees: &r.followees} }
@@ -78,7 +67,7 @@ func (r *reader) read(ctx context.Context, span domain.Span, n int) ([]*blog.Vie
 			return nil, err
 		}
 		more = len(entries) == missing
-		loaded, err := r.Blogs.Load(ctx, r.viewer, visibility.InFeed, domain.BlogIDs(entries))
+		loaded, err := r.Blogs.Load(ctx, r.viewer, r.scope, domain.BlogIDs(entries))
 		if err != nil {
 			return nil, err
 		}

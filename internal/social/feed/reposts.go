@@ -141,6 +141,6 @@ func (s followeeSource) repostsOfPopular(
 		return nil, err
 	}
 	recent := slices.DeleteFunc(outboxes, func(o domain.Outbox) bool { return o.Newest < span.Floor.At })
-	reposters := lists.Map(recent, func(o domain.Outbox) ident.UserID { return o.Author })
+	reposters := lists.Map(recent, func(o domain.Outbox) ident.UserID { return o.Author() })
 	return s.Cached.RepostsOf(ctx, originals, reposters, span)
 }

@@ -21,6 +21,12 @@ type source interface {
 	reportLeftOut(ctx context.Context, entries []domain.Entry) error
 }
 
+// withoutInbox gives a source that is always pulled the methods that concern an inbox.
+type withoutInbox struct{}
+
+func (withoutInbox) window(context.Context) (domain.Window, error)       { return domain.Window{}, nil }
+func (withoutInbox) reportLeftOut(context.Context, []domain.Entry) error { return nil }
+
 // run is the first entries of a span, in reading order and without a gap.
 type run struct {
 	entries []domain.Entry

@@ -3,24 +3,21 @@
 // Every node finds them in the change log, so they reach it with or without Redis. Whenever
 // a subscriber may have missed some, their subscription ends, and the client catches up with a query.
 //
-// Start with hub.go, which passes updates on. audience.go knows which subscribers follow an author,
-// and subscription.go holds the updates that wait for one subscriber.
+// Start with hub.go, which passes updates on. index.go knows which subscribers follow an author or
+// are in a group, and subscription.go holds the updates that wait for one subscriber.
 package live
 
 import (
 	"cmp"
 	"context"
-	"math"
+	"maps"
 	"slices"
 	"sync"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
-
 	"fanline/internal/domain"
 	"fanline/internal/domain/fault"
 	"fanline/internal/domain/ident"
-	"fanline/internal/domain/lists"
 	"fanline/internal/domain/visibility"
 	"fanline/internal/limits/ratelimit"
 	"fanline/internal/social/blog"
@@ -32,12 +29,8 @@ import (
 var errMissed = fault.New(fault.Unavailable,
 	"live updates may have been missed; subscribe again and catch up with a query")
 
-const (
-	// subscriptionsPerUser is how many a user may have open on one node.
-	subscriptionsPerUser = 20
-	// usersPerReload is how many subscribers' follows one statement loads again.
-	usersPerReload = 100
-)
+// subscriptionsPerUser is how many a user may have open on one node.
+const subscriptionsPerUser = 20
 
 // Hub holds one node's subscriptions, and passes updates from the change log to them.
 type Hub struct {
@@ -45,15 +38,17 @@ type Hub struct {
 	// to load a new blog, which saves each of them statements of their own.
 	Preload func(ctx context.Context, users []ident.UserID, wanted domain.Relations) error
 
-	store     *store.Store
-	timeout   time.Duration // for each step that needs SQL
-	metrics   *metrics.Metrics
-	queue     *changelog.Queue[update]
-	slots     ratelimit.Slots
-	audiences *audiences
+	store                *store.Store
+	timeout              time.Duration // for each step that needs SQL
+	metrics              *metrics.Metrics
+	queue                *changelog.Queue[update]
+	slots                ratelimit.Slots
+	follows, memberships *linkIndex
 
-	mu          sync.Mutex // taken before the lock of audiences or of a subscription
+	mu          sync.Mutex // taken before the lock of an index or of a subscription
 	subscribers map[ident.UserID][]*Subscription
+	// byGroup has the subscriptions that want all the blogs of one group.
+	byGroup map[ident.GroupID][]*Subscription
 }
 
 // update is a new blog, repost or notification.
@@ -62,6 +57,9 @@ type update struct {
 	id    int64
 	// user is the author, or the one who is notified.
 	user ident.UserID
+	// An unlisted blog is not for the followers.
+	unlisted bool
+	groups   []ident.GroupID
 }
 
 // New returns a hub that listens to the tail. Subscribers hear nothing until Run is called.
@@ -72,7 +70,9 @@ func New(s *store.Store, tail *changelog.Tail, timeout time.Duration, m *metrics
 		metrics:     m,
 		queue:       changelog.NewQueue[update](tail, timeout),
 		slots:       ratelimit.Slots{Name: "subscriptions", Limit: subscriptionsPerUser},
-		audiences:   newAudiences(),
+		follows:     newLinkIndex(domain.Follows, store.Follows, followeeTopics),
+		memberships: newLinkIndex(domain.HasRole, store.Memberships, GroupBlogs),
+		byGroup:     map[ident.GroupID][]*Subscription{},
 		subscribers: map[ident.UserID][]*Subscription{},
 	}
 	tail.Listen(changelog.Listener{Records: h.enqueue, Gap: func(bool) { h.endAll() }})
@@ -86,18 +86,21 @@ func (h *Hub) enqueue(records []changelog.Record) {
 	}
 	var blogs, notifications []update
 	for _, record := range records {
-		h.audiences.noteChanges(record.Changes)
+		h.follows.noteChanges(record.Changes)
+		h.memberships.noteChanges(record.Changes)
 		for _, e := range record.Events {
 			switch {
 			case e.Type == domain.BlogCreated && !e.Backdated:
-				blogs = append(blogs, update{topic: Blogs, id: int64(e.Blog), user: e.User})
+				blogs = append(blogs, update{
+					topic: Blogs, id: int64(e.Blog), user: e.User, unlisted: e.Unlisted, groups: e.InGroups,
+				})
 			case e.Type == domain.BlogReposted:
 				blogs = append(blogs, update{topic: Reposts, id: int64(e.Repost), user: e.Actor})
 			case e.Type == domain.UserNotified && h.isSubscribed(e.User):
 				notifications = append(notifications,
 					update{topic: Notifications, id: int64(e.Notification), user: e.User})
 			case e.Type == domain.UserSuspended:
-				h.end([]ident.UserID{e.User}, allTopics, fault.ErrSuspended)
+				h.endAllOf(e.User, fault.ErrSuspended)
 			}
 		}
 	}
@@ -120,88 +123,59 @@ func (h *Hub) Run(ctx context.Context) {
 // dispatch passes a batch on. It sends no statement for any one update,
 // and whatever fails ends only the subscriptions that lose an update by it.
 func (h *Hub) dispatch(ctx context.Context, batch changelog.Batch[update]) {
-	h.reloadIncompleteFollows(ctx)
-	h.removeEndedFollows(ctx)
-	audienceOf := map[ident.UserID][]ident.UserID{}
-	for _, u := range batch.Items {
-		if _, found := audienceOf[u.user]; !found && u.topic != Notifications {
-			audienceOf[u.user] = h.subscribedAmong(h.audiences.of(u.user))
-		}
+	for _, index := range h.indexes() {
+		h.reloadIncompleteLinks(ctx, index)
+		h.removeEndedLinks(ctx, index)
 	}
 	if batch.Visible {
-		h.preload(ctx, audienceOf)
+		h.preload(ctx, batch.Items)
 	}
 	for _, u := range batch.Items {
-		recipients := audienceOf[u.user]
-		if u.topic == Notifications {
-			recipients = []ident.UserID{u.user}
-		}
-		if batch.Visible {
-			h.send(recipients, u)
-		} else {
-			h.end(recipients, u.topic, errMissed)
+		for s := range h.recipientsOf(u) {
+			if batch.Visible {
+				s.push(u.id)
+			} else {
+				s.end(errMissed)
+			}
 		}
 	}
 }
 
-func (h *Hub) preload(ctx context.Context, audienceOf map[ident.UserID][]ident.UserID) {
+// recipientsOf returns the subscriptions that an update may concern, each once however many sources bring it.
+func (h *Hub) recipientsOf(u update) map[*Subscription]bool {
+	recipients := map[*Subscription]bool{}
+	add := func(s *Subscription) { recipients[s] = true }
+	h.forEach([]ident.UserID{u.user}, u.topic, add)
+	if u.topic != Notifications && !u.unlisted {
+		h.forEach(h.follows.of(int64(u.user)), u.topic, add)
+	}
+	for _, group := range u.groups {
+		h.forEach(h.memberships.of(int64(group)), GroupBlogs, add)
+		h.forEachOfGroup(group, add)
+	}
+	return recipients
+}
+
+// preload fills the cache for the subscribers who are about to load the new blogs and reposts.
+func (h *Hub) preload(ctx context.Context, updates []update) {
 	if h.Preload == nil {
 		return
 	}
-	var users []ident.UserID
-	for _, audience := range audienceOf {
-		users = append(users, audience...)
-	}
-	ctx, cancel := context.WithTimeout(ctx, h.timeout)
-	defer cancel()
-	wanted := blog.RelationsToLoad(visibility.InFeed)
-	_ = h.Preload(ctx, lists.SortedDistinct(users), wanted) // At worst each subscriber loads their own rows.
-}
-
-// removeEndedFollows checks the follows that have changed, and takes those that have ended out of the audiences.
-func (h *Hub) removeEndedFollows(ctx context.Context) {
-	follows := h.audiences.takeChanged()
-	if len(follows) == 0 {
-		return
-	}
-	ctx, cancel := context.WithTimeout(ctx, h.timeout)
-	defer cancel()
-	relations, err := h.store.RelationsBetween(ctx, domain.Follows, follows)
-	if err != nil {
-		return // At worst a subscriber is passed blogs that are then judged not to be for them.
-	}
-	for i, follow := range follows {
-		if !relations[i].Any(domain.Follows) {
-			h.audiences.removeEnded(follow)
+	users := map[ident.UserID]bool{}
+	scope := visibility.InFeed
+	for _, u := range updates {
+		if u.topic == Notifications {
+			continue
+		}
+		for s := range h.recipientsOf(u) {
+			users[s.viewer] = true
+		}
+		if len(u.groups) > 0 {
+			scope |= visibility.InJoinedGroup
 		}
 	}
-}
-
-// reloadIncompleteFollows loads the subscribers' follows again after a write that did not name its changes, such as
-// an import's. If the database does not answer in time, it ends the subscriptions of those whom it has not reached.
-func (h *Hub) reloadIncompleteFollows(ctx context.Context) {
-	users := h.audiences.takeIncomplete()
-	for len(users) > 0 {
-		chunk := lists.FirstN(users, usersPerReload)
-		if err := h.reloadFollows(ctx, chunk); err != nil {
-			h.end(users, feedTopics, errMissed)
-			return
-		}
-		users = users[len(chunk):]
-	}
-}
-
-func (h *Hub) reloadFollows(ctx context.Context, users []ident.UserID) error {
 	ctx, cancel := context.WithTimeout(ctx, h.timeout)
 	defer cancel()
-	followees, err := backoff.Retry(ctx, func() (map[ident.UserID][]int64, error) {
-		return h.store.RelatedToEach(ctx, users, domain.Follows, math.MaxInt32)
-	}, backoff.WithBackOff(backoff.NewConstantBackOff(changelog.Interval)))
-	if err != nil {
-		return err
-	}
-	for user, ids := range followees {
-		h.audiences.add(user, lists.As[ident.UserID](ids))
-	}
-	return nil
+	// At worst each subscriber loads their own rows.
+	_ = h.Preload(ctx, slices.Sorted(maps.Keys(users)), blog.RelationsToLoad(scope))
 }

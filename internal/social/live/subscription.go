@@ -6,7 +6,6 @@ import (
 	"slices"
 	"sync"
 
-	"fanline/internal/domain"
 	"fanline/internal/domain/ident"
 )
 
@@ -22,16 +21,25 @@ const (
 	Blogs Topics = 1 << iota
 	// Reposts are new reposts by the same people.
 	Reposts
+	// GroupBlogs are new blogs in the groups of which the viewer is a member.
+	GroupBlogs
 	// Notifications are the viewer's notifications that are new or have gained an actor.
 	Notifications
 
-	feedTopics = Blogs | Reposts
-	allTopics  = feedTopics | Notifications
+	followeeTopics = Blogs | Reposts
 )
+
+// Interest is what a subscription is told of.
+type Interest struct {
+	Topics Topics
+	// Group, if set, is a group whose new blogs it wants, whether or not the viewer is a member.
+	Group ident.GroupID
+}
 
 // Subscription is one viewer's stream of ids.
 type Subscription struct {
-	topics Topics
+	Interest
+	viewer ident.UserID
 	alive  context.Context
 	end    context.CancelCauseFunc
 	pushed chan struct{} // holds a value if ids have been pushed since Next last looked
@@ -40,7 +48,7 @@ type Subscription struct {
 	waiting []int64
 }
 
-func (s *Subscription) wants(topics Topics) bool { return s.topics&topics != 0 }
+func (s *Subscription) wants(topics Topics) bool { return s.Topics&topics != 0 }
 
 // push never waits: a subscription that has fallen too far behind is ended.
 func (s *Subscription) push(id int64) {
@@ -85,20 +93,23 @@ func (s *Subscription) Next() (int64, error) {
 }
 
 // Subscribe opens a subscription that lasts until ctx ends or Next fails.
-func (h *Hub) Subscribe(ctx context.Context, viewer ident.UserID, topics Topics) (*Subscription, error) {
+func (h *Hub) Subscribe(ctx context.Context, viewer ident.UserID, interest Interest) (*Subscription, error) {
 	release, err := h.slots.Take(viewer.Global())
 	if err != nil {
 		return nil, err
 	}
-	s := &Subscription{topics: topics, pushed: make(chan struct{}, 1)}
+	s := &Subscription{Interest: interest, viewer: viewer, pushed: make(chan struct{}, 1)}
 	s.alive, s.end = context.WithCancelCause(ctx)
-	h.add(viewer, s)
+	h.add(s)
 	cleanUp := func() {
-		h.remove(viewer, s)
+		h.remove(s)
 		release()
 	}
-	if s.wants(feedTopics) {
-		if err := h.loadFollows(ctx, viewer); err != nil {
+	for _, index := range h.indexes() {
+		if !s.wants(index.topics) {
+			continue
+		}
+		if err := h.loadLinks(ctx, index, viewer); err != nil {
 			s.end(err)
 			cleanUp()
 			return nil, fmt.Errorf("opening a subscription: %w", err)
@@ -112,36 +123,38 @@ func (h *Hub) Subscribe(ctx context.Context, viewer ident.UserID, topics Topics)
 	return s, nil
 }
 
-func (h *Hub) loadFollows(ctx context.Context, user ident.UserID) error {
-	ctx, cancel := context.WithTimeout(ctx, h.timeout)
-	defer cancel()
-	followees, err := h.store.Related(ctx, user, domain.Follows)
-	if err != nil {
-		return err
-	}
-	h.audiences.add(user, followees)
-	return nil
-}
-
-func (h *Hub) add(user ident.UserID, s *Subscription) {
+func (h *Hub) add(s *Subscription) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.subscribers[user] = append(h.subscribers[user], s)
-	if s.wants(feedTopics) {
-		h.audiences.track(user)
+	h.subscribers[s.viewer] = append(h.subscribers[s.viewer], s)
+	if s.Group != 0 {
+		h.byGroup[s.Group] = append(h.byGroup[s.Group], s)
+	}
+	for _, index := range h.indexes() {
+		if s.wants(index.topics) {
+			index.track(s.viewer)
+		}
 	}
 }
 
-func (h *Hub) remove(user ident.UserID, s *Subscription) {
+func (h *Hub) remove(s *Subscription) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	others := slices.DeleteFunc(h.subscribers[user], func(other *Subscription) bool { return other == s })
-	h.subscribers[user] = others
-	if len(others) == 0 {
-		delete(h.subscribers, user)
+	removeFrom(h.subscribers, s.viewer, s)
+	removeFrom(h.byGroup, s.Group, s)
+	for _, index := range h.indexes() {
+		needsIndex := func(other *Subscription) bool { return other.wants(index.topics) }
+		if !slices.ContainsFunc(h.subscribers[s.viewer], needsIndex) {
+			index.forget(s.viewer)
+		}
 	}
-	if !slices.ContainsFunc(others, func(other *Subscription) bool { return other.wants(feedTopics) }) {
-		h.audiences.forget(user)
+}
+
+// removeFrom removes a subscription from those under a key, and the key with the last of them.
+func removeFrom[K comparable](byKey map[K][]*Subscription, key K, s *Subscription) {
+	byKey[key] = slices.DeleteFunc(byKey[key], func(other *Subscription) bool { return other == s })
+	if len(byKey[key]) == 0 {
+		delete(byKey, key)
 	}
 }
 
@@ -158,18 +171,6 @@ func (h *Hub) isSubscribed(user ident.UserID) bool {
 	return len(h.subscribers[user]) > 0
 }
 
-// subscribedAmong removes, in place, the users who have no subscription here.
-func (h *Hub) subscribedAmong(users []ident.UserID) []ident.UserID {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return slices.DeleteFunc(users, func(user ident.UserID) bool { return len(h.subscribers[user]) == 0 })
-}
-
-// send passes an update to those of the users' subscriptions that want its topic.
-func (h *Hub) send(users []ident.UserID, u update) {
-	h.forEach(users, u.topic, func(s *Subscription) { s.push(u.id) })
-}
-
 // end ends those of the users' subscriptions that want any of the topics.
 func (h *Hub) end(users []ident.UserID, topics Topics, reason error) {
 	h.forEach(users, topics, func(s *Subscription) { s.end(reason) })
@@ -184,6 +185,23 @@ func (h *Hub) forEach(users []ident.UserID, topics Topics, visit func(*Subscript
 				visit(s)
 			}
 		}
+	}
+}
+
+func (h *Hub) forEachOfGroup(group ident.GroupID, visit func(*Subscription)) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for _, s := range h.byGroup[group] {
+		visit(s)
+	}
+}
+
+// endAllOf ends all of a user's subscriptions.
+func (h *Hub) endAllOf(user ident.UserID, reason error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for _, s := range h.subscribers[user] {
+		s.end(reason)
 	}
 }
 

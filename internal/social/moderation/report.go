@@ -17,7 +17,7 @@ import (
 )
 
 // ReportBlog opens a report on a blog, unless that would repeat an open one of the viewer's, and returns the blog.
-// The viewer can also report a blog that a block hides from them. It then returns nil.
+// The viewer can also report a blog that only a block hides from them. It then returns nil.
 func (s *Service) ReportBlog(
 	ctx context.Context, viewer *domain.User, id ident.BlogID, reason string,
 ) (*blog.View, error) {
@@ -52,7 +52,7 @@ func (s *Service) ReportComment(
 	}
 	reported, err := s.Comments.Change(ctx, viewer, id, func(locked *comment.Locked) error {
 		hasBlock := locked.IsBlocked() || locked.Blog.Relations.Any(domain.Blocks|domain.BlockedBy)
-		if !locked.IsShown() && !hasBlock {
+		if !locked.Blog.IsReportable(locked.Viewer, locked.Now) || !locked.IsShown() && !hasBlock {
 			return comment.ErrNotFound
 		}
 		evidence := domain.Evidence{Handle: locked.Author.Handle, Draft: domain.Draft{Content: locked.Comment.Content}}

@@ -13,8 +13,8 @@ func blogSize(b *domain.Blog) int {
 	if b == nil {
 		return 0
 	}
-	const structBytes, bytesPerListItem = 272, 24
-	listItems := len(b.ImageURLs) + len(b.Tags)
+	const structBytes, bytesPerListItem = 320, 24
+	listItems := len(b.ImageURLs) + len(b.Tags) + len(b.Groups)
 	return structBytes + b.Size() + b.Mentions.Size() + len(b.ExternalID) + bytesPerListItem*listItems
 }
 

@@ -37,7 +37,7 @@ func (c *Cache) Drop(changes []store.Change) {
 
 // uncachedKinds are the kinds of change that concern no entry. Only earlier releases log rankings.
 var uncachedKinds = []store.Kind{
-	store.Deliveries, "user_names", "holds", "blog_tags", "deleted_blogs", "reports", "rankings",
+	store.Deliveries, "user_names", "holds", "blog_tags", "deleted_blogs", "reports", "rankings", "group_entries",
 }
 
 func (c *Cache) dropChanged(change store.Change) {
@@ -51,15 +51,21 @@ func (c *Cache) dropChanged(change store.Change) {
 	case store.Blogs:
 		c.drop(blogKey(ident.BlogID(change.Key)))
 		c.drop(blogMentionsKey(ident.BlogID(change.Key)))
-	case store.Outboxes, store.RepostOutboxes:
-		reposts := change.Kind == store.RepostOutboxes
-		c.drop(topKey(change.Owner, reposts))
+	case store.Outboxes:
+		c.drop(topKey(domain.BlogOutbox.Of(change.Owner)))
+		c.drop(topKey(domain.UnlistedOutbox.Of(change.Owner)))
+	case store.RepostOutboxes:
+		c.drop(topKey(domain.RepostOutbox.Of(change.Owner)))
+	case store.GroupOutboxes:
+		c.drop(topKey(domain.OutboxID{Kind: domain.GroupOutbox, Owner: int64(change.Owner)}))
 	case store.Comments:
 		c.drop(commentKey(ident.CommentID(change.Key)))
 		c.drop(commentHeadKey(ident.CommentID(change.Key)))
 	case store.Threads, store.Replies:
 		c.drop(threadEndKey(oldestCommentsKind, change.Kind, change.Key))
 		c.drop(threadEndKey(newestCommentsKind, change.Kind, change.Key))
+	case store.Groups:
+		c.drop(groupKey(ident.GroupID(change.Key)))
 	case store.Sessions:
 		c.drop(sessionKey(change.Key))
 	case store.Mailboxes:
@@ -77,8 +83,11 @@ func (c *Cache) dropLink(change store.Change) {
 		c.drop(relationSetKey(user, relation))
 		c.drop(newestLinksKey(user, relation))
 	})
-	if change.Kind == store.Reposts {
+	switch change.Kind {
+	case store.Reposts:
 		c.drop(repostsKey(ident.BlogID(change.Key)))
+	case store.Memberships:
+		c.drop(membershipsKey(change.Owner))
 	}
 }
 

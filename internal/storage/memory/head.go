@@ -13,12 +13,17 @@ import (
 // cachedHead tells a head from a row that has the same Go type. It holds nil for a row that does not exist.
 type cachedHead[Head any] struct{ head *Head }
 
-const blogHeadBytes = 64
+const blogHeadBytes = 112
 
 // BlogHeads implements store.CacheableReads.
 func (c *Cache) BlogHeads(ctx context.Context, ids []ident.BlogID) ([]*domain.BlogHead, error) {
 	headOf := func(b *domain.Blog) *domain.BlogHead { return &b.BlogHead }
-	sizeOf := func(*domain.BlogHead) int { return blogHeadBytes }
+	sizeOf := func(b *domain.BlogHead) int {
+		if b == nil {
+			return 0
+		}
+		return blogHeadBytes + idBytes*cap(b.Groups)
+	}
 	return findHeads(c, ids, blogKey, headOf, sizeOf, func(missing []ident.BlogID) ([]*domain.BlogHead, error) {
 		return c.store.BlogHeads(ctx, missing)
 	})

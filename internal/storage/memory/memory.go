@@ -72,16 +72,16 @@ func (c *Cache) Measure() { c.metrics.MemoryBytes.Set(float64(c.entries.Weighted
 // key names a cache entry. Its kind decides which of the other fields are set.
 // It has no padding and no string, so that Go hashes and compares it as one piece of memory.
 type key struct {
-	kind     kind
-	relation uint32 // a domain.Relations
-	id       int64
-	text     unique.Handle[string]
+	kind    kind
+	variant uint32 // a domain.Relations or a domain.OutboxKind
+	id      int64
+	text    unique.Handle[string]
 }
 
 type kind uint32
 
 func relationKey(k kind, user ident.UserID, relation domain.Relations) key {
-	return key{kind: k, relation: uint32(relation), id: int64(user)}
+	return key{kind: k, variant: uint32(relation), id: int64(user)}
 }
 
 // textKey keeps a copy of the text, which may be a substring of a large request.
@@ -90,8 +90,7 @@ func textKey(k kind, id int64, text string) key { return key{kind: k, id: id, te
 const (
 	userKind kind = iota
 	blogKind
-	outboxKind
-	repostOutboxKind
+	topKind
 	relationSetKind
 	newestLinksKind
 	sessionKind
@@ -102,6 +101,8 @@ const (
 	blogMentionsKind
 	repostsKind
 	unreadKind
+	groupKind
+	membershipsKind
 
 	// No change drops a segment of a mailbox. store.Segment says why an old one is still of use.
 	segmentKind

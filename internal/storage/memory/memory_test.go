@@ -140,7 +140,7 @@ func TestEachKindOfChangeDropsItsEntry(t *testing.T) {
 		}
 	}
 	outbox := func(reposts bool) read {
-		query := store.OutboxQuery{Author: n.bob, Below: domain.AboveAll, Reposts: reposts}
+		query := store.OutboxQuery{OutboxID: domain.BlogOutbox.Of(n.bob), Below: domain.AboveAll, Reposts: reposts}
 		return func(r store.CacheableReads) (any, error) { return r.Newest(ctx, []store.OutboxQuery{query}, 10) }
 	}
 	relation := func(from ident.UserID, wanted domain.Relations, to domain.Target) read {

@@ -6,7 +6,7 @@ import (
 	"fanline/internal/domain"
 )
 
-// mergeTops returns the first n entries of a span across the tops that are not nil. It is a k-way merge.
+// mergeTops returns the first n distinct entries of a span across the tops that are not nil. It is a k-way merge.
 func mergeTops(tops []*domain.Window, span domain.Span, n int) []domain.Entry {
 	h := &mergeHeap{span: span, lists: make([][]domain.Entry, 0, len(tops))}
 	for _, top := range tops {
@@ -20,7 +20,11 @@ func mergeTops(tops []*domain.Window, span domain.Span, n int) []domain.Entry {
 	heap.Init(h)
 	var merged []domain.Entry
 	for len(merged) < n && h.Len() > 0 {
-		merged = append(merged, h.takeNext())
+		next := h.takeNext()
+		isRepeat := len(merged) > 0 && merged[len(merged)-1] == next // A blog can be in several groups.
+		if !isRepeat {
+			merged = append(merged, next)
+		}
 	}
 	return merged
 }

@@ -21,11 +21,8 @@ const (
 	maxTopsLoaded = 400
 )
 
-func topKey(author ident.UserID, reposts bool) key {
-	if reposts {
-		return key{kind: repostOutboxKind, id: int64(author)}
-	}
-	return key{kind: outboxKind, id: int64(author)}
+func topKey(o domain.OutboxID) key {
+	return key{kind: topKind, variant: uint32(o.Kind), id: o.Owner} //nolint:gosec // There are only a few kinds.
 }
 
 func topSize(top *domain.Window) int {
@@ -50,11 +47,11 @@ func (c *Cache) tops(ctx context.Context, outboxes []domain.Outbox) ([]*domain.W
 	hits := 0
 	var misses outboxMisses
 	for i, o := range outboxes {
-		if top, found := find[*domain.Window](c, topKey(o.Author, o.Reposts)); found {
+		if top, found := find[*domain.Window](c, topKey(o.OutboxID)); found {
 			tops[i] = top
 			hits++
 		} else if len(misses.queries) < maxTopsLoaded {
-			misses.add(i, store.OutboxQuery{Author: o.Author, Reposts: o.Reposts, Below: domain.AboveAll})
+			misses.add(i, store.OutboxQuery{OutboxID: o.OutboxID, Below: domain.AboveAll})
 		}
 	}
 	c.metrics.MemoryHits.Add(float64(hits))
@@ -71,7 +68,7 @@ func (c *Cache) tops(ctx context.Context, outboxes []domain.Outbox) ([]*domain.W
 	for miss, entries := range results {
 		i := misses.indexes[miss]
 		top := &domain.Window{Entries: entries, Complete: len(entries) < topLength}
-		load.keep(topKey(outboxes[i].Author, outboxes[i].Reposts), top, topSize(top))
+		load.keep(topKey(outboxes[i].OutboxID), top, topSize(top))
 		tops[i] = top
 	}
 	return tops, nil
@@ -144,9 +141,7 @@ func (c *Cache) Merge(ctx context.Context, outboxes []domain.Outbox, span domain
 
 // Newest implements store.CacheableReads.
 func (c *Cache) Newest(ctx context.Context, queries []store.OutboxQuery, n int) ([][]domain.Entry, error) {
-	outboxes := lists.Map(queries, func(q store.OutboxQuery) domain.Outbox {
-		return domain.Outbox{Author: q.Author, Reposts: q.Reposts}
-	})
+	outboxes := lists.Map(queries, func(q store.OutboxQuery) domain.Outbox { return domain.Outbox{OutboxID: q.OutboxID} })
 	tops, err := c.tops(ctx, outboxes)
 	if err != nil {
 		return nil, err

@@ -23,7 +23,9 @@ func (c *Cache) AllRepostsOf(ctx context.Context, originals []ident.BlogID) ([][
 func (c *Cache) RepostsOf(
 	ctx context.Context, originals []domain.BlogHead, by []ident.UserID, span domain.Span,
 ) ([]domain.Entry, error) {
-	outboxes := lists.Map(by, func(id ident.UserID) domain.Outbox { return domain.Outbox{Author: id, Reposts: true} })
+	outboxes := lists.Map(by, func(id ident.UserID) domain.Outbox {
+		return domain.Outbox{OutboxID: domain.RepostOutbox.Of(id)}
+	})
 	tops, err := c.tops(ctx, outboxes)
 	if err != nil {
 		return nil, err

@@ -37,5 +37,7 @@ func (l *List) Reset() { l.outboxes = nil }
 
 // OfKind returns, in a new slice, either the outboxes of reposts or those of blogs.
 func OfKind(outboxes []domain.Outbox, reposts bool) []domain.Outbox {
-	return slices.DeleteFunc(slices.Clone(outboxes), func(o domain.Outbox) bool { return o.Reposts != reposts })
+	return slices.DeleteFunc(slices.Clone(outboxes), func(o domain.Outbox) bool {
+		return (o.Kind == domain.RepostOutbox) != reposts
+	})
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"fanline/internal/domain"
 	"fanline/internal/domain/ident"
@@ -21,8 +22,8 @@ type Derived struct {
 	aggregate    string
 	sourceTable  string
 	sourceColumn string
-	// uncountedIf, if set, is the condition for the rows that the aggregate leaves out.
-	uncountedIf string
+	// countedIf, if set, is the condition for the rows that the aggregate takes in.
+	countedIf string
 	// isUpperBound is true if the stored value may be higher than the true one.
 	isUpperBound bool
 }
@@ -32,30 +33,26 @@ func DerivedColumns() []Derived {
 	var columns []Derived
 	for _, t := range Tables {
 		for _, ref := range t.References() {
-			if ref.counter == nil {
-				continue
-			}
-			columns = append(columns, Derived{
-				Table:        ref.To,
-				Column:       ref.counter.column,
-				aggregate:    "COUNT(*)",
-				sourceTable:  t.Name,
-				sourceColumn: ref.Column,
-				uncountedIf:  ref.counter.uncountedIf,
-			})
-			if ref.counter.newestColumn != "" {
-				columns = append(columns, Derived{
-					Table:        ref.To,
-					Column:       ref.counter.newestColumn,
-					aggregate:    "MAX(created_at)",
-					sourceTable:  t.Name,
-					sourceColumn: ref.Column,
-					isUpperBound: true,
-				})
+			for _, c := range ref.counters {
+				columns = append(columns, c.derivedColumns(t, ref)...)
 			}
 		}
 	}
 	return columns
+}
+
+func (c *counter) derivedColumns(t *Table, ref Reference) []Derived {
+	count := Derived{Table: ref.To, Column: c.column, aggregate: "COUNT(*)", sourceTable: t.Name, sourceColumn: ref.Column}
+	newest := count
+	newest.Column, newest.aggregate, newest.isUpperBound = c.newestColumn, "MAX(created_at)", true
+	if t.state != "" {
+		quoted := lists.Map(c.countedStates(), func(state rowState) string { return "'" + string(state) + "'" })
+		count.countedIf = "(" + t.state + ") IN (" + strings.Join(quoted, ", ") + ")"
+	}
+	if c.newestColumn == "" {
+		return []Derived{count}
+	}
+	return []Derived{count, newest}
 }
 
 func (d Derived) isCorrect(stored, truth int64) bool {
@@ -142,8 +139,8 @@ func (q queries) storedValues(ctx context.Context, d Derived, where string) ([]d
 // compareWithTruth computes the true values for stored ones, which are sorted by id, and returns the differences.
 func (q queries) compareWithTruth(ctx context.Context, d Derived, stored []derivedValue) ([]Difference, error) {
 	where := d.sourceColumn + " BETWEEN ? AND ?"
-	if d.uncountedIf != "" {
-		where = "NOT " + d.uncountedIf + " AND " + where
+	if d.countedIf != "" {
+		where = d.countedIf + " AND " + where
 	}
 	query := "SELECT " + d.sourceColumn + ", " + d.aggregate +
 		" FROM " + d.sourceTable +

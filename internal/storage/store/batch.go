@@ -71,7 +71,7 @@ func (q queries) removalBatches(ctx context.Context, t *Table, rows []row, size 
 		lanes[r.id] = lanesOf(r.owner)
 	}
 	for _, ref := range t.rowReferences() {
-		if ref.counter == nil {
+		if len(ref.counters) == 0 {
 			continue
 		}
 		owners, err := q.ownersOf(ctx, ref.To, sortedNonZero(lists.Map(rows, ref.valueIn)))
@@ -87,10 +87,10 @@ func (q queries) removalBatches(ctx context.Context, t *Table, rows []row, size 
 	return batchesByLane(rows, size, func(r row) laneSet { return lanes[r.id] }), nil
 }
 
-// ownersOf maps the ids of users, blogs or comments to their owners. It leaves out blogs and comments that are gone.
+// ownersOf maps the ids of rows of one kind to their owners. It leaves out blogs and comments that are gone.
 func (q queries) ownersOf(ctx context.Context, kind Kind, ids []int64) (map[int64]ident.UserID, error) {
 	owners := make(map[int64]ident.UserID, len(ids))
-	if kind == Users {
+	if kind.ownsItself() {
 		for _, id := range ids {
 			owners[id] = ident.UserID(id)
 		}

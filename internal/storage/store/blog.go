@@ -17,9 +17,11 @@ import (
 
 const (
 	// headColumns selects a domain.BlogHead.
-	headColumns = "id, author_id, created_at, like_count, repost_count, taken_down"
+	headColumns = "id, author_id, created_at, like_count, repost_count, taken_down," +
+		" audience, commenters, group_ids, confined"
 	// blogColumns selects a whole blog from the table blogs, aliased as b.
 	blogColumns = "b.id, b.author_id, b.created_at, b.like_count, b.repost_count, b.taken_down," +
+		" b.audience, b.commenters, b.group_ids, b.confined," +
 		" b.title, b.content, b.image_urls," +
 		" b.metadata, b.tags, b.edited_at, b.import_id," +
 		" b.mentions, b.comment_count, b.quote_of_id"
@@ -27,7 +29,10 @@ const (
 
 // headFields returns the destinations of headColumns.
 func headFields(b *domain.BlogHead) []any {
-	return []any{&b.ID, &b.AuthorID, &b.CreatedAt, &b.LikeCount, &b.RepostCount, &b.TakenDown}
+	return []any{
+		&b.ID, &b.AuthorID, &b.CreatedAt, &b.LikeCount, &b.RepostCount, &b.TakenDown,
+		(*int)(&b.Audience), (*int)(&b.Commenters), fromJSON{&b.Groups}, &b.Confined,
+	}
 }
 
 // blogFields returns the destinations of blogColumns.
@@ -41,7 +46,14 @@ func blogFields(b *domain.Blog) []any {
 func idOfBlog(b *domain.Blog) ident.BlogID { return b.ID }
 
 func rowOfBlog(b *domain.Blog) row {
-	return row{id: int64(b.ID), owner: b.AuthorID, uncounted: b.TakenDown, createdAt: b.CreatedAt}
+	r := row{id: int64(b.ID), owner: b.AuthorID, createdAt: b.CreatedAt}
+	switch {
+	case b.TakenDown:
+		r.state = hiddenRow
+	case b.IsUnlisted():
+		r.state = unlistedRow
+	}
+	return r
 }
 
 // Blogs implements CacheableReads.
@@ -120,6 +132,7 @@ func (q queries) BlogIDsByImportID(ctx context.Context, importIDs []string) (map
 // NewBlog is a blog to create.
 type NewBlog struct {
 	domain.Draft
+	Sharing        domain.Sharing
 	Mentions       domain.Mentions
 	QuoteOf        ident.BlogID
 	AuthorID       ident.UserID
@@ -135,6 +148,11 @@ func blogInsert(client *ent.Client, b NewBlog) *ent.BlogCreate {
 		SetNillableTitle(b.Title).
 		SetContent(b.Content).
 		SetNillableMetadata(domain.NilIfEmpty(b.Metadata)).
+		SetAudience(int(b.Sharing.Audience)).
+		SetUnlisted(b.Sharing.IsUnlisted()).
+		SetCommenters(int(b.Sharing.Commenters)).
+		SetNillableGroupIds(groupsJSON(b.Sharing.Groups)).
+		SetConfined(b.Sharing.Confined).
 		SetCreatedAt(b.CreatedAt).
 		SetDay(b.CreatedAt.Day()).
 		SetNillableMentions(mentionsJSON(b.Mentions)).
@@ -149,14 +167,15 @@ func blogInsert(client *ent.Client, b NewBlog) *ent.BlogCreate {
 	return create
 }
 
-// CreateBlogs adds blogs of locked authors in order, and schedules their deliveries.
+// CreateBlogs adds blogs in order, and schedules their deliveries. Their authors and their groups must be locked.
 // If there are several, each must have an external id.
 func (tx *Tx) CreateBlogs(ctx context.Context, blogs ...NewBlog) ([]*domain.Blog, error) {
 	created, err := tx.addBlogs(ctx, blogs)
 	if err != nil {
 		return nil, err
 	}
-	if err := tx.scheduleDeliveries(ctx, created...); err != nil {
+	listed := slices.DeleteFunc(slices.Clone(created), (*domain.Blog).IsUnlisted)
+	if err := tx.scheduleDeliveries(ctx, listed...); err != nil {
 		return nil, err
 	}
 	return created, nil
@@ -175,6 +194,9 @@ func (tx *Tx) addBlogs(ctx context.Context, blogs []NewBlog) ([]*domain.Blog, er
 		return nil, fmt.Errorf("creating blogs: %w", err)
 	}
 	if err := tx.addTags(ctx, created...); err != nil {
+		return nil, err
+	}
+	if err := tx.addGroupEntries(ctx, created, func(b *domain.Blog) []ident.GroupID { return b.Groups }); err != nil {
 		return nil, err
 	}
 	if err := tx.added(ctx, blogsTable, lists.Map(created, rowOfBlog)...); err != nil {
@@ -213,7 +235,7 @@ func (tx *Tx) insertBlogs(ctx context.Context, blogs []NewBlog) ([]*domain.Blog,
 // withID returns the blog as it is once stored.
 func (b NewBlog) withID(id ident.BlogID) *domain.Blog {
 	stored := &domain.Blog{
-		BlogHead: domain.BlogHead{ID: id, AuthorID: b.AuthorID, CreatedAt: b.CreatedAt},
+		BlogHead: domain.BlogHead{ID: id, AuthorID: b.AuthorID, CreatedAt: b.CreatedAt, Sharing: b.Sharing},
 		Draft:    b.Draft,
 		Mentions: b.Mentions,
 		QuoteOf:  b.QuoteOf,
@@ -266,22 +288,29 @@ func (tx *Tx) EditBlog(ctx context.Context, b *domain.Blog, d domain.Draft, ment
 	return nil
 }
 
-// SetTakenDown takes a locked blog of a locked author out of their outbox, or puts
-// it back. It must not be in that state already. A blog that comes back is
-// delivered again, since inboxes that were built meanwhile lack it.
+// SetTakenDown takes a locked blog of a locked author out of their outbox, or puts it back.
 func (tx *Tx) SetTakenDown(ctx context.Context, b *domain.Blog, takenDown bool) error {
+	before := rowOfBlog(b)
 	b.TakenDown = takenDown
 	if err := tx.updateBlog(b).SetTakenDown(takenDown).Exec(ctx); err != nil {
 		return fmt.Errorf("changing a blog's take-down: %w", err)
 	}
-	counted := row{id: int64(b.ID), owner: b.AuthorID}
-	if takenDown {
-		return tx.removed(ctx, blogsTable, counted)
+	return tx.moveBetweenOutboxes(ctx, b, before)
+}
+
+// moveBetweenOutboxes follows a change that may have altered a blog's state. A blog that comes into
+// the outbox which followers read is delivered again, since inboxes that were built without it lack it.
+func (tx *Tx) moveBetweenOutboxes(ctx context.Context, b *domain.Blog, before row) error {
+	after := rowOfBlog(b)
+	if after.state == before.state {
+		return nil
 	}
-	if err := tx.scheduleDeliveries(ctx, b); err != nil {
-		return err
+	if after.state == ordinaryRow {
+		if err := tx.scheduleDeliveries(ctx, b); err != nil {
+			return err
+		}
 	}
-	return tx.added(ctx, blogsTable, counted)
+	return tx.changedState(ctx, blogsTable, before, after)
 }
 
 // DeleteBlog removes a locked blog of a locked author. Its cost does not depend on

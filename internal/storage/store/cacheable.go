@@ -34,6 +34,14 @@ type CacheableReads interface {
 	Blogs(ctx context.Context, ids []ident.BlogID) ([]domain.Authored, error)
 	// BlogHeads returns blogs or reposts without their text, and nil for each that does not exist.
 	BlogHeads(ctx context.Context, ids []ident.BlogID) ([]*domain.BlogHead, error)
+	// Groups returns nil for each group that does not exist. Deleted groups are returned.
+	Groups(ctx context.Context, ids []ident.GroupID) ([]*domain.Group, error)
+	// GroupHeads is Groups without the text.
+	GroupHeads(ctx context.Context, ids []ident.GroupID) ([]*domain.GroupHead, error)
+	// Memberships returns a user's roles.
+	Memberships(ctx context.Context, user ident.UserID) (domain.Memberships, error)
+	// Roles returns the role of a user, who may be zero, in each group. It may return one for a deleted group.
+	Roles(ctx context.Context, user ident.UserID, groups []ident.GroupID) ([]domain.GroupRole, error)
 	// Comments returns nil for each comment that does not exist. Deleted ones that are still stored are returned.
 	Comments(ctx context.Context, ids []ident.CommentID) ([]*domain.Comment, error)
 	// CommentHeads is Comments without the text.
@@ -58,7 +66,7 @@ type CacheableReads interface {
 	) ([][]paging.Candidate, error)
 	// Outboxes returns those that make up a feed: the viewer's own, and their unmuted followees'.
 	Outboxes(ctx context.Context, viewer ident.UserID, withReposts bool) ([]domain.Outbox, error)
-	// Merge returns the first n entries of a span across outboxes.
+	// Merge returns the first n distinct entries of a span across outboxes.
 	Merge(ctx context.Context, outboxes []domain.Outbox, span domain.Span, n int) ([]domain.Entry, error)
 	// AllRepostsOf returns every repost of each blog, in no stated order. It is for blogs that have few.
 	AllRepostsOf(ctx context.Context, originals []ident.BlogID) ([][]domain.BlogHead, error)

@@ -41,13 +41,11 @@ func commentFields(c *domain.Comment) []any {
 func idOfComment(c *domain.Comment) ident.CommentID { return c.ID }
 
 func rowOfComment(c *domain.Comment) row {
-	return row{
-		id:        int64(c.ID),
-		owner:     c.BlogAuthorID,
-		target:    int64(c.BlogID),
-		parent:    int64(c.ParentID),
-		uncounted: c.Deleted || c.TakenDown,
+	r := row{id: int64(c.ID), owner: c.BlogAuthorID, target: int64(c.BlogID), parent: int64(c.ParentID)}
+	if c.Deleted || c.TakenDown {
+		r.state = hiddenRow
 	}
+	return r
 }
 
 // Comments implements CacheableReads.
@@ -247,16 +245,12 @@ func (tx *Tx) EditComment(ctx context.Context, c *domain.Comment, content string
 
 // SetCommentTakenDown takes a comment down, or puts it back. It must not be deleted, or in that state already.
 func (tx *Tx) SetCommentTakenDown(ctx context.Context, c *domain.Comment, takenDown bool) error {
+	before := rowOfComment(c)
 	c.TakenDown = takenDown
 	if err := tx.ent.Comment.Update().Where(comment.ID(c.ID)).SetTakenDown(takenDown).Exec(ctx); err != nil {
 		return fmt.Errorf("changing a comment's take-down: %w", err)
 	}
-	if takenDown {
-		counted := rowOfComment(c)
-		counted.uncounted = false // It was counted until now.
-		return tx.removed(ctx, commentsTable, counted)
-	}
-	return tx.added(ctx, commentsTable, rowOfComment(c))
+	return tx.changedState(ctx, commentsTable, before, rowOfComment(c))
 }
 
 // DeleteComments wipes comments that are not deleted yet. Its cost does not depend on

@@ -8,7 +8,7 @@ import (
 	"fanline/internal/domain/clock"
 )
 
-// counter is a column of a user, a blog or a comment that counts the rows which refer to it.
+// counter is a column of a user, a group, a blog or a comment that counts the rows which refer to it.
 // tables.go declares the counters.
 //
 // A transaction keeps in memory each row that it locks. field, versionField and
@@ -16,8 +16,8 @@ import (
 type counter struct {
 	column string
 	field  func(lockedRow) *int
-	// uncountedIf, if set, is an SQL condition on the referring rows. Those that meet it are not counted.
-	uncountedIf string
+	// states, if set, are those of the rows that it counts. By default it counts the ordinary rows.
+	states []rowState
 
 	// versionColumn, if set, rises whenever a referring row is added or removed.
 	versionColumn string
@@ -26,6 +26,13 @@ type counter struct {
 	// newestColumn, if set, is an upper bound on the created_at of the referring rows.
 	newestColumn string
 	newestField  func(lockedRow) *clock.Millis
+}
+
+func (c *counter) countedStates() []rowState {
+	if c.states == nil {
+		return []rowState{ordinaryRow}
+	}
+	return c.states
 }
 
 // rowReference is a Reference whose id can be read from a row struct: the owner, the target or the parent.
@@ -43,33 +50,37 @@ func (t *Table) rowReferences() []rowReference {
 	}
 }
 
-// updateCounters updates the counters of everything that the rows refer to.
-// sign is +1 for rows that were added, and -1 for rows that were removed.
-func (tx *Tx) updateCounters(ctx context.Context, t *Table, rows []row, sign int) error {
+// updateCounters updates the counters of everything that some removed and some added rows refer to.
+func (tx *Tx) updateCounters(ctx context.Context, t *Table, removed, added []row) error {
 	for _, ref := range t.rowReferences() {
-		if ref.counter == nil {
-			continue
-		}
-		adjustments := map[int64]adjustment{}
-		for _, r := range rows {
-			id := ref.valueIn(r)
-			if id == 0 {
-				continue
+		for _, c := range ref.counters {
+			adjustments := map[int64]adjustment{}
+			c.tally(adjustments, ref, removed, -1)
+			c.tally(adjustments, ref, added, +1)
+			if err := tx.applyAdjustments(ctx, ref.To, c, adjustments); err != nil {
+				return fmt.Errorf("updating %s.%s: %w", ref.To, c.column, err)
 			}
-			a := adjustments[id]
-			if !r.uncounted {
-				a.delta += sign
-			}
-			if ref.counter.newestColumn != "" {
-				a.newest = max(a.newest, r.createdAt)
-			}
-			adjustments[id] = a
-		}
-		if err := tx.applyAdjustments(ctx, ref.To, ref.counter, adjustments); err != nil {
-			return fmt.Errorf("updating %s.%s: %w", ref.To, ref.counter.column, err)
 		}
 	}
 	return nil
+}
+
+// tally adds sign to an adjustment for each of the rows that the counter counts.
+func (c *counter) tally(adjustments map[int64]adjustment, ref rowReference, rows []row, sign int) {
+	for _, r := range rows {
+		id := ref.valueIn(r)
+		if id == 0 {
+			continue
+		}
+		a := adjustments[id]
+		if slices.Contains(c.countedStates(), r.state) {
+			a.delta += sign
+		}
+		if c.newestColumn != "" {
+			a.newest = max(a.newest, r.createdAt)
+		}
+		adjustments[id] = a
+	}
 }
 
 // adjustment is a change to the counter of one row.

@@ -212,16 +212,19 @@ func deleteCommentsOfDeletedUser(ctx context.Context, tx *Tx, rows []row) error 
 	return tx.DeleteComments(ctx, comments...)
 }
 
-// lockForRemoval locks the users, blogs and comments whose counters count the rows.
+// lockForRemoval locks the users, groups, blogs and comments whose counters count the rows.
 // If the rows are blogs or comments themselves, it locks them too.
 func (tx *Tx) lockForRemoval(ctx context.Context, t *Table, rows []row) error {
 	idsByKind := map[Kind][]int64{Kind(t.Name): idsOfRows(rows)}
 	for _, ref := range t.rowReferences() {
-		if ref.counter != nil {
+		if len(ref.counters) > 0 {
 			idsByKind[ref.To] = append(idsByKind[ref.To], lists.Map(rows, ref.valueIn)...)
 		}
 	}
 	if err := tx.LockUsers(ctx, lists.As[ident.UserID](idsByKind[Users])...); err != nil {
+		return err
+	}
+	if err := tx.LockGroups(ctx, lists.As[ident.GroupID](idsByKind[Groups])...); err != nil {
 		return err
 	}
 	if err := tx.LockBlogs(ctx, lists.As[ident.BlogID](idsByKind[Blogs])...); err != nil {

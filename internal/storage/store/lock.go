@@ -20,13 +20,14 @@ type lockStage int
 const (
 	deploymentStage lockStage = iota + 1
 	usersStage
+	groupsStage
 	blogsStage
 	commentsStage
 	mailboxesStage
 )
 
 var errLockOrder = errors.New(
-	"locks must be taken once each, in the order: deployment, users, blogs, comments, mailboxes")
+	"locks must be taken once each, in the order: deployment, users, groups, blogs, comments, mailboxes")
 
 // advanceTo moves the transaction to a later stage, or fails if that would break the lock order.
 func (tx *Tx) advanceTo(stage lockStage) error {
@@ -46,7 +47,7 @@ func (tx *Tx) takeLocks(ctx context.Context, locks Locks, users []ident.UserID) 
 			return err
 		}
 	}
-	if len(users) == 1 && locks.Blog != 0 && !tx.db.IsSharded() {
+	if len(users) == 1 && len(locks.Groups) == 0 && locks.Blog != 0 && !tx.db.IsSharded() {
 		if err := tx.tryLockUserAndBlog(ctx, users[0], locks.Blog); err != nil {
 			return err
 		}
@@ -59,6 +60,11 @@ func (tx *Tx) takeLocks(ctx context.Context, locks Locks, users []ident.UserID) 
 	}
 	if locks.Viewer != 0 && tx.User(locks.Viewer) == nil {
 		return ErrAccountDeleted
+	}
+	if len(locks.Groups) > 0 {
+		if err := tx.LockGroups(ctx, locks.Groups...); err != nil {
+			return err
+		}
 	}
 	if locks.Blog != 0 && !tx.hasReached(blogsStage) {
 		return tx.LockBlogs(ctx, locks.Blog)
@@ -104,6 +110,16 @@ func (tx *Tx) LockUsers(ctx context.Context, ids ...ident.UserID) error {
 	return nil
 }
 
+// LockGroups locks those of the groups that exist, deleted or not.
+func (tx *Tx) LockGroups(ctx context.Context, ids ...ident.GroupID) error {
+	groups, err := lockableGroups.lock(ctx, tx, lists.As[int64](ids))
+	if err != nil {
+		return err
+	}
+	tx.groups = lists.ByKey(groups, idOfGroup)
+	return nil
+}
+
 // LockBlogs locks those of the blogs that exist.
 func (tx *Tx) LockBlogs(ctx context.Context, ids ...ident.BlogID) error {
 	blogs, err := lockableBlogs.lock(ctx, tx, lists.As[int64](ids))
@@ -137,6 +153,9 @@ var (
 	lockableUsers = lockable[domain.User]{
 		table: usersTable, stage: usersStage, alias: "u", columns: userColumns, fields: userFields,
 	}
+	lockableGroups = lockable[domain.Group]{
+		table: groupsTable, stage: groupsStage, alias: "g", columns: groupColumns, fields: groupFields,
+	}
 	lockableBlogs = lockable[domain.Blog]{
 		table: blogsTable, stage: blogsStage, alias: "b", columns: blogColumns, fields: blogFields,
 	}
@@ -150,13 +169,13 @@ func (l lockable[T]) lock(ctx context.Context, tx *Tx, ids []int64) ([]*T, error
 	if err := tx.advanceTo(l.stage); err != nil {
 		return nil, err
 	}
-	groups, err := tx.idsInLockOrder(ctx, l.table, sortedNonZero(ids))
+	inOrder, err := tx.idsInLockOrder(ctx, l.table, sortedNonZero(ids))
 	if err != nil {
 		return nil, err
 	}
 	var locked []*T
-	for _, group := range groups {
-		rows, err := lockByIDs(ctx, tx, l.table.Name, l.alias, l.columns, l.fields, group)
+	for _, together := range inOrder {
+		rows, err := lockByIDs(ctx, tx, l.table.Name, l.alias, l.columns, l.fields, together)
 		if err != nil {
 			return nil, fmt.Errorf("locking %s: %w", l.table.Name, err)
 		}
@@ -216,7 +235,7 @@ func (tx *Tx) idsInLockOrder(ctx context.Context, t *Table, ids []int64) ([][]in
 	if len(ids) == 1 || !tx.db.IsSharded() {
 		return [][]int64{ids}, nil
 	}
-	if t == usersTable { // A user owns their own row.
+	if Kind(t.Name).ownsItself() {
 		return inLockOrder(tx.queries, ids, func(id int64) ident.UserID { return ident.UserID(id) }), nil
 	}
 	rows, err := tx.selectRows(ctx, t, "id IN "+database.List(ids))
@@ -232,10 +251,11 @@ func sortedNonZero[ID ~int64](ids []ID) []ID {
 	return slices.DeleteFunc(lists.SortedDistinct(ids), func(id ID) bool { return id == 0 })
 }
 
-// lockedRow is a user, a blog or a comment that the transaction has locked. Exactly one of the three is set.
+// lockedRow is a user, a group, a blog or a comment that the transaction has locked. Exactly one of them is set.
 type lockedRow struct {
 	owner   ident.UserID
 	user    *domain.User
+	group   *domain.Group
 	blog    *domain.Blog
 	comment *domain.Comment
 }
@@ -247,6 +267,10 @@ func (tx *Tx) findLocked(kind Kind, id int64) (lockedRow, bool) {
 	case kind == Users && tx.hasReached(usersStage):
 		if u := tx.users[ident.UserID(id)]; u != nil {
 			return lockedRow{owner: u.ID, user: u}, true
+		}
+	case kind == Groups && tx.hasReached(groupsStage):
+		if g := tx.groups[ident.GroupID(id)]; g != nil {
+			return lockedRow{owner: groupOwner(g.ID), group: g}, true
 		}
 	case kind == Blogs && tx.hasReached(blogsStage):
 		if b := tx.blogs[ident.BlogID(id)]; b != nil {

@@ -15,19 +15,19 @@ import (
 // This file reads the notifications in a user's mailbox, and their actors.
 
 const (
-	// groupColumns selects a notification from the table notifications, aliased as n, except for whether it is read.
-	groupColumns = "n.id, n.user_id, n.kind, n.blog_id, n.comment_id, n.position, n.updated_at"
+	// noticeColumns selects a notification from the table notifications, aliased as n, except for whether it is read.
+	noticeColumns = "n.id, n.user_id, n.kind, n.blog_id, n.comment_id, n.position, n.updated_at"
 	// notificationColumns selects a whole notification.
-	notificationColumns = groupColumns +
+	notificationColumns = noticeColumns +
 		", n.position <= COALESCE((SELECT read_position FROM mailboxes m WHERE m.id = n.user_id), 0)"
 )
 
-// groupFields returns the destinations of groupColumns, and of one more column.
-func groupFields(n *domain.Notification, last any) []any {
+// noticeFields returns the destinations of noticeColumns, and of one more column.
+func noticeFields(n *domain.Notification, last any) []any {
 	return []any{&n.ID, &n.UserID, (*string)(&n.Kind), &n.BlogID, &n.CommentID, &n.Sequence, &n.UpdatedAt, last}
 }
 
-func notificationFields(n *domain.Notification) []any { return groupFields(n, &n.IsRead) }
+func notificationFields(n *domain.Notification) []any { return noticeFields(n, &n.IsRead) }
 
 // Notifications returns the notification for each id, and nil for one that does not exist.
 func (q queries) Notifications(ctx context.Context, ids []ident.NotificationID) ([]*domain.Notification, error) {
@@ -154,7 +154,7 @@ const maxSegmentActors = 100
 
 // MailboxSegment implements CacheableReads.
 func (q cacheableQueries) MailboxSegment(ctx context.Context, user ident.UserID, below int64, n int) (Segment, error) {
-	fields := func(item *SegmentItem) []any { return groupFields(&item.Notification, &item.IsCrowded) }
+	fields := func(item *SegmentItem) []any { return noticeFields(&item.Notification, &item.IsCrowded) }
 	actors := q.db.Index("notification_actors a", "notification_actors_list")
 	ofNotification := "a.notification_id = n.id"
 	if q.db.IsSharded() { // Vitess runs a correlated subquery only if it can tell that both rows are on one shard.
@@ -162,7 +162,7 @@ func (q cacheableQueries) MailboxSegment(ctx context.Context, user ident.UserID,
 	}
 	isCrowded := fmt.Sprintf("(SELECT 1 FROM %s WHERE %s LIMIT 1 OFFSET %d) IS NOT NULL",
 		actors, ofNotification, maxSegmentActors)
-	query := q.notificationList(groupColumns+", "+isCrowded, NotificationQuery{User: user, Below: below}, n)
+	query := q.notificationList(noticeColumns+", "+isCrowded, NotificationQuery{User: user, Below: below}, n)
 	rows, err := database.Select(ctx, q.conn, fields, query)
 	if err != nil {
 		return Segment{}, fmt.Errorf("reading a segment of a mailbox: %w", err)

@@ -8,14 +8,12 @@ import (
 	"strconv"
 
 	"fanline/internal/domain"
-	"fanline/internal/domain/clock"
 	"fanline/internal/domain/ident"
 	"fanline/internal/domain/lists"
 	"fanline/internal/storage/database"
 )
 
-// An outbox is an author's list of blogs or of reposts. It has no table of
-// its own: it is the author's range of an index on blogs or on reposts.
+// This file reads and merges outboxes. outbox_index.go says where they are stored.
 
 // Outboxes implements CacheableReads.
 func (q cacheableQueries) Outboxes(
@@ -49,44 +47,6 @@ func (q cacheableQueries) Outboxes(
 	return outboxes, nil
 }
 
-// andInTimeOf keeps the rows whose time is within a span, which takes one index range for each author.
-// It ignores ids, so in the span's first and last millisecond it may keep rows that are outside the span.
-func andInTimeOf(span domain.Span) string {
-	var condition string
-	if span.Ceiling != domain.AboveAll {
-		condition += fmt.Sprintf(" AND created_at <= %d", span.Ceiling.At)
-	}
-	if span.Floor != domain.BelowAll {
-		condition += fmt.Sprintf(" AND created_at >= %d", span.Floor.At)
-	}
-	return condition
-}
-
-// andInSpan keeps exactly a span's rows, by created_at and id. MySQL reads each bound as an index range
-// of its own, so it seeks more often than for andInTimeOf, but reads no row outside the span.
-func (q queries) andInSpan(source *blogSource, span domain.Span) string {
-	ceilingID, floorID := source.rowID(span.Ceiling.Blog), source.rowID(span.Floor.Blog)
-	if span.Ceiling.At == span.Floor.At {
-		return fmt.Sprintf(" AND created_at = %d AND id < %d AND id > %d", span.Floor.At, ceilingID, floorID)
-	}
-	andBound := func(operator string, at clock.Millis, id ident.BlogID) string {
-		if q.db.IsMySQL() {
-			const format = " AND (created_at %s %d OR created_at = %d AND id %s %d)"
-			return fmt.Sprintf(format, operator, at, at, operator, id)
-		}
-		// Given MySQL's form, SQLite would read the two sides of the OR separately and then sort them.
-		return fmt.Sprintf(" AND (created_at %s %d OR id %s %d)", operator, at, operator, id)
-	}
-	condition := andInTimeOf(span)
-	if span.Ceiling != domain.AboveAll {
-		condition += andBound("<", span.Ceiling.At, ceilingID)
-	}
-	if span.Floor != domain.BelowAll {
-		condition += andBound(">", span.Floor.At, floorID)
-	}
-	return condition
-}
-
 const (
 	// The first scan of a merge reads three spare rows for each that is wanted, but at most maxSpareRows.
 	maxSpareRows = 512
@@ -104,8 +64,8 @@ func (u Uncached) Merge(
 	defer u.merges.Release(1)
 
 	m := outboxMerge{queries: u.queries, span: span, n: n}
-	for _, source := range blogSources {
-		if err := m.addSource(ctx, source, outboxes); err != nil {
+	for kind := range outboxIndexes {
+		if err := m.addKind(ctx, domain.OutboxKind(kind), outboxes); err != nil {
 			return nil, fmt.Errorf("merging outboxes: %w", err)
 		}
 	}
@@ -121,15 +81,15 @@ type outboxMerge struct {
 	best []domain.Entry
 }
 
-// addSource merges in those of the outboxes that are stored in one table.
+// addKind merges in the outboxes of one kind.
 //
-// Each scan reads the index in its own order, author by author, and stops at a row limit. So the database
+// Each scan reads the index in its own order, owner by owner, and stops at a row limit. So the database
 // never sorts, and one prolific author cannot make it read far. The best entries so far narrow the span
-// for the authors who remain, so each scan gets through several times as many authors as the last.
-func (m *outboxMerge) addSource(ctx context.Context, source *blogSource, outboxes []domain.Outbox) error {
-	inOtherTable := func(o domain.Outbox) bool { return sourceOf(o.Reposts) != source }
-	unread := slices.DeleteFunc(slices.Clone(outboxes), inOtherTable)
-	slices.SortFunc(unread, func(a, b domain.Outbox) int { return cmp.Compare(a.Author, b.Author) })
+// for the owners who remain, so each scan gets through several times as many of them as the last.
+func (m *outboxMerge) addKind(ctx context.Context, kind domain.OutboxKind, outboxes []domain.Outbox) error {
+	index := outboxIndexes[kind]
+	unread := slices.DeleteFunc(slices.Clone(outboxes), func(o domain.Outbox) bool { return o.Kind != kind })
+	slices.SortFunc(unread, func(a, b domain.Outbox) int { return cmp.Compare(a.Owner, b.Owner) })
 
 	span := m.span
 	spareRows := min(3*m.n, maxSpareRows)
@@ -145,12 +105,12 @@ func (m *outboxMerge) addSource(ctx context.Context, source *blogSource, outboxe
 			return nil
 		}
 		batch := unread[:min(len(unread), maxListSize)]
-		authors := lists.Map(batch, func(o domain.Outbox) ident.UserID { return o.Author })
+		owners := lists.Map(batch, func(o domain.Outbox) int64 { return o.Owner })
 		andInRange := andInTimeOf(span)
 		if filterExactly {
-			andInRange = m.andInSpan(source, span)
+			andInRange = m.andInSpan(index, span)
 		}
-		rows, err := m.scan(ctx, source, authors, andInRange, limit)
+		rows, err := m.scan(ctx, index, owners, andInRange, limit)
 		if err != nil {
 			return err
 		}
@@ -164,9 +124,9 @@ func (m *outboxMerge) addSource(ctx context.Context, source *blogSource, outboxe
 		}
 		m.best = span.First(m.best, m.n)
 
-		finished := len(authors)
+		finished := len(owners)
 		if len(rows) == limit {
-			finished = m.countFinished(authors, rows[limit-1].author, inSpan)
+			finished = m.countFinished(owners, rows[limit-1].owner, inSpan)
 		}
 		unread = slices.Delete(unread, 0, finished)
 		if limit < maxScanRows {
@@ -175,58 +135,59 @@ func (m *outboxMerge) addSource(ctx context.Context, source *blogSource, outboxe
 	}
 }
 
-// countFinished returns how many of the authors need no further scan, after one that reached its limit in
-// the rows of stoppedAt. The earlier authors are finished. So is stoppedAt, if the scan read n of their entries.
-func (m *outboxMerge) countFinished(authors []ident.UserID, stoppedAt ident.UserID, inSpan []outboxRow) int {
-	finished := slices.Index(authors, stoppedAt)
-	if len(inSpan) >= m.n && inSpan[len(inSpan)-m.n].author == stoppedAt {
+// countFinished returns how many of the owners need no further scan, after one that reached its limit in
+// the rows of stoppedAt. The earlier owners are finished. So is stoppedAt, if the scan read n of their entries.
+func (m *outboxMerge) countFinished(owners []int64, stoppedAt int64, inSpan []outboxRow) int {
+	finished := slices.Index(owners, stoppedAt)
+	if len(inSpan) >= m.n && inSpan[len(inSpan)-m.n].owner == stoppedAt {
 		finished++
 	}
 	return finished
 }
 
-// scan reads up to limit rows of the authors' outboxes, author by author.
+// scan reads up to limit rows of the owners' outboxes, owner by owner.
 func (m *outboxMerge) scan(
-	ctx context.Context, source *blogSource, authors []ident.UserID, andInRange string, limit int,
+	ctx context.Context, index outboxIndex, owners []int64, andInRange string, limit int,
 ) ([]outboxRow, error) {
-	index := source.table + "_newest"
-	if m.span.Ascending {
-		index = source.table + "_oldest"
-	}
-	query := "SELECT " + source.entryColumns + ", " + source.authorColumn +
-		" FROM " + m.db.Index(source.table, index) +
-		" WHERE " + source.authorColumn + " IN " + database.List(authors) + source.andTakenDown(false) + andInRange +
-		" ORDER BY " + source.indexPrefix() + ", " + byCreation(m.span.Ascending).String() +
+	query := "SELECT " + index.entryColumns + ", " + index.ownerColumn +
+		" FROM " + m.fromIndex(index, m.span.Ascending) +
+		" WHERE " + index.ownerColumn + " IN " + database.List(owners) + index.andFlags() + andInRange +
+		" ORDER BY " + index.prefix() + ", " + index.order(m.span.Ascending).String() +
 		" LIMIT " + strconv.Itoa(limit)
 	return database.Select(ctx, m.conn, outboxRowFields, query)
 }
 
 type outboxRow struct {
 	domain.Entry
-	author ident.UserID
+	owner int64
 }
 
-func outboxRowFields(r *outboxRow) []any { return append(entryFields(&r.Entry), &r.author) }
+func outboxRowFields(r *outboxRow) []any { return append(entryFields(&r.Entry), &r.owner) }
 
-// OutboxQuery asks for an author's entries that are older than Below.
+// OutboxQuery asks for an outbox's entries that are older than Below.
 type OutboxQuery struct {
-	Author ident.UserID
-	Below  domain.Entry
-	// TakenDown asks for the blogs that are taken down, instead of the others.
+	domain.OutboxID
+	Below domain.Entry
+	// TakenDown asks instead for the blogs that would be in an author's outbox if they were not taken down.
 	TakenDown bool
-	// Reposts asks for reposts instead of blogs.
-	Reposts bool
+}
+
+func (q OutboxQuery) index() outboxIndex {
+	if q.TakenDown {
+		return blogIndex(true, q.Kind == domain.UnlistedOutbox)
+	}
+	return outboxIndexes[q.Kind]
 }
 
 // Newest implements CacheableReads.
 func (q cacheableQueries) Newest(ctx context.Context, outboxes []OutboxQuery, n int) ([][]domain.Entry, error) {
-	const format = "SELECT %s, %d AS query_index FROM %s WHERE %s = %d%s ORDER BY created_at DESC, id DESC LIMIT %d"
+	const format = "SELECT %s, %d AS query_index FROM %s WHERE %s = %d%s ORDER BY %s LIMIT %d"
 	selects := make([]string, len(outboxes))
 	for i, outbox := range outboxes {
-		source := sourceOf(outbox.Reposts)
-		from := q.db.Index(source.table, source.table+"_newest")
-		filters := source.andTakenDown(outbox.TakenDown) + q.andInSpan(source, domain.Everything.Past(outbox.Below))
-		selects[i] = fmt.Sprintf(format, source.entryColumns, i, from, source.authorColumn, outbox.Author, filters, n)
+		x := outbox.index()
+		filters := x.andFlags() + q.andInSpan(x, domain.Everything.Past(outbox.Below))
+		selects[i] = fmt.Sprintf(format,
+			x.entryColumns, i, q.fromIndex(x, false), x.ownerColumn, outbox.Owner, filters, x.order(false), n)
 	}
 	type result struct {
 		entry      domain.Entry

@@ -71,6 +71,8 @@ func redateStatements(blogIDs []ident.BlogID, authorIDs []ident.UserID, newTime 
 			newTime, newTime.Day(), newTime, blogs),
 		fmt.Sprintf("UPDATE blog_tags SET created_at = %d WHERE created_at > %d AND blog_id IN %s",
 			newTime, newTime, blogs),
+		fmt.Sprintf("UPDATE group_entries SET created_at = %d WHERE created_at > %d AND blog_id IN %s",
+			newTime, newTime, blogs),
 		// A pending delivery would push the old time. It is not needed, since every inbox will be rebuilt.
 		"DELETE FROM deliveries WHERE blog_id IN " + blogs,
 		"UPDATE users AS t SET newest_blog_at = (" + newestBlog + ") WHERE t.id IN " + authors,

@@ -36,6 +36,7 @@ var relationTables = map[domain.Relations]relationTable{
 	domain.Reposts:      {table: repostsTable, setIndex: "reposts_pair"},
 	domain.Bookmarks:    {table: bookmarksTable, setIndex: "bookmarks_pair"},
 	domain.LikesComment: {table: commentLikesTable, setIndex: "comment_likes_pair"},
+	domain.HasRole:      {table: membershipsTable, setIndex: "memberships_pair"},
 
 	domain.FollowedBy:  {table: followsTable, incoming: true, setIndex: "follows_fans"},
 	domain.MutedBy:     {table: mutesTable, incoming: true, setIndex: "mutes_muters"},

@@ -84,7 +84,7 @@ func (q cacheableQueries) RepostsOf(
 			return nil, fmt.Errorf("finding earlier reposts: %w", err)
 		}
 		for _, r := range rows {
-			if wanted[r.author] && span.Contains(r.Entry) {
+			if wanted[ident.UserID(r.owner)] && span.Contains(r.Entry) {
 				entries = append(entries, r.Entry)
 			}
 		}
@@ -104,7 +104,7 @@ func (q queries) repostQueries(originals []domain.BlogHead, users []ident.UserID
 		}
 	}
 	query := func(index, where string) string {
-		return "SELECT " + repostedBlogs.entryColumns + ", user_id" +
+		return "SELECT " + outboxIndexes[domain.RepostOutbox].entryColumns + ", user_id" +
 			" FROM " + q.db.Index("reposts", index) +
 			" WHERE " + where + andInTimeOf(span)
 	}

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -22,11 +23,24 @@ type row struct {
 	owner  ident.UserID
 	target int64
 	parent int64
-	// uncounted is true for a row that counters leave out, such as a blog that is taken down.
-	uncounted bool
+	state  rowState
 	// createdAt is needed only when a row is added to a counter that has a newestColumn.
 	createdAt clock.Millis
 }
+
+// rowState decides which counters count a row. That of a membership is its role.
+type rowState string
+
+const (
+	ordinaryRow rowState = ""
+	// hiddenRow is a blog or a comment that is taken down, or a comment that is deleted.
+	hiddenRow rowState = "hidden"
+	// unlistedRow is a blog for nobody that is not taken down.
+	unlistedRow rowState = "unlisted"
+)
+
+// groupOwner returns a group as an owner. Only an owner's number matters, since that chooses the lane and the shard.
+func groupOwner(id ident.GroupID) ident.UserID { return ident.UserID(id) }
 
 func idOfRow(r row) int64           { return r.id }
 func ownerOfRow(r row) ident.UserID { return r.owner }
@@ -44,29 +58,29 @@ func (q queries) selectRows(ctx context.Context, t *Table, where string, args ..
 	return rows, nil
 }
 
-// rowColumns selects a row's id, whether it is uncounted, and its references.
+// rowColumns selects a row's id, its state and its references.
 func (t *Table) rowColumns() string {
-	uncounted := "FALSE"
-	var references []string
+	columns := []string{"id", cmp.Or(t.state, "''")}
 	for _, ref := range t.References() {
-		references = append(references, ref.Column)
-		if ref.counter != nil && ref.counter.uncountedIf != "" {
-			uncounted = ref.counter.uncountedIf
+		if ref.Column == "id" {
+			columns = append(columns, "id AS owner_id")
+		} else {
+			columns = append(columns, ref.Column)
 		}
 	}
-	return strings.Join(append([]string{"id", uncounted}, references...), ", ")
+	return strings.Join(columns, ", ")
 }
 
 // rowFields returns the destinations of rowColumns.
 func (t *Table) rowFields(r *row) []any {
-	fields := []any{&r.id, &r.uncounted}
+	fields := []any{&r.id, (*string)(&r.state)}
 	for _, ref := range t.References() {
-		switch ref {
-		case t.Owner:
+		switch ref.Column {
+		case t.Owner.Column:
 			fields = append(fields, &r.owner)
-		case t.Target:
+		case t.Target.Column:
 			fields = append(fields, &r.target)
-		case t.Parent:
+		case t.Parent.Column:
 			fields = append(fields, &r.parent)
 		default:
 			fields = append(fields, new(int64)) // The value is discarded.
@@ -75,16 +89,22 @@ func (t *Table) rowFields(r *row) []any {
 	return fields
 }
 
-// added logs rows that the transaction has inserted or restored, and raises the counters that count them.
+// added logs rows that the transaction has inserted, and raises the counters that count them.
 func (tx *Tx) added(ctx context.Context, t *Table, rows ...row) error {
 	tx.logRows(t, rows)
-	return tx.updateCounters(ctx, t, rows, +1)
+	return tx.updateCounters(ctx, t, nil, rows)
 }
 
-// removed logs rows that the transaction has deleted or taken down, and lowers the counters that counted them.
+// removed logs rows that the transaction has deleted, and lowers the counters that counted them.
 func (tx *Tx) removed(ctx context.Context, t *Table, rows ...row) error {
 	tx.logRows(t, rows)
-	return tx.updateCounters(ctx, t, rows, -1)
+	return tx.updateCounters(ctx, t, rows, nil)
+}
+
+// changedState logs a row whose state the transaction has changed, and moves it to the counters of its new state.
+func (tx *Tx) changedState(ctx context.Context, t *Table, before, after row) error {
+	tx.logRows(t, []row{after})
+	return tx.updateCounters(ctx, t, []row{before}, []row{after})
 }
 
 // remove deletes rows, logs them and lowers their counters. For blogs, it also schedules their erasure.

@@ -72,6 +72,8 @@ func TestEveryIDColumnIsDeclared(t *testing.T) {
 				typed[column] = store.Comments
 			case reflect.TypeFor[ident.NotificationID]():
 				typed[column] = store.Notifications
+			case reflect.TypeFor[ident.GroupID]():
+				typed[column] = store.Groups
 			}
 		}
 	}
@@ -92,9 +94,11 @@ func TestEveryIDColumnIsDeclared(t *testing.T) {
 		for _, ref := range references {
 			declared[ref.Column] = ref.To
 		}
+		delete(declared, "id") // A group owns itself.
 		assert.Equal(t, want, declared, "the references of %s in store.Tables", table.Name)
 		if len(references) > 0 {
-			assert.Equal(t, store.Users, store.Tables[i].Owner.To, "the owner of %s is a user", table.Name)
+			assert.Contains(t, []store.Kind{store.Users, store.Groups}, store.Tables[i].Owner.To,
+				"the owner of %s is a user or a group", table.Name)
 		}
 	}
 }

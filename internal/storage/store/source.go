@@ -18,10 +18,6 @@ type blogSource struct {
 	// headColumns and headFields do the same for a blog's head.
 	headColumns string
 	headFields  func(*domain.BlogHead) []any
-	// entryColumns selects a domain.Entry.
-	entryColumns string
-	// hasTakenDown is true if the table has the column taken_down, which follows the author in its outbox indexes.
-	hasTakenDown bool
 }
 
 var (
@@ -32,8 +28,6 @@ var (
 		fields:       blogFields,
 		headColumns:  headColumns,
 		headFields:   headFields,
-		entryColumns: "created_at, id, 0 AS repost_of",
-		hasTakenDown: true,
 	}
 	repostedBlogs = &blogSource{
 		table:        "reposts",
@@ -43,7 +37,6 @@ var (
 		fields:       func(b *domain.Blog) []any { return repostFields(&b.BlogHead) },
 		headColumns:  repostColumns,
 		headFields:   repostFields,
-		entryColumns: fmt.Sprintf("created_at, id + %d, blog_id", ident.RepostBase),
 	}
 	blogSources = []*blogSource{ownBlogs, repostedBlogs}
 )
@@ -74,22 +67,3 @@ func (s *blogSource) rowIDs(ids []ident.BlogID) []ident.BlogID {
 	}
 	return rowIDs
 }
-
-// andTakenDown keeps either the rows that are taken down or the others, if the table has such a column.
-func (s *blogSource) andTakenDown(takenDown bool) string {
-	if !s.hasTakenDown {
-		return ""
-	}
-	return fmt.Sprintf(" AND taken_down = %t", takenDown)
-}
-
-// indexPrefix returns the columns that come before created_at in the table's outbox indexes.
-func (s *blogSource) indexPrefix() string {
-	if !s.hasTakenDown {
-		return s.authorColumn
-	}
-	return s.authorColumn + ", taken_down"
-}
-
-// entryFields returns the destinations of entryColumns.
-func entryFields(e *domain.Entry) []any { return []any{&e.At, &e.Blog, &e.RepostOf} }

@@ -9,7 +9,7 @@ type Table struct {
 
 	// The next four fields are the columns that hold the id of another row. Each is optional.
 
-	// Owner refers to the user who owns the row.
+	// Owner refers to the user or the group that owns the row.
 	Owner Reference
 	// Target refers to what the row is about, such as the followee of a follow or the blog of a comment.
 	Target Reference
@@ -17,6 +17,9 @@ type Table struct {
 	Parent Reference
 	// Others are the remaining references. They cannot have counters.
 	Others []Reference
+
+	// state, if set, is an SQL expression for a row's rowState. Without it, every row is ordinary.
+	state string
 
 	// Link is true for a table whose rows only relate their Owner to their Target. Such a table
 	// needs a created_at column, a unique index called <name>_pair, and an entry in relationTables.
@@ -47,8 +50,8 @@ type Reference struct {
 	To     Kind
 	// Keep is true if the row stays when the row that it refers to is deleted. Otherwise the erasure removes it.
 	Keep bool
-	// counter, if set, is the column of the referenced row that counts the rows which refer to it.
-	counter *counter
+	// counters are the columns of the referenced row that count the rows which refer to it.
+	counters []*counter
 }
 
 // References returns all the table's references: its Owner, Target, Parent and Others, in that order.
@@ -94,14 +97,21 @@ const (
 	Deliveries    Kind = "deliveries"
 	Comments      Kind = "comments"
 	Notifications Kind = "notifications"
+	Groups        Kind = "user_groups"
+	Memberships   Kind = "memberships"
 )
+
+// ownsItself reports whether the id of such a row is also that of its owner.
+func (k Kind) ownsItself() bool { return k == Users || k == Groups }
 
 // These kinds say that a list has gained or lost an item.
 const (
-	// Outboxes is an author's list of blogs.
+	// Outboxes is an author's lists of blogs, listed and unlisted.
 	Outboxes Kind = "outboxes"
 	// RepostOutboxes is a user's list of reposts.
 	RepostOutboxes Kind = "repost_outboxes"
+	// GroupOutboxes is a group's list of blogs.
+	GroupOutboxes Kind = "group_outboxes"
 	// Threads is a blog's list of top-level comments.
 	Threads Kind = "threads"
 	// Replies is a comment's list of replies.

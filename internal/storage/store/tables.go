@@ -1,6 +1,7 @@
 package store
 
 import (
+	"fanline/internal/domain"
 	"fanline/internal/domain/clock"
 )
 
@@ -12,6 +13,7 @@ var Tables = []*Table{
 	blogsTable, tagsTable, likesTable, hidesTable, reportsTable, rankingsTable, deletedBlogsTable,
 	commentsTable, commentLikesTable, notificationsTable, actorsTable, mailboxesTable,
 	repostsTable, bookmarksTable, feedPositionsTable,
+	groupsTable, membershipsTable, groupEntriesTable,
 	deliveriesTable, deploymentsTable, webhooksTable, webhookJobsTable, logRecordsTable, logLanesTable,
 }
 
@@ -47,14 +49,14 @@ var (
 var (
 	followsTable = &Table{
 		Name:   "follows",
-		Owner:  Reference{Column: "follower_id", To: Users, counter: userFollowingCount},
-		Target: Reference{Column: "followee_id", To: Users, counter: userFollowerCount},
+		Owner:  Reference{Column: "follower_id", To: Users, counters: []*counter{userFollowingCount}},
+		Target: Reference{Column: "followee_id", To: Users, counters: []*counter{userFollowerCount}},
 		Link:   true,
 	}
 	requestsTable = &Table{
 		Name:   "follow_requests",
-		Owner:  Reference{Column: "user_id", To: Users, counter: userRequestCount},
-		Target: Reference{Column: "target_id", To: Users, counter: userRequesterCount},
+		Owner:  Reference{Column: "user_id", To: Users, counters: []*counter{userRequestCount}},
+		Target: Reference{Column: "target_id", To: Users, counters: []*counter{userRequesterCount}},
 		Link:   true,
 	}
 	mutesTable = &Table{
@@ -75,8 +77,9 @@ var (
 var (
 	blogsTable = &Table{
 		Name:    "blogs",
-		Owner:   Reference{Column: "author_id", To: Users, counter: userBlogCount},
+		Owner:   Reference{Column: "author_id", To: Users, counters: []*counter{userBlogCount, userUnlistedCount}},
 		Others:  []Reference{{Column: "quote_of_id", To: Blogs, Keep: true}},
+		state:   "CASE WHEN taken_down THEN 'hidden' WHEN unlisted THEN 'unlisted' ELSE '' END",
 		Listing: Outboxes,
 		Lookups: []string{"id", "import_id"},
 	}
@@ -94,15 +97,15 @@ var (
 	}
 	repostsTable = &Table{
 		Name:    "reposts",
-		Owner:   Reference{Column: "user_id", To: Users, counter: userRepostCount},
-		Target:  Reference{Column: "blog_id", To: Blogs, counter: blogRepostCount},
+		Owner:   Reference{Column: "user_id", To: Users, counters: []*counter{userRepostCount}},
+		Target:  Reference{Column: "blog_id", To: Blogs, counters: []*counter{blogRepostCount}},
 		Link:    true,
 		Listing: RepostOutboxes,
 	}
 	likesTable = &Table{
 		Name:   "likes",
 		Owner:  Reference{Column: "user_id", To: Users},
-		Target: Reference{Column: "blog_id", To: Blogs, counter: blogLikeCount},
+		Target: Reference{Column: "blog_id", To: Blogs, counters: []*counter{blogLikeCount}},
 		Link:   true,
 	}
 	hidesTable = &Table{
@@ -125,18 +128,19 @@ var (
 		Name: "comments",
 		// A comment is owned by its blog's author, and is erased with the blog.
 		Owner:  Reference{Column: "host_id", To: Users, Keep: true},
-		Target: Reference{Column: "blog_id", To: Blogs, counter: blogCommentCount},
-		Parent: Reference{Column: "parent_id", To: Comments, Keep: true, counter: commentReplyCount},
+		Target: Reference{Column: "blog_id", To: Blogs, counters: []*counter{blogCommentCount}},
+		Parent: Reference{Column: "parent_id", To: Comments, Keep: true, counters: []*counter{commentReplyCount}},
 		Others: []Reference{
 			{Column: "author_id", To: Users},
 			{Column: "reply_to_id", To: Comments, Keep: true},
 		},
+		state:   "CASE WHEN deleted OR taken_down THEN 'hidden' ELSE '' END",
 		Lookups: []string{"id", "import_id"},
 	}
 	commentLikesTable = &Table{
 		Name:   "comment_likes",
 		Owner:  Reference{Column: "user_id", To: Users},
-		Target: Reference{Column: "comment_id", To: Comments, counter: commentLikeCount},
+		Target: Reference{Column: "comment_id", To: Comments, counters: []*counter{commentLikeCount}},
 		Link:   true,
 	}
 	// A report outlives everything that it refers to.
@@ -149,6 +153,29 @@ var (
 			{Column: "settler_id", To: Users, Keep: true},
 			{Column: "comment_id", To: Comments, Keep: true},
 		},
+	}
+)
+
+// Groups.
+var (
+	groupsTable = &Table{
+		Name:    "user_groups",
+		Owner:   Reference{Column: "id", To: Groups, Keep: true}, // A group owns itself.
+		Others:  []Reference{{Column: "creator_id", To: Users, Keep: true}},
+		Lookups: []string{"external_id"},
+	}
+	membershipsTable = &Table{
+		Name:   "memberships",
+		Owner:  Reference{Column: "user_id", To: Users, counters: []*counter{userMembershipCount}},
+		Target: Reference{Column: "group_id", To: Groups, counters: []*counter{groupMemberCount, groupRequestCount}},
+		state:  "role",
+		Link:   true,
+	}
+	groupEntriesTable = &Table{
+		Name:    "group_entries",
+		Owner:   Reference{Column: "group_id", To: Groups},
+		Target:  Reference{Column: "blog_id", To: Blogs},
+		Listing: GroupOutboxes,
 	}
 )
 
@@ -234,9 +261,18 @@ var (
 	userBlogCount = &counter{
 		column:       "blog_count",
 		field:        func(r lockedRow) *int { return &r.user.BlogCount },
-		uncountedIf:  "taken_down",
 		newestColumn: "newest_blog_at",
 		newestField:  func(r lockedRow) *clock.Millis { return &r.user.NewestBlogAt },
+	}
+	userUnlistedCount = &counter{
+		column: "unlisted_count",
+		field:  func(r lockedRow) *int { return &r.user.UnlistedCount },
+		states: []rowState{unlistedRow},
+	}
+	userMembershipCount = &counter{
+		column: "membership_count",
+		field:  func(r lockedRow) *int { return &r.user.MembershipCount },
+		states: []rowState{rowState(domain.Admin), rowState(domain.Member), rowState(domain.Requested)},
 	}
 	userRepostCount = &counter{
 		column:       "repost_count",
@@ -257,9 +293,8 @@ var (
 		field:  func(r lockedRow) *int { return &r.blog.RepostCount },
 	}
 	blogCommentCount = &counter{
-		column:      "comment_count",
-		field:       func(r lockedRow) *int { return &r.blog.CommentCount },
-		uncountedIf: "(deleted OR taken_down)",
+		column: "comment_count",
+		field:  func(r lockedRow) *int { return &r.blog.CommentCount },
 	}
 )
 
@@ -270,8 +305,21 @@ var (
 		field:  func(r lockedRow) *int { return &r.comment.LikeCount },
 	}
 	commentReplyCount = &counter{
-		column:      "reply_count",
-		field:       func(r lockedRow) *int { return &r.comment.ReplyCount },
-		uncountedIf: "(deleted OR taken_down)",
+		column: "reply_count",
+		field:  func(r lockedRow) *int { return &r.comment.ReplyCount },
+	}
+)
+
+// The counters of a group.
+var (
+	groupMemberCount = &counter{
+		column: "member_count",
+		field:  func(r lockedRow) *int { return &r.group.MemberCount },
+		states: []rowState{rowState(domain.Admin), rowState(domain.Member)},
+	}
+	groupRequestCount = &counter{
+		column: "request_count",
+		field:  func(r lockedRow) *int { return &r.group.RequestCount },
+		states: []rowState{rowState(domain.Requested)},
 	}
 )

@@ -26,27 +26,26 @@ func TestErasedReferencesAreIndexed(t *testing.T) {
 
 // A counter is changed in the locked row too, so its field must be the one into which its column is read.
 func TestDerivedColumnsAreLoadedWithTheirRows(t *testing.T) {
-	locked := lockedRow{user: &domain.User{}, blog: &domain.Blog{}, comment: &domain.Comment{}}
+	locked := lockedRow{user: &domain.User{}, group: &domain.Group{}, blog: &domain.Blog{}, comment: &domain.Comment{}}
 	destinations := map[Kind]map[string]any{
 		Users:    fieldsByColumn(userColumns, "u.", userFields(locked.user)),
+		Groups:   fieldsByColumn(groupColumns, "", groupFields(locked.group)),
 		Blogs:    fieldsByColumn(blogColumns, "b.", blogFields(locked.blog)),
 		Comments: fieldsByColumn(commentColumns, "", commentFields(locked.comment)),
 	}
 	for _, table := range Tables {
 		for _, ref := range table.Others {
-			assert.Nil(t, ref.counter, "%s.%s is among Others, so it cannot have a counter", table.Name, ref.Column)
+			assert.Empty(t, ref.counters, "%s.%s is among Others, so it cannot have a counter", table.Name, ref.Column)
 		}
 		for _, ref := range table.References() {
-			c := ref.counter
-			if c == nil {
-				continue
-			}
-			assert.Same(t, destinations[ref.To][c.column], c.field(locked), c.column)
-			if c.versionColumn != "" {
-				assert.Same(t, destinations[ref.To][c.versionColumn], c.versionField(locked), c.versionColumn)
-			}
-			if c.newestColumn != "" {
-				assert.Same(t, destinations[ref.To][c.newestColumn], c.newestField(locked), c.newestColumn)
+			for _, c := range ref.counters {
+				assert.Same(t, destinations[ref.To][c.column], c.field(locked), c.column)
+				if c.versionColumn != "" {
+					assert.Same(t, destinations[ref.To][c.versionColumn], c.versionField(locked), c.versionColumn)
+				}
+				if c.newestColumn != "" {
+					assert.Same(t, destinations[ref.To][c.newestColumn], c.newestField(locked), c.newestColumn)
+				}
 			}
 		}
 	}

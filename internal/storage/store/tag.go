@@ -25,6 +25,9 @@ func tagsOf(d domain.Draft) []string { return append(parts.Hashtags(d.Content), 
 func (tx *Tx) addTags(ctx context.Context, blogs ...*domain.Blog) error {
 	var rows [][]any
 	for _, b := range blogs {
+		if b.IsUnlisted() {
+			continue // It is in no tag's list.
+		}
 		for _, hash := range lists.SortedDistinct(lists.Map(tagsOf(b.Draft), tagHash)) {
 			rows = append(rows, []any{b.AuthorID, b.ID, hash, b.CreatedAt})
 		}

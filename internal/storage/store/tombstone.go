@@ -66,7 +66,7 @@ func (q queries) selectExternalUser(ctx context.Context, externalID, digest stri
 
 // tombstonePrefixes keep the tombstones of accounts, blogs and comments apart, since
 // their external ids may be the same. They are stored, so they must not change.
-var tombstonePrefixes = map[Kind]string{Users: "", Blogs: "blog:", Comments: "comment:"}
+var tombstonePrefixes = map[Kind]string{Users: "", Blogs: "blog:", Comments: "comment:", Groups: "group:"}
 
 func tombstoneHash(kind Kind, externalID string) string {
 	return tombstonePrefixes[kind] + domain.Digest(externalID)

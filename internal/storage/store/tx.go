@@ -11,10 +11,10 @@ import (
 	"fanline/internal/storage/database"
 )
 
-// Tx is a transaction. It keeps the users, blogs and comments that it has locked in memory, and its
+// Tx is a transaction. It keeps the users, groups, blogs and comments that it has locked in memory, and its
 // methods update those values together with their rows. A row must be locked before it is changed.
 //
-// Locks are taken in this order, which keeps deadlocks rare: the deployment, users, blogs, comments,
+// Locks are taken in this order, which keeps deadlocks rare: the deployment, users, groups, blogs, comments,
 // other rows, mailboxes, and last the lanes of the change log. The rows of one table are locked in the
 // order of their ids; on a sharded database, by lane first. MySQL runs at READ COMMITTED, so whatever
 // is read after taking a lock is current.
@@ -33,6 +33,7 @@ type Tx struct {
 	// These say what has been locked so far.
 	stage    lockStage
 	users    map[ident.UserID]*domain.User
+	groups   map[ident.GroupID]*domain.Group
 	blogs    map[ident.BlogID]*domain.Blog
 	comments map[ident.CommentID]*domain.Comment
 
@@ -50,6 +51,7 @@ type Locks struct {
 	// Viewer is the user who makes the change. Write fails if their account is deleted.
 	Viewer ident.UserID
 	User   ident.UserID
+	Groups []ident.GroupID
 	Blog   ident.BlogID
 }
 
@@ -78,6 +80,7 @@ func (s *Store) Write(ctx context.Context, locks Locks, fn func(tx *Tx) error) e
 		return tx.appendToLog(ctx, &s.own)
 	}
 	first := locksOn(usersTable.Name, users...)
+	first = append(first, locksOn(groupsTable.Name, sortedNonZero(locks.Groups)...)...)
 	if locks.Blog != 0 {
 		first = append(first, locksOn(blogsTable.Name, locks.Blog)...)
 	}
@@ -125,6 +128,15 @@ func (tx *Tx) User(id ident.UserID) *domain.User {
 		return nil
 	}
 	return u
+}
+
+// Group returns a locked group, or nil if it does not exist or is deleted.
+func (tx *Tx) Group(id ident.GroupID) *domain.Group {
+	g := tx.groups[id]
+	if g == nil || g.Deleted {
+		return nil
+	}
+	return g
 }
 
 // Blog returns a locked blog, or nil if it does not exist.

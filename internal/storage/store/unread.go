@@ -34,14 +34,14 @@ func (q cacheableQueries) Unread(ctx context.Context, user ident.UserID) ([]Unre
 	actors := func(alias string) string { return q.db.Index("notification_actors "+alias, "notification_actors_list") }
 	hasOthers := "(SELECT 1 FROM " + actors("o") +
 		" WHERE o.notification_id = n.id AND o.user_id = n.user_id AND o.position < n.position LIMIT 1) IS NOT NULL"
-	query := "SELECT " + groupColumns + ", COALESCE(a.actor_id, 0), " + q.latestActionStands() + ", " + hasOthers +
+	query := "SELECT " + noticeColumns + ", COALESCE(a.actor_id, 0), " + q.latestActionStands() + ", " + hasOthers +
 		" FROM " + q.db.Index("notifications n", "notifications_list") +
 		" LEFT JOIN " + actors("a") +
 		" ON a.notification_id = n.id AND a.user_id = n.user_id AND a.position = n.position" +
 		" WHERE n.user_id = ? AND n.position > (SELECT read_position FROM mailboxes WHERE id = ?)" +
 		fmt.Sprintf(" ORDER BY n.position DESC LIMIT %d", MaxUnread)
 	fields := func(item *UnreadItem) []any {
-		return append(groupFields(&item.Notification, &item.Actor), &item.Stands, &item.HasOtherActors)
+		return append(noticeFields(&item.Notification, &item.Actor), &item.Stands, &item.HasOtherActors)
 	}
 	items, err := database.Select(ctx, q.prepared, fields, query, user, user)
 	if err != nil {

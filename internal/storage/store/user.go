@@ -19,7 +19,8 @@ const userColumns = "u.id, u.handle, u.display_name, u.avatar_url, u.bio, u.meta
 	" u.external_id, u.is_moderator, u.created_at, u.claims_spent, u.deleted," +
 	" u.suspended_at, u.suspended_until, u.suspension_reason, u.request_count, u.requester_count," +
 	" u.follower_count, u.following_count, u.blog_count, u.following_version, u.followers_version," +
-	" u.newest_blog_at, u.newest_repost_at, u.repost_count, u.feed_read_at, u.idle_cutoff"
+	" u.newest_blog_at, u.newest_repost_at, u.repost_count, u.feed_read_at, u.idle_cutoff," +
+	" u.unlisted_count, u.membership_count"
 
 var (
 	handleKeyColumn  = uniqueColumn{table: user.Table, name: user.FieldHandleKey}
@@ -34,6 +35,7 @@ func userFields(u *domain.User) []any {
 		&u.Suspension.At, &u.Suspension.Until, (*textOrEmpty)(&u.Suspension.Reason), &u.RequestCount, &u.RequesterCount,
 		&u.FollowerCount, &u.FollowingCount, &u.BlogCount, &u.FollowingVersion, &u.FollowersVersion,
 		&u.NewestBlogAt, &u.NewestRepostAt, &u.RepostCount, &u.FeedReadAt, &u.IdleCutoff,
+		&u.UnlistedCount, &u.MembershipCount,
 	}
 }
 

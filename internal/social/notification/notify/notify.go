@@ -64,7 +64,7 @@ func Author(
 	ctx context.Context, tx *store.Tx, actor *domain.User, actorToAuthor domain.Relations,
 	kind domain.NotificationKind, topic Topic,
 ) {
-	if topic.isReadableBy(topic.Author, 0, tx.Now) {
+	if visibility.Readable.Allows(topic.facts(topic.Author, tx.Now)) {
 		One(ctx, tx, actor, topic.Author, actorToAuthor, kind, topic)
 	}
 }
@@ -117,19 +117,16 @@ func eligible(
 	if err != nil {
 		return nil, err
 	}
-	var toAuthor map[ident.UserID]domain.Relations
-	if topic.Blog != nil {
-		toAuthor, err = relationsTo(ctx, tx, topic.Blog.AuthorID, visibility.Readable.Needs(topic.Author), ids)
-		if err != nil {
-			return nil, err
-		}
+	mayRead, err := topic.isReadableBy(ctx, tx, ids, users)
+	if err != nil {
+		return nil, err
 	}
 
 	var loaded []loadedRecipient
 	for i, recipient := range recipients {
 		user := users[i]
 		seesActor := visibility.ShowsActor(user, actor, toActor[recipient.User], tx.Now)
-		if seesActor && topic.isReadableBy(user, toAuthor[recipient.User], tx.Now) {
+		if seesActor && mayRead[i] {
 			loaded = append(loaded, loadedRecipient{user: user, kind: recipient.Kind})
 		}
 	}
@@ -152,13 +149,32 @@ func relationsTo(
 	return toTarget, nil
 }
 
-// isReadableBy reports whether a user may read the topic's blog. Anyone may read a topic that has no blog.
-func (t Topic) isReadableBy(user *domain.User, toAuthor domain.Relations, now clock.Millis) bool {
+// isReadableBy reports for each user, who may be nil, whether they may read the topic's blog.
+// Anyone may read a topic that has no blog.
+func (t Topic) isReadableBy(ctx context.Context, tx *store.Tx, ids []ident.UserID, users []*domain.User) ([]bool, error) {
 	if t.Blog == nil {
-		return true
+		return slices.Repeat([]bool{true}, len(ids)), nil
 	}
-	facts := visibility.Facts{Viewer: user, Author: t.Author, Blog: t.Blog.BlogHead, Relations: toAuthor, Now: now}
-	return visibility.Readable.Allows(facts)
+	toAuthor, err := relationsTo(ctx, tx, t.Blog.AuthorID, visibility.Readable.Needs(t.Author, t.Blog.Audience), ids)
+	if err != nil {
+		return nil, err
+	}
+	standings, err := tx.StandingsOfEach(ctx, ids, t.Blog.Groups)
+	if err != nil {
+		return nil, err
+	}
+	mayRead := make([]bool, len(ids))
+	for i, id := range ids {
+		facts := t.facts(users[i], tx.Now)
+		facts.Relations, facts.Groups = toAuthor[id], standings[i]
+		mayRead[i] = visibility.Readable.Allows(facts)
+	}
+	return mayRead, nil
+}
+
+// facts returns what is known of the topic's blog without a query, which is all that matters to its author.
+func (t Topic) facts(user *domain.User, now clock.Millis) visibility.Facts {
+	return visibility.Facts{Viewer: user, Author: t.Author, Blog: t.Blog.BlogHead, Now: now}
 }
 
 // contentFor returns the content of a recipient's notification about the topic.

@@ -178,7 +178,7 @@ func (i *Inboxes) pendingOutboxes(
 	if err != nil {
 		return nil, err
 	}
-	delivered := func(o domain.Outbox) bool { return !i.IsPending(o.Author) }
+	delivered := func(o domain.Outbox) bool { return !i.IsPending(o.Author()) }
 	return slices.DeleteFunc(slices.Clone(outboxes), delivered), nil
 }
 

@@ -40,7 +40,7 @@ func (i *Inboxes) countStale(ctx context.Context, reader ident.UserID, entries [
 	}
 	var authors []ident.UserID // one for each entry that is still in its outbox
 	for n, head := range heads {
-		if head != nil && !head.TakenDown && head.Entry() == entries[n] {
+		if head != nil && !head.TakenDown && !head.IsUnlisted() && head.Entry() == entries[n] {
 			authors = append(authors, head.AuthorID)
 		}
 	}
@@ -48,7 +48,7 @@ func (i *Inboxes) countStale(ctx context.Context, reader ident.UserID, entries [
 	if err != nil {
 		return 0, err
 	}
-	inFeed := lists.Tally(lists.Map(outboxes, func(o domain.Outbox) ident.UserID { return o.Author }))
+	inFeed := lists.Tally(lists.Map(outboxes, func(o domain.Outbox) ident.UserID { return o.Author() }))
 	kept := slices.DeleteFunc(authors, func(author ident.UserID) bool { return inFeed[author] == 0 })
 	return len(entries) - len(kept), nil
 }
