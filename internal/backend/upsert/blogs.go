@@ -118,8 +118,9 @@ const groupsField = "groupExternalIds"
 func lockGroupsOfBlogs(ctx context.Context, tx *store.Tx, tasks []*blogTask) (map[string]ident.GroupID, error) {
 	var externalIDs []string
 	for _, t := range tasks {
-		// An item with more is refused.
-		externalIDs = append(externalIDs, lists.FirstN(lists.Distinct(t.item.GroupExternalIDs), domain.MaxBlogGroups)...)
+		if named := lists.Distinct(t.item.GroupExternalIDs); len(named) <= domain.MaxBlogGroups {
+			externalIDs = append(externalIDs, named...)
+		}
 	}
 	ids, err := tx.GroupIDsByExternalID(ctx, externalIDs)
 	if err != nil {

@@ -81,7 +81,8 @@ func TestTheRuleReadsOnlyTheFactsThatItNeeds(t *testing.T) {
 	for _, user := range []*domain.User{author, private} {
 		for audience := range domain.Nobody + 1 {
 			for relations := range read + 1 {
-				all := Facts{Viewer: reader, Author: user, Relations: relations | domain.AllRelations&^read, Groups: groups}
+				all := Facts{Viewer: reader, Author: user, Relations: relations, Groups: groups}
+				all.Relations |= domain.AllRelations &^ read
 				all.Blog.Audience = audience
 				needed := all
 				needed.Relations &= FollowsNeed(user)

@@ -32,7 +32,8 @@ func (s *Service) Update(ctx context.Context, viewerID ident.UserID, id ident.Bl
 		return nil, err
 	}
 	edit.Sharing.Groups = groups
-	return s.changeOwn(ctx, store.Locks{Viewer: viewerID, Groups: groups, Blog: id}, func(tx *store.Tx, view *View) error {
+	locks := store.Locks{Viewer: viewerID, Groups: groups, Blog: id}
+	return s.changeOwn(ctx, locks, func(tx *store.Tx, view *View) error {
 		if err := checkAuthorsGroups(ctx, tx, viewerID, view.Blog, groups); err != nil {
 			return err
 		}

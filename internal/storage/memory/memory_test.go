@@ -139,8 +139,8 @@ func TestEachKindOfChangeDropsItsEntry(t *testing.T) {
 			return r.Threads(ctx, []store.ThreadQuery{query}, oldestFirst, 10)
 		}
 	}
-	outbox := func(reposts bool) read {
-		query := store.OutboxQuery{OutboxID: domain.BlogOutbox.Of(n.bob), Below: domain.AboveAll, Reposts: reposts}
+	outbox := func(kind domain.OutboxKind) read {
+		query := store.OutboxQuery{OutboxID: kind.Of(n.bob), Below: domain.AboveAll}
 		return func(r store.CacheableReads) (any, error) { return r.Newest(ctx, []store.OutboxQuery{query}, 10) }
 	}
 	relation := func(from ident.UserID, wanted domain.Relations, to domain.Target) read {
@@ -176,7 +176,7 @@ func TestEachKindOfChangeDropsItsEntry(t *testing.T) {
 		},
 		{
 			name:  "an outbox",
-			reads: []read{outbox(false)},
+			reads: []read{outbox(domain.BlogOutbox)},
 			change: func(ctx context.Context, tx *store.Tx) error {
 				_, err := tx.CreateBlogs(ctx, store.NewBlog{AuthorID: n.bob, CreatedAt: tx.Now})
 				return err
@@ -184,7 +184,7 @@ func TestEachKindOfChangeDropsItsEntry(t *testing.T) {
 		},
 		{
 			name:  "an outbox of reposts",
-			reads: []read{outbox(true), relation(n.bob, domain.Reposts, domain.Target{Blog: n.blog})},
+			reads: []read{outbox(domain.RepostOutbox), relation(n.bob, domain.Reposts, domain.Target{Blog: n.blog})},
 			change: func(ctx context.Context, tx *store.Tx) error {
 				_, err := tx.AddRepost(ctx, n.bob, n.blog)
 				return err

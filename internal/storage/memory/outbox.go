@@ -141,7 +141,9 @@ func (c *Cache) Merge(ctx context.Context, outboxes []domain.Outbox, span domain
 
 // Newest implements store.CacheableReads.
 func (c *Cache) Newest(ctx context.Context, queries []store.OutboxQuery, n int) ([][]domain.Entry, error) {
-	outboxes := lists.Map(queries, func(q store.OutboxQuery) domain.Outbox { return domain.Outbox{OutboxID: q.OutboxID} })
+	outboxes := lists.Map(queries, func(q store.OutboxQuery) domain.Outbox {
+		return domain.Outbox{OutboxID: q.OutboxID}
+	})
 	tops, err := c.tops(ctx, outboxes)
 	if err != nil {
 		return nil, err

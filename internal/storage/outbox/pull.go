@@ -1,4 +1,4 @@
-// Package outbox merges outboxes. An outbox is an author's blogs, their reposts or a group's blogs, in the order of time.
+// Package outbox merges outboxes. An outbox is an author's blogs, their reposts or a group's blogs, ordered by time.
 //
 // Such a merge is called a pull. It is how a feed is read without Redis, and how an inbox is rebuilt.
 package outbox

@@ -42,7 +42,9 @@ func DerivedColumns() []Derived {
 }
 
 func (c *counter) derivedColumns(t *Table, ref Reference) []Derived {
-	count := Derived{Table: ref.To, Column: c.column, aggregate: "COUNT(*)", sourceTable: t.Name, sourceColumn: ref.Column}
+	count := Derived{
+		Table: ref.To, Column: c.column, aggregate: "COUNT(*)", sourceTable: t.Name, sourceColumn: ref.Column,
+	}
 	newest := count
 	newest.Column, newest.aggregate, newest.isUpperBound = c.newestColumn, "MAX(created_at)", true
 	if t.state != "" {

@@ -2,7 +2,7 @@
 //
 // Writes go through a Tx. It takes locks in a fixed order, keeps counters in step with the rows
 // that they count, and commits a record of what it changed to the change log. Every row has an
-// owner, who is a user. The owner decides the row's lane in the change log, and usually its shard.
+// owner, a user or a group, which decides the row's lane in the change log, and usually its shard.
 //
 // # Reading order
 //

@@ -16,8 +16,8 @@ var mostLikedFirst = sortOrder{column: "b.like_count", tiebreak: "b.id"}
 
 // hotQuery selects the most liked blogs that meet a condition, and whether each is public.
 func (s *Store) hotQuery(index, where string, limit int) string {
-	isPublic := fmt.Sprintf("NOT b.taken_down AND b.audience = %d AND %s", domain.Everyone, s.authorIsVisible(anonymous))
-	return "SELECT b.like_count, b.id, b.id, " + isPublic +
+	isForEveryone := fmt.Sprintf("NOT b.taken_down AND b.audience = %d", domain.Everyone)
+	return "SELECT b.like_count, b.id, b.id, " + isForEveryone + " AND " + s.authorIsVisible(anonymous) +
 		" FROM " + s.db.Index("blogs b", index) + s.joinAuthor() +
 		fmt.Sprintf(" WHERE %s ORDER BY %s LIMIT %d", where, mostLikedFirst, limit)
 }

@@ -83,7 +83,10 @@ func (tx *Tx) removeGroupEntries(ctx context.Context, blog ident.BlogID, groups 
 
 // RemoveFromGroup takes a locked blog out of a locked group for good.
 func (tx *Tx) RemoveFromGroup(ctx context.Context, b *domain.Blog, group ident.GroupID) error {
-	err := tx.ent.GroupEntry.Update().Where(groupentry.GroupID(group), groupentry.BlogID(b.ID)).SetRemoved(true).Exec(ctx)
+	err := tx.ent.GroupEntry.Update().
+		Where(groupentry.GroupID(group), groupentry.BlogID(b.ID)).
+		SetRemoved(true).
+		Exec(ctx)
 	if err != nil {
 		return fmt.Errorf("removing a blog from a group: %w", err)
 	}
@@ -93,7 +96,9 @@ func (tx *Tx) RemoveFromGroup(ctx context.Context, b *domain.Blog, group ident.G
 }
 
 // GroupsThatRemoved returns those of some locked groups from which RemoveFromGroup has taken a blog.
-func (tx *Tx) GroupsThatRemoved(ctx context.Context, blog ident.BlogID, groups []ident.GroupID) ([]ident.GroupID, error) {
+func (tx *Tx) GroupsThatRemoved(
+	ctx context.Context, blog ident.BlogID, groups []ident.GroupID,
+) ([]ident.GroupID, error) {
 	if len(groups) == 0 {
 		return nil, nil
 	}

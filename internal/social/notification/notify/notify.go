@@ -151,7 +151,9 @@ func relationsTo(
 
 // isReadableBy reports for each user, who may be nil, whether they may read the topic's blog.
 // Anyone may read a topic that has no blog.
-func (t Topic) isReadableBy(ctx context.Context, tx *store.Tx, ids []ident.UserID, users []*domain.User) ([]bool, error) {
+func (t Topic) isReadableBy(
+	ctx context.Context, tx *store.Tx, ids []ident.UserID, users []*domain.User,
+) ([]bool, error) {
 	if t.Blog == nil {
 		return slices.Repeat([]bool{true}, len(ids)), nil
 	}
