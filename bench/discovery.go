@@ -14,7 +14,7 @@ import (
 func (b *bench) discoverySuite() {
 	data := b.discoveryDataset(b.Crowd / 10)
 	s := data.startFanline("no cache", "--cache-memory=0", "--workers=0", "--rate-limits=false")
-	for s.count("deployments WHERE names_to_index > 0") > 0 {
+	for s.count("deployments WHERE unindexed_names > 0") > 0 {
 		time.Sleep(time.Second)
 	}
 	fmt.Printf("%d blogs by %d users. A page has 20 items.\n\n", s.count("blogs"), s.count("users"))
@@ -60,7 +60,7 @@ func (b *bench) discoveryDataset(users int) *dataset {
 	data.exec(`UPDATE users SET display_name = CONCAT(
 		ELT(1 + id % 8, 'Ala', 'Bero', 'Cimi', 'Dova', 'Elu', 'Fano', 'Gira', 'Hesi'),
 		' Name', LPAD(id % 2000, 4, '0'))`)
-	data.exec("UPDATE deployments SET names_to_index = (SELECT MAX(id) FROM users)")
+	data.exec("UPDATE deployments SET unindexed_names = (SELECT MAX(id) FROM users)")
 	// The table n only counts from 1 to 10. The blogs of every tenth user have likes.
 	data.exec(`INSERT INTO blogs (author_id, content, created_at, day, like_count)
 		SELECT u.id, 'text', n.id * ? + u.id, 0, IF(u.id % 10 = 0, u.id * n.id % 997, 0)

@@ -74,10 +74,9 @@ func (d *dataset) removeTwins() {
 // a record to lane 0 of the change log, which says that all their rows have changed.
 func (d *dataset) evictFromCache(users []client) {
 	lanes := d.qualified("write_log_lanes")
-	advanceLane := "UPDATE " + lanes + `
-		SET number = number + 1, previous_token = token, token = token + 1 WHERE id = 0`
+	advanceLane := "UPDATE " + lanes + " SET number = number + 1, token = token + 1 WHERE id = 0"
 	insertRecord := "INSERT INTO " + d.qualified("write_log") + ` (id, lane, token, previous_token, created_at, body)
-		SELECT number, id, token, previous_token, ?, ? FROM ` + lanes + " WHERE id = 0"
+		SELECT number, id, token, token - 1, ?, ? FROM ` + lanes + " WHERE id = 0"
 	// A build passes over the kinds of which it keeps no copies.
 	kinds := []store.Kind{"users", "follows", "likes", "mutes", "blocks", "hides", "reposts", "bookmarks", "mailboxes"}
 

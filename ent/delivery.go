@@ -28,8 +28,8 @@ type Delivery struct {
 	AfterFollower ident.UserID `json:"after_follower,omitempty"`
 	// DueAt holds the value of the "due_at" field.
 	DueAt clock.Millis `json:"due_at,omitempty"`
-	// Failures holds the value of the "failures" field.
-	Failures int `json:"failures,omitempty"`
+	// FailedTries holds the value of the "failed_tries" field.
+	FailedTries int `json:"failed_tries,omitempty"`
 	// ScheduledAt holds the value of the "scheduled_at" field.
 	ScheduledAt  clock.Millis `json:"scheduled_at,omitempty"`
 	selectValues sql.SelectValues
@@ -40,7 +40,7 @@ func (*Delivery) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case delivery.FieldID, delivery.FieldBlogID, delivery.FieldAuthorID, delivery.FieldCreatedAt, delivery.FieldAfterFollower, delivery.FieldDueAt, delivery.FieldFailures, delivery.FieldScheduledAt:
+		case delivery.FieldID, delivery.FieldBlogID, delivery.FieldAuthorID, delivery.FieldCreatedAt, delivery.FieldAfterFollower, delivery.FieldDueAt, delivery.FieldFailedTries, delivery.FieldScheduledAt:
 			values[i] = new(sql.NullInt64)
 		default:
 			values[i] = new(sql.UnknownType)
@@ -93,11 +93,11 @@ func (_m *Delivery) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.DueAt = clock.Millis(value.Int64)
 			}
-		case delivery.FieldFailures:
+		case delivery.FieldFailedTries:
 			if value, ok := values[i].(*sql.NullInt64); !ok {
-				return fmt.Errorf("unexpected type %T for field failures", values[i])
+				return fmt.Errorf("unexpected type %T for field failed_tries", values[i])
 			} else if value.Valid {
-				_m.Failures = int(value.Int64)
+				_m.FailedTries = int(value.Int64)
 			}
 		case delivery.FieldScheduledAt:
 			if value, ok := values[i].(*sql.NullInt64); !ok {
@@ -156,8 +156,8 @@ func (_m *Delivery) String() string {
 	builder.WriteString("due_at=")
 	builder.WriteString(fmt.Sprintf("%v", _m.DueAt))
 	builder.WriteString(", ")
-	builder.WriteString("failures=")
-	builder.WriteString(fmt.Sprintf("%v", _m.Failures))
+	builder.WriteString("failed_tries=")
+	builder.WriteString(fmt.Sprintf("%v", _m.FailedTries))
 	builder.WriteString(", ")
 	builder.WriteString("scheduled_at=")
 	builder.WriteString(fmt.Sprintf("%v", _m.ScheduledAt))

@@ -59,16 +59,16 @@ func (_c *DeliveryCreate) SetDueAt(v clock.Millis) *DeliveryCreate {
 	return _c
 }
 
-// SetFailures sets the "failures" field.
-func (_c *DeliveryCreate) SetFailures(v int) *DeliveryCreate {
-	_c.mutation.SetFailures(v)
+// SetFailedTries sets the "failed_tries" field.
+func (_c *DeliveryCreate) SetFailedTries(v int) *DeliveryCreate {
+	_c.mutation.SetFailedTries(v)
 	return _c
 }
 
-// SetNillableFailures sets the "failures" field if the given value is not nil.
-func (_c *DeliveryCreate) SetNillableFailures(v *int) *DeliveryCreate {
+// SetNillableFailedTries sets the "failed_tries" field if the given value is not nil.
+func (_c *DeliveryCreate) SetNillableFailedTries(v *int) *DeliveryCreate {
 	if v != nil {
-		_c.SetFailures(*v)
+		_c.SetFailedTries(*v)
 	}
 	return _c
 }
@@ -132,9 +132,9 @@ func (_c *DeliveryCreate) defaults() {
 		v := delivery.DefaultAfterFollower
 		_c.mutation.SetAfterFollower(v)
 	}
-	if _, ok := _c.mutation.Failures(); !ok {
-		v := delivery.DefaultFailures
-		_c.mutation.SetFailures(v)
+	if _, ok := _c.mutation.FailedTries(); !ok {
+		v := delivery.DefaultFailedTries
+		_c.mutation.SetFailedTries(v)
 	}
 	if _, ok := _c.mutation.ScheduledAt(); !ok {
 		v := delivery.DefaultScheduledAt
@@ -159,8 +159,8 @@ func (_c *DeliveryCreate) check() error {
 	if _, ok := _c.mutation.DueAt(); !ok {
 		return &ValidationError{Name: "due_at", err: errors.New(`ent: missing required field "Delivery.due_at"`)}
 	}
-	if _, ok := _c.mutation.Failures(); !ok {
-		return &ValidationError{Name: "failures", err: errors.New(`ent: missing required field "Delivery.failures"`)}
+	if _, ok := _c.mutation.FailedTries(); !ok {
+		return &ValidationError{Name: "failed_tries", err: errors.New(`ent: missing required field "Delivery.failed_tries"`)}
 	}
 	if _, ok := _c.mutation.ScheduledAt(); !ok {
 		return &ValidationError{Name: "scheduled_at", err: errors.New(`ent: missing required field "Delivery.scheduled_at"`)}
@@ -217,9 +217,9 @@ func (_c *DeliveryCreate) createSpec() (*Delivery, *sqlgraph.CreateSpec) {
 		_spec.SetField(delivery.FieldDueAt, field.TypeInt64, value)
 		_node.DueAt = value
 	}
-	if value, ok := _c.mutation.Failures(); ok {
-		_spec.SetField(delivery.FieldFailures, field.TypeInt, value)
-		_node.Failures = value
+	if value, ok := _c.mutation.FailedTries(); ok {
+		_spec.SetField(delivery.FieldFailedTries, field.TypeInt, value)
+		_node.FailedTries = value
 	}
 	if value, ok := _c.mutation.ScheduledAt(); ok {
 		_spec.SetField(delivery.FieldScheduledAt, field.TypeInt64, value)

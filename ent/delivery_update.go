@@ -135,24 +135,24 @@ func (_u *DeliveryUpdate) AddDueAt(v clock.Millis) *DeliveryUpdate {
 	return _u
 }
 
-// SetFailures sets the "failures" field.
-func (_u *DeliveryUpdate) SetFailures(v int) *DeliveryUpdate {
-	_u.mutation.ResetFailures()
-	_u.mutation.SetFailures(v)
+// SetFailedTries sets the "failed_tries" field.
+func (_u *DeliveryUpdate) SetFailedTries(v int) *DeliveryUpdate {
+	_u.mutation.ResetFailedTries()
+	_u.mutation.SetFailedTries(v)
 	return _u
 }
 
-// SetNillableFailures sets the "failures" field if the given value is not nil.
-func (_u *DeliveryUpdate) SetNillableFailures(v *int) *DeliveryUpdate {
+// SetNillableFailedTries sets the "failed_tries" field if the given value is not nil.
+func (_u *DeliveryUpdate) SetNillableFailedTries(v *int) *DeliveryUpdate {
 	if v != nil {
-		_u.SetFailures(*v)
+		_u.SetFailedTries(*v)
 	}
 	return _u
 }
 
-// AddFailures adds value to the "failures" field.
-func (_u *DeliveryUpdate) AddFailures(v int) *DeliveryUpdate {
-	_u.mutation.AddFailures(v)
+// AddFailedTries adds value to the "failed_tries" field.
+func (_u *DeliveryUpdate) AddFailedTries(v int) *DeliveryUpdate {
+	_u.mutation.AddFailedTries(v)
 	return _u
 }
 
@@ -254,11 +254,11 @@ func (_u *DeliveryUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	if value, ok := _u.mutation.AddedDueAt(); ok {
 		_spec.AddField(delivery.FieldDueAt, field.TypeInt64, value)
 	}
-	if value, ok := _u.mutation.Failures(); ok {
-		_spec.SetField(delivery.FieldFailures, field.TypeInt, value)
+	if value, ok := _u.mutation.FailedTries(); ok {
+		_spec.SetField(delivery.FieldFailedTries, field.TypeInt, value)
 	}
-	if value, ok := _u.mutation.AddedFailures(); ok {
-		_spec.AddField(delivery.FieldFailures, field.TypeInt, value)
+	if value, ok := _u.mutation.AddedFailedTries(); ok {
+		_spec.AddField(delivery.FieldFailedTries, field.TypeInt, value)
 	}
 	if value, ok := _u.mutation.ScheduledAt(); ok {
 		_spec.SetField(delivery.FieldScheduledAt, field.TypeInt64, value)
@@ -393,24 +393,24 @@ func (_u *DeliveryUpdateOne) AddDueAt(v clock.Millis) *DeliveryUpdateOne {
 	return _u
 }
 
-// SetFailures sets the "failures" field.
-func (_u *DeliveryUpdateOne) SetFailures(v int) *DeliveryUpdateOne {
-	_u.mutation.ResetFailures()
-	_u.mutation.SetFailures(v)
+// SetFailedTries sets the "failed_tries" field.
+func (_u *DeliveryUpdateOne) SetFailedTries(v int) *DeliveryUpdateOne {
+	_u.mutation.ResetFailedTries()
+	_u.mutation.SetFailedTries(v)
 	return _u
 }
 
-// SetNillableFailures sets the "failures" field if the given value is not nil.
-func (_u *DeliveryUpdateOne) SetNillableFailures(v *int) *DeliveryUpdateOne {
+// SetNillableFailedTries sets the "failed_tries" field if the given value is not nil.
+func (_u *DeliveryUpdateOne) SetNillableFailedTries(v *int) *DeliveryUpdateOne {
 	if v != nil {
-		_u.SetFailures(*v)
+		_u.SetFailedTries(*v)
 	}
 	return _u
 }
 
-// AddFailures adds value to the "failures" field.
-func (_u *DeliveryUpdateOne) AddFailures(v int) *DeliveryUpdateOne {
-	_u.mutation.AddFailures(v)
+// AddFailedTries adds value to the "failed_tries" field.
+func (_u *DeliveryUpdateOne) AddFailedTries(v int) *DeliveryUpdateOne {
+	_u.mutation.AddFailedTries(v)
 	return _u
 }
 
@@ -542,11 +542,11 @@ func (_u *DeliveryUpdateOne) sqlSave(ctx context.Context) (_node *Delivery, err 
 	if value, ok := _u.mutation.AddedDueAt(); ok {
 		_spec.AddField(delivery.FieldDueAt, field.TypeInt64, value)
 	}
-	if value, ok := _u.mutation.Failures(); ok {
-		_spec.SetField(delivery.FieldFailures, field.TypeInt, value)
+	if value, ok := _u.mutation.FailedTries(); ok {
+		_spec.SetField(delivery.FieldFailedTries, field.TypeInt, value)
 	}
-	if value, ok := _u.mutation.AddedFailures(); ok {
-		_spec.AddField(delivery.FieldFailures, field.TypeInt, value)
+	if value, ok := _u.mutation.AddedFailedTries(); ok {
+		_spec.AddField(delivery.FieldFailedTries, field.TypeInt, value)
 	}
 	if value, ok := _u.mutation.ScheduledAt(); ok {
 		_spec.SetField(delivery.FieldScheduledAt, field.TypeInt64, value)

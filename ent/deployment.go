@@ -22,18 +22,20 @@ type Deployment struct {
 	// Stamps every inbox. A new one is drawn at random to discard them all.
 	Epoch int64 `json:"epoch,omitempty"`
 	// Identifies the Redis processes that have received every push of this epoch.
-	RedisIdentity string `json:"redis_identity,omitempty"`
+	RecordedRedis string `json:"recorded_redis,omitempty"`
 	// IdleCutoff holds the value of the "idle_cutoff" field.
 	IdleCutoff clock.Millis `json:"idle_cutoff,omitempty"`
 	// Stamps every set. A new one is drawn at random when the database has gone back in time.
 	Timeline int64 `json:"timeline,omitempty"`
 	// Users up to this id may lack their rows in user_names.
-	NamesToIndex int64 `json:"names_to_index,omitempty"`
+	UnindexedNames int64 `json:"unindexed_names,omitempty"`
 	// Blogs up to this id may lack the rows of their hashtags in blog_tags.
-	HashtagsToIndex int64 `json:"hashtags_to_index,omitempty"`
+	UnindexedHashtags int64 `json:"unindexed_hashtags,omitempty"`
 	// Identifies the export of a restore that has begun and not finished.
-	Restoring    string `json:"restoring,omitempty"`
-	selectValues sql.SelectValues
+	Restoring string `json:"restoring,omitempty"`
+	// The last migration after which the older nodes have been shut out and their inboxes discarded.
+	FencedVersion int64 `json:"fenced_version,omitempty"`
+	selectValues  sql.SelectValues
 }
 
 // scanValues returns the types for scanning values from sql.Rows.
@@ -41,9 +43,9 @@ func (*Deployment) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case deployment.FieldID, deployment.FieldEpoch, deployment.FieldIdleCutoff, deployment.FieldTimeline, deployment.FieldNamesToIndex, deployment.FieldHashtagsToIndex:
+		case deployment.FieldID, deployment.FieldEpoch, deployment.FieldIdleCutoff, deployment.FieldTimeline, deployment.FieldUnindexedNames, deployment.FieldUnindexedHashtags, deployment.FieldFencedVersion:
 			values[i] = new(sql.NullInt64)
-		case deployment.FieldNamespace, deployment.FieldRedisIdentity, deployment.FieldRestoring:
+		case deployment.FieldNamespace, deployment.FieldRecordedRedis, deployment.FieldRestoring:
 			values[i] = new(sql.NullString)
 		default:
 			values[i] = new(sql.UnknownType)
@@ -78,11 +80,11 @@ func (_m *Deployment) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.Epoch = value.Int64
 			}
-		case deployment.FieldRedisIdentity:
+		case deployment.FieldRecordedRedis:
 			if value, ok := values[i].(*sql.NullString); !ok {
-				return fmt.Errorf("unexpected type %T for field redis_identity", values[i])
+				return fmt.Errorf("unexpected type %T for field recorded_redis", values[i])
 			} else if value.Valid {
-				_m.RedisIdentity = value.String
+				_m.RecordedRedis = value.String
 			}
 		case deployment.FieldIdleCutoff:
 			if value, ok := values[i].(*sql.NullInt64); !ok {
@@ -96,23 +98,29 @@ func (_m *Deployment) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.Timeline = value.Int64
 			}
-		case deployment.FieldNamesToIndex:
+		case deployment.FieldUnindexedNames:
 			if value, ok := values[i].(*sql.NullInt64); !ok {
-				return fmt.Errorf("unexpected type %T for field names_to_index", values[i])
+				return fmt.Errorf("unexpected type %T for field unindexed_names", values[i])
 			} else if value.Valid {
-				_m.NamesToIndex = value.Int64
+				_m.UnindexedNames = value.Int64
 			}
-		case deployment.FieldHashtagsToIndex:
+		case deployment.FieldUnindexedHashtags:
 			if value, ok := values[i].(*sql.NullInt64); !ok {
-				return fmt.Errorf("unexpected type %T for field hashtags_to_index", values[i])
+				return fmt.Errorf("unexpected type %T for field unindexed_hashtags", values[i])
 			} else if value.Valid {
-				_m.HashtagsToIndex = value.Int64
+				_m.UnindexedHashtags = value.Int64
 			}
 		case deployment.FieldRestoring:
 			if value, ok := values[i].(*sql.NullString); !ok {
 				return fmt.Errorf("unexpected type %T for field restoring", values[i])
 			} else if value.Valid {
 				_m.Restoring = value.String
+			}
+		case deployment.FieldFencedVersion:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field fenced_version", values[i])
+			} else if value.Valid {
+				_m.FencedVersion = value.Int64
 			}
 		default:
 			_m.selectValues.Set(columns[i], values[i])
@@ -156,8 +164,8 @@ func (_m *Deployment) String() string {
 	builder.WriteString("epoch=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Epoch))
 	builder.WriteString(", ")
-	builder.WriteString("redis_identity=")
-	builder.WriteString(_m.RedisIdentity)
+	builder.WriteString("recorded_redis=")
+	builder.WriteString(_m.RecordedRedis)
 	builder.WriteString(", ")
 	builder.WriteString("idle_cutoff=")
 	builder.WriteString(fmt.Sprintf("%v", _m.IdleCutoff))
@@ -165,14 +173,17 @@ func (_m *Deployment) String() string {
 	builder.WriteString("timeline=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Timeline))
 	builder.WriteString(", ")
-	builder.WriteString("names_to_index=")
-	builder.WriteString(fmt.Sprintf("%v", _m.NamesToIndex))
+	builder.WriteString("unindexed_names=")
+	builder.WriteString(fmt.Sprintf("%v", _m.UnindexedNames))
 	builder.WriteString(", ")
-	builder.WriteString("hashtags_to_index=")
-	builder.WriteString(fmt.Sprintf("%v", _m.HashtagsToIndex))
+	builder.WriteString("unindexed_hashtags=")
+	builder.WriteString(fmt.Sprintf("%v", _m.UnindexedHashtags))
 	builder.WriteString(", ")
 	builder.WriteString("restoring=")
 	builder.WriteString(_m.Restoring)
+	builder.WriteString(", ")
+	builder.WriteString("fenced_version=")
+	builder.WriteString(fmt.Sprintf("%v", _m.FencedVersion))
 	builder.WriteByte(')')
 	return builder.String()
 }

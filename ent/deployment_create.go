@@ -40,16 +40,16 @@ func (_c *DeploymentCreate) SetNillableEpoch(v *int64) *DeploymentCreate {
 	return _c
 }
 
-// SetRedisIdentity sets the "redis_identity" field.
-func (_c *DeploymentCreate) SetRedisIdentity(v string) *DeploymentCreate {
-	_c.mutation.SetRedisIdentity(v)
+// SetRecordedRedis sets the "recorded_redis" field.
+func (_c *DeploymentCreate) SetRecordedRedis(v string) *DeploymentCreate {
+	_c.mutation.SetRecordedRedis(v)
 	return _c
 }
 
-// SetNillableRedisIdentity sets the "redis_identity" field if the given value is not nil.
-func (_c *DeploymentCreate) SetNillableRedisIdentity(v *string) *DeploymentCreate {
+// SetNillableRecordedRedis sets the "recorded_redis" field if the given value is not nil.
+func (_c *DeploymentCreate) SetNillableRecordedRedis(v *string) *DeploymentCreate {
 	if v != nil {
-		_c.SetRedisIdentity(*v)
+		_c.SetRecordedRedis(*v)
 	}
 	return _c
 }
@@ -82,30 +82,30 @@ func (_c *DeploymentCreate) SetNillableTimeline(v *int64) *DeploymentCreate {
 	return _c
 }
 
-// SetNamesToIndex sets the "names_to_index" field.
-func (_c *DeploymentCreate) SetNamesToIndex(v int64) *DeploymentCreate {
-	_c.mutation.SetNamesToIndex(v)
+// SetUnindexedNames sets the "unindexed_names" field.
+func (_c *DeploymentCreate) SetUnindexedNames(v int64) *DeploymentCreate {
+	_c.mutation.SetUnindexedNames(v)
 	return _c
 }
 
-// SetNillableNamesToIndex sets the "names_to_index" field if the given value is not nil.
-func (_c *DeploymentCreate) SetNillableNamesToIndex(v *int64) *DeploymentCreate {
+// SetNillableUnindexedNames sets the "unindexed_names" field if the given value is not nil.
+func (_c *DeploymentCreate) SetNillableUnindexedNames(v *int64) *DeploymentCreate {
 	if v != nil {
-		_c.SetNamesToIndex(*v)
+		_c.SetUnindexedNames(*v)
 	}
 	return _c
 }
 
-// SetHashtagsToIndex sets the "hashtags_to_index" field.
-func (_c *DeploymentCreate) SetHashtagsToIndex(v int64) *DeploymentCreate {
-	_c.mutation.SetHashtagsToIndex(v)
+// SetUnindexedHashtags sets the "unindexed_hashtags" field.
+func (_c *DeploymentCreate) SetUnindexedHashtags(v int64) *DeploymentCreate {
+	_c.mutation.SetUnindexedHashtags(v)
 	return _c
 }
 
-// SetNillableHashtagsToIndex sets the "hashtags_to_index" field if the given value is not nil.
-func (_c *DeploymentCreate) SetNillableHashtagsToIndex(v *int64) *DeploymentCreate {
+// SetNillableUnindexedHashtags sets the "unindexed_hashtags" field if the given value is not nil.
+func (_c *DeploymentCreate) SetNillableUnindexedHashtags(v *int64) *DeploymentCreate {
 	if v != nil {
-		_c.SetHashtagsToIndex(*v)
+		_c.SetUnindexedHashtags(*v)
 	}
 	return _c
 }
@@ -120,6 +120,20 @@ func (_c *DeploymentCreate) SetRestoring(v string) *DeploymentCreate {
 func (_c *DeploymentCreate) SetNillableRestoring(v *string) *DeploymentCreate {
 	if v != nil {
 		_c.SetRestoring(*v)
+	}
+	return _c
+}
+
+// SetFencedVersion sets the "fenced_version" field.
+func (_c *DeploymentCreate) SetFencedVersion(v int64) *DeploymentCreate {
+	_c.mutation.SetFencedVersion(v)
+	return _c
+}
+
+// SetNillableFencedVersion sets the "fenced_version" field if the given value is not nil.
+func (_c *DeploymentCreate) SetNillableFencedVersion(v *int64) *DeploymentCreate {
+	if v != nil {
+		_c.SetFencedVersion(*v)
 	}
 	return _c
 }
@@ -169,9 +183,9 @@ func (_c *DeploymentCreate) defaults() {
 		v := deployment.DefaultEpoch
 		_c.mutation.SetEpoch(v)
 	}
-	if _, ok := _c.mutation.RedisIdentity(); !ok {
-		v := deployment.DefaultRedisIdentity
-		_c.mutation.SetRedisIdentity(v)
+	if _, ok := _c.mutation.RecordedRedis(); !ok {
+		v := deployment.DefaultRecordedRedis
+		_c.mutation.SetRecordedRedis(v)
 	}
 	if _, ok := _c.mutation.IdleCutoff(); !ok {
 		v := deployment.DefaultIdleCutoff
@@ -181,17 +195,21 @@ func (_c *DeploymentCreate) defaults() {
 		v := deployment.DefaultTimeline
 		_c.mutation.SetTimeline(v)
 	}
-	if _, ok := _c.mutation.NamesToIndex(); !ok {
-		v := deployment.DefaultNamesToIndex
-		_c.mutation.SetNamesToIndex(v)
+	if _, ok := _c.mutation.UnindexedNames(); !ok {
+		v := deployment.DefaultUnindexedNames
+		_c.mutation.SetUnindexedNames(v)
 	}
-	if _, ok := _c.mutation.HashtagsToIndex(); !ok {
-		v := deployment.DefaultHashtagsToIndex
-		_c.mutation.SetHashtagsToIndex(v)
+	if _, ok := _c.mutation.UnindexedHashtags(); !ok {
+		v := deployment.DefaultUnindexedHashtags
+		_c.mutation.SetUnindexedHashtags(v)
 	}
 	if _, ok := _c.mutation.Restoring(); !ok {
 		v := deployment.DefaultRestoring
 		_c.mutation.SetRestoring(v)
+	}
+	if _, ok := _c.mutation.FencedVersion(); !ok {
+		v := deployment.DefaultFencedVersion
+		_c.mutation.SetFencedVersion(v)
 	}
 }
 
@@ -203,8 +221,8 @@ func (_c *DeploymentCreate) check() error {
 	if _, ok := _c.mutation.Epoch(); !ok {
 		return &ValidationError{Name: "epoch", err: errors.New(`ent: missing required field "Deployment.epoch"`)}
 	}
-	if _, ok := _c.mutation.RedisIdentity(); !ok {
-		return &ValidationError{Name: "redis_identity", err: errors.New(`ent: missing required field "Deployment.redis_identity"`)}
+	if _, ok := _c.mutation.RecordedRedis(); !ok {
+		return &ValidationError{Name: "recorded_redis", err: errors.New(`ent: missing required field "Deployment.recorded_redis"`)}
 	}
 	if _, ok := _c.mutation.IdleCutoff(); !ok {
 		return &ValidationError{Name: "idle_cutoff", err: errors.New(`ent: missing required field "Deployment.idle_cutoff"`)}
@@ -212,14 +230,17 @@ func (_c *DeploymentCreate) check() error {
 	if _, ok := _c.mutation.Timeline(); !ok {
 		return &ValidationError{Name: "timeline", err: errors.New(`ent: missing required field "Deployment.timeline"`)}
 	}
-	if _, ok := _c.mutation.NamesToIndex(); !ok {
-		return &ValidationError{Name: "names_to_index", err: errors.New(`ent: missing required field "Deployment.names_to_index"`)}
+	if _, ok := _c.mutation.UnindexedNames(); !ok {
+		return &ValidationError{Name: "unindexed_names", err: errors.New(`ent: missing required field "Deployment.unindexed_names"`)}
 	}
-	if _, ok := _c.mutation.HashtagsToIndex(); !ok {
-		return &ValidationError{Name: "hashtags_to_index", err: errors.New(`ent: missing required field "Deployment.hashtags_to_index"`)}
+	if _, ok := _c.mutation.UnindexedHashtags(); !ok {
+		return &ValidationError{Name: "unindexed_hashtags", err: errors.New(`ent: missing required field "Deployment.unindexed_hashtags"`)}
 	}
 	if _, ok := _c.mutation.Restoring(); !ok {
 		return &ValidationError{Name: "restoring", err: errors.New(`ent: missing required field "Deployment.restoring"`)}
+	}
+	if _, ok := _c.mutation.FencedVersion(); !ok {
+		return &ValidationError{Name: "fenced_version", err: errors.New(`ent: missing required field "Deployment.fenced_version"`)}
 	}
 	return nil
 }
@@ -261,9 +282,9 @@ func (_c *DeploymentCreate) createSpec() (*Deployment, *sqlgraph.CreateSpec) {
 		_spec.SetField(deployment.FieldEpoch, field.TypeInt64, value)
 		_node.Epoch = value
 	}
-	if value, ok := _c.mutation.RedisIdentity(); ok {
-		_spec.SetField(deployment.FieldRedisIdentity, field.TypeString, value)
-		_node.RedisIdentity = value
+	if value, ok := _c.mutation.RecordedRedis(); ok {
+		_spec.SetField(deployment.FieldRecordedRedis, field.TypeString, value)
+		_node.RecordedRedis = value
 	}
 	if value, ok := _c.mutation.IdleCutoff(); ok {
 		_spec.SetField(deployment.FieldIdleCutoff, field.TypeInt64, value)
@@ -273,17 +294,21 @@ func (_c *DeploymentCreate) createSpec() (*Deployment, *sqlgraph.CreateSpec) {
 		_spec.SetField(deployment.FieldTimeline, field.TypeInt64, value)
 		_node.Timeline = value
 	}
-	if value, ok := _c.mutation.NamesToIndex(); ok {
-		_spec.SetField(deployment.FieldNamesToIndex, field.TypeInt64, value)
-		_node.NamesToIndex = value
+	if value, ok := _c.mutation.UnindexedNames(); ok {
+		_spec.SetField(deployment.FieldUnindexedNames, field.TypeInt64, value)
+		_node.UnindexedNames = value
 	}
-	if value, ok := _c.mutation.HashtagsToIndex(); ok {
-		_spec.SetField(deployment.FieldHashtagsToIndex, field.TypeInt64, value)
-		_node.HashtagsToIndex = value
+	if value, ok := _c.mutation.UnindexedHashtags(); ok {
+		_spec.SetField(deployment.FieldUnindexedHashtags, field.TypeInt64, value)
+		_node.UnindexedHashtags = value
 	}
 	if value, ok := _c.mutation.Restoring(); ok {
 		_spec.SetField(deployment.FieldRestoring, field.TypeString, value)
 		_node.Restoring = value
+	}
+	if value, ok := _c.mutation.FencedVersion(); ok {
+		_spec.SetField(deployment.FieldFencedVersion, field.TypeInt64, value)
+		_node.FencedVersion = value
 	}
 	return _node, _spec
 }

@@ -64,16 +64,16 @@ func (_u *DeploymentUpdate) AddEpoch(v int64) *DeploymentUpdate {
 	return _u
 }
 
-// SetRedisIdentity sets the "redis_identity" field.
-func (_u *DeploymentUpdate) SetRedisIdentity(v string) *DeploymentUpdate {
-	_u.mutation.SetRedisIdentity(v)
+// SetRecordedRedis sets the "recorded_redis" field.
+func (_u *DeploymentUpdate) SetRecordedRedis(v string) *DeploymentUpdate {
+	_u.mutation.SetRecordedRedis(v)
 	return _u
 }
 
-// SetNillableRedisIdentity sets the "redis_identity" field if the given value is not nil.
-func (_u *DeploymentUpdate) SetNillableRedisIdentity(v *string) *DeploymentUpdate {
+// SetNillableRecordedRedis sets the "recorded_redis" field if the given value is not nil.
+func (_u *DeploymentUpdate) SetNillableRecordedRedis(v *string) *DeploymentUpdate {
 	if v != nil {
-		_u.SetRedisIdentity(*v)
+		_u.SetRecordedRedis(*v)
 	}
 	return _u
 }
@@ -120,45 +120,45 @@ func (_u *DeploymentUpdate) AddTimeline(v int64) *DeploymentUpdate {
 	return _u
 }
 
-// SetNamesToIndex sets the "names_to_index" field.
-func (_u *DeploymentUpdate) SetNamesToIndex(v int64) *DeploymentUpdate {
-	_u.mutation.ResetNamesToIndex()
-	_u.mutation.SetNamesToIndex(v)
+// SetUnindexedNames sets the "unindexed_names" field.
+func (_u *DeploymentUpdate) SetUnindexedNames(v int64) *DeploymentUpdate {
+	_u.mutation.ResetUnindexedNames()
+	_u.mutation.SetUnindexedNames(v)
 	return _u
 }
 
-// SetNillableNamesToIndex sets the "names_to_index" field if the given value is not nil.
-func (_u *DeploymentUpdate) SetNillableNamesToIndex(v *int64) *DeploymentUpdate {
+// SetNillableUnindexedNames sets the "unindexed_names" field if the given value is not nil.
+func (_u *DeploymentUpdate) SetNillableUnindexedNames(v *int64) *DeploymentUpdate {
 	if v != nil {
-		_u.SetNamesToIndex(*v)
+		_u.SetUnindexedNames(*v)
 	}
 	return _u
 }
 
-// AddNamesToIndex adds value to the "names_to_index" field.
-func (_u *DeploymentUpdate) AddNamesToIndex(v int64) *DeploymentUpdate {
-	_u.mutation.AddNamesToIndex(v)
+// AddUnindexedNames adds value to the "unindexed_names" field.
+func (_u *DeploymentUpdate) AddUnindexedNames(v int64) *DeploymentUpdate {
+	_u.mutation.AddUnindexedNames(v)
 	return _u
 }
 
-// SetHashtagsToIndex sets the "hashtags_to_index" field.
-func (_u *DeploymentUpdate) SetHashtagsToIndex(v int64) *DeploymentUpdate {
-	_u.mutation.ResetHashtagsToIndex()
-	_u.mutation.SetHashtagsToIndex(v)
+// SetUnindexedHashtags sets the "unindexed_hashtags" field.
+func (_u *DeploymentUpdate) SetUnindexedHashtags(v int64) *DeploymentUpdate {
+	_u.mutation.ResetUnindexedHashtags()
+	_u.mutation.SetUnindexedHashtags(v)
 	return _u
 }
 
-// SetNillableHashtagsToIndex sets the "hashtags_to_index" field if the given value is not nil.
-func (_u *DeploymentUpdate) SetNillableHashtagsToIndex(v *int64) *DeploymentUpdate {
+// SetNillableUnindexedHashtags sets the "unindexed_hashtags" field if the given value is not nil.
+func (_u *DeploymentUpdate) SetNillableUnindexedHashtags(v *int64) *DeploymentUpdate {
 	if v != nil {
-		_u.SetHashtagsToIndex(*v)
+		_u.SetUnindexedHashtags(*v)
 	}
 	return _u
 }
 
-// AddHashtagsToIndex adds value to the "hashtags_to_index" field.
-func (_u *DeploymentUpdate) AddHashtagsToIndex(v int64) *DeploymentUpdate {
-	_u.mutation.AddHashtagsToIndex(v)
+// AddUnindexedHashtags adds value to the "unindexed_hashtags" field.
+func (_u *DeploymentUpdate) AddUnindexedHashtags(v int64) *DeploymentUpdate {
+	_u.mutation.AddUnindexedHashtags(v)
 	return _u
 }
 
@@ -173,6 +173,27 @@ func (_u *DeploymentUpdate) SetNillableRestoring(v *string) *DeploymentUpdate {
 	if v != nil {
 		_u.SetRestoring(*v)
 	}
+	return _u
+}
+
+// SetFencedVersion sets the "fenced_version" field.
+func (_u *DeploymentUpdate) SetFencedVersion(v int64) *DeploymentUpdate {
+	_u.mutation.ResetFencedVersion()
+	_u.mutation.SetFencedVersion(v)
+	return _u
+}
+
+// SetNillableFencedVersion sets the "fenced_version" field if the given value is not nil.
+func (_u *DeploymentUpdate) SetNillableFencedVersion(v *int64) *DeploymentUpdate {
+	if v != nil {
+		_u.SetFencedVersion(*v)
+	}
+	return _u
+}
+
+// AddFencedVersion adds value to the "fenced_version" field.
+func (_u *DeploymentUpdate) AddFencedVersion(v int64) *DeploymentUpdate {
+	_u.mutation.AddFencedVersion(v)
 	return _u
 }
 
@@ -232,8 +253,8 @@ func (_u *DeploymentUpdate) sqlSave(ctx context.Context) (_node int, err error) 
 	if value, ok := _u.mutation.AddedEpoch(); ok {
 		_spec.AddField(deployment.FieldEpoch, field.TypeInt64, value)
 	}
-	if value, ok := _u.mutation.RedisIdentity(); ok {
-		_spec.SetField(deployment.FieldRedisIdentity, field.TypeString, value)
+	if value, ok := _u.mutation.RecordedRedis(); ok {
+		_spec.SetField(deployment.FieldRecordedRedis, field.TypeString, value)
 	}
 	if value, ok := _u.mutation.IdleCutoff(); ok {
 		_spec.SetField(deployment.FieldIdleCutoff, field.TypeInt64, value)
@@ -247,20 +268,26 @@ func (_u *DeploymentUpdate) sqlSave(ctx context.Context) (_node int, err error) 
 	if value, ok := _u.mutation.AddedTimeline(); ok {
 		_spec.AddField(deployment.FieldTimeline, field.TypeInt64, value)
 	}
-	if value, ok := _u.mutation.NamesToIndex(); ok {
-		_spec.SetField(deployment.FieldNamesToIndex, field.TypeInt64, value)
+	if value, ok := _u.mutation.UnindexedNames(); ok {
+		_spec.SetField(deployment.FieldUnindexedNames, field.TypeInt64, value)
 	}
-	if value, ok := _u.mutation.AddedNamesToIndex(); ok {
-		_spec.AddField(deployment.FieldNamesToIndex, field.TypeInt64, value)
+	if value, ok := _u.mutation.AddedUnindexedNames(); ok {
+		_spec.AddField(deployment.FieldUnindexedNames, field.TypeInt64, value)
 	}
-	if value, ok := _u.mutation.HashtagsToIndex(); ok {
-		_spec.SetField(deployment.FieldHashtagsToIndex, field.TypeInt64, value)
+	if value, ok := _u.mutation.UnindexedHashtags(); ok {
+		_spec.SetField(deployment.FieldUnindexedHashtags, field.TypeInt64, value)
 	}
-	if value, ok := _u.mutation.AddedHashtagsToIndex(); ok {
-		_spec.AddField(deployment.FieldHashtagsToIndex, field.TypeInt64, value)
+	if value, ok := _u.mutation.AddedUnindexedHashtags(); ok {
+		_spec.AddField(deployment.FieldUnindexedHashtags, field.TypeInt64, value)
 	}
 	if value, ok := _u.mutation.Restoring(); ok {
 		_spec.SetField(deployment.FieldRestoring, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.FencedVersion(); ok {
+		_spec.SetField(deployment.FieldFencedVersion, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedFencedVersion(); ok {
+		_spec.AddField(deployment.FieldFencedVersion, field.TypeInt64, value)
 	}
 	_spec.AddModifiers(_u.modifiers...)
 	if _node, err = sqlgraph.UpdateNodes(ctx, _u.driver, _spec); err != nil {
@@ -319,16 +346,16 @@ func (_u *DeploymentUpdateOne) AddEpoch(v int64) *DeploymentUpdateOne {
 	return _u
 }
 
-// SetRedisIdentity sets the "redis_identity" field.
-func (_u *DeploymentUpdateOne) SetRedisIdentity(v string) *DeploymentUpdateOne {
-	_u.mutation.SetRedisIdentity(v)
+// SetRecordedRedis sets the "recorded_redis" field.
+func (_u *DeploymentUpdateOne) SetRecordedRedis(v string) *DeploymentUpdateOne {
+	_u.mutation.SetRecordedRedis(v)
 	return _u
 }
 
-// SetNillableRedisIdentity sets the "redis_identity" field if the given value is not nil.
-func (_u *DeploymentUpdateOne) SetNillableRedisIdentity(v *string) *DeploymentUpdateOne {
+// SetNillableRecordedRedis sets the "recorded_redis" field if the given value is not nil.
+func (_u *DeploymentUpdateOne) SetNillableRecordedRedis(v *string) *DeploymentUpdateOne {
 	if v != nil {
-		_u.SetRedisIdentity(*v)
+		_u.SetRecordedRedis(*v)
 	}
 	return _u
 }
@@ -375,45 +402,45 @@ func (_u *DeploymentUpdateOne) AddTimeline(v int64) *DeploymentUpdateOne {
 	return _u
 }
 
-// SetNamesToIndex sets the "names_to_index" field.
-func (_u *DeploymentUpdateOne) SetNamesToIndex(v int64) *DeploymentUpdateOne {
-	_u.mutation.ResetNamesToIndex()
-	_u.mutation.SetNamesToIndex(v)
+// SetUnindexedNames sets the "unindexed_names" field.
+func (_u *DeploymentUpdateOne) SetUnindexedNames(v int64) *DeploymentUpdateOne {
+	_u.mutation.ResetUnindexedNames()
+	_u.mutation.SetUnindexedNames(v)
 	return _u
 }
 
-// SetNillableNamesToIndex sets the "names_to_index" field if the given value is not nil.
-func (_u *DeploymentUpdateOne) SetNillableNamesToIndex(v *int64) *DeploymentUpdateOne {
+// SetNillableUnindexedNames sets the "unindexed_names" field if the given value is not nil.
+func (_u *DeploymentUpdateOne) SetNillableUnindexedNames(v *int64) *DeploymentUpdateOne {
 	if v != nil {
-		_u.SetNamesToIndex(*v)
+		_u.SetUnindexedNames(*v)
 	}
 	return _u
 }
 
-// AddNamesToIndex adds value to the "names_to_index" field.
-func (_u *DeploymentUpdateOne) AddNamesToIndex(v int64) *DeploymentUpdateOne {
-	_u.mutation.AddNamesToIndex(v)
+// AddUnindexedNames adds value to the "unindexed_names" field.
+func (_u *DeploymentUpdateOne) AddUnindexedNames(v int64) *DeploymentUpdateOne {
+	_u.mutation.AddUnindexedNames(v)
 	return _u
 }
 
-// SetHashtagsToIndex sets the "hashtags_to_index" field.
-func (_u *DeploymentUpdateOne) SetHashtagsToIndex(v int64) *DeploymentUpdateOne {
-	_u.mutation.ResetHashtagsToIndex()
-	_u.mutation.SetHashtagsToIndex(v)
+// SetUnindexedHashtags sets the "unindexed_hashtags" field.
+func (_u *DeploymentUpdateOne) SetUnindexedHashtags(v int64) *DeploymentUpdateOne {
+	_u.mutation.ResetUnindexedHashtags()
+	_u.mutation.SetUnindexedHashtags(v)
 	return _u
 }
 
-// SetNillableHashtagsToIndex sets the "hashtags_to_index" field if the given value is not nil.
-func (_u *DeploymentUpdateOne) SetNillableHashtagsToIndex(v *int64) *DeploymentUpdateOne {
+// SetNillableUnindexedHashtags sets the "unindexed_hashtags" field if the given value is not nil.
+func (_u *DeploymentUpdateOne) SetNillableUnindexedHashtags(v *int64) *DeploymentUpdateOne {
 	if v != nil {
-		_u.SetHashtagsToIndex(*v)
+		_u.SetUnindexedHashtags(*v)
 	}
 	return _u
 }
 
-// AddHashtagsToIndex adds value to the "hashtags_to_index" field.
-func (_u *DeploymentUpdateOne) AddHashtagsToIndex(v int64) *DeploymentUpdateOne {
-	_u.mutation.AddHashtagsToIndex(v)
+// AddUnindexedHashtags adds value to the "unindexed_hashtags" field.
+func (_u *DeploymentUpdateOne) AddUnindexedHashtags(v int64) *DeploymentUpdateOne {
+	_u.mutation.AddUnindexedHashtags(v)
 	return _u
 }
 
@@ -428,6 +455,27 @@ func (_u *DeploymentUpdateOne) SetNillableRestoring(v *string) *DeploymentUpdate
 	if v != nil {
 		_u.SetRestoring(*v)
 	}
+	return _u
+}
+
+// SetFencedVersion sets the "fenced_version" field.
+func (_u *DeploymentUpdateOne) SetFencedVersion(v int64) *DeploymentUpdateOne {
+	_u.mutation.ResetFencedVersion()
+	_u.mutation.SetFencedVersion(v)
+	return _u
+}
+
+// SetNillableFencedVersion sets the "fenced_version" field if the given value is not nil.
+func (_u *DeploymentUpdateOne) SetNillableFencedVersion(v *int64) *DeploymentUpdateOne {
+	if v != nil {
+		_u.SetFencedVersion(*v)
+	}
+	return _u
+}
+
+// AddFencedVersion adds value to the "fenced_version" field.
+func (_u *DeploymentUpdateOne) AddFencedVersion(v int64) *DeploymentUpdateOne {
+	_u.mutation.AddFencedVersion(v)
 	return _u
 }
 
@@ -517,8 +565,8 @@ func (_u *DeploymentUpdateOne) sqlSave(ctx context.Context) (_node *Deployment, 
 	if value, ok := _u.mutation.AddedEpoch(); ok {
 		_spec.AddField(deployment.FieldEpoch, field.TypeInt64, value)
 	}
-	if value, ok := _u.mutation.RedisIdentity(); ok {
-		_spec.SetField(deployment.FieldRedisIdentity, field.TypeString, value)
+	if value, ok := _u.mutation.RecordedRedis(); ok {
+		_spec.SetField(deployment.FieldRecordedRedis, field.TypeString, value)
 	}
 	if value, ok := _u.mutation.IdleCutoff(); ok {
 		_spec.SetField(deployment.FieldIdleCutoff, field.TypeInt64, value)
@@ -532,20 +580,26 @@ func (_u *DeploymentUpdateOne) sqlSave(ctx context.Context) (_node *Deployment, 
 	if value, ok := _u.mutation.AddedTimeline(); ok {
 		_spec.AddField(deployment.FieldTimeline, field.TypeInt64, value)
 	}
-	if value, ok := _u.mutation.NamesToIndex(); ok {
-		_spec.SetField(deployment.FieldNamesToIndex, field.TypeInt64, value)
+	if value, ok := _u.mutation.UnindexedNames(); ok {
+		_spec.SetField(deployment.FieldUnindexedNames, field.TypeInt64, value)
 	}
-	if value, ok := _u.mutation.AddedNamesToIndex(); ok {
-		_spec.AddField(deployment.FieldNamesToIndex, field.TypeInt64, value)
+	if value, ok := _u.mutation.AddedUnindexedNames(); ok {
+		_spec.AddField(deployment.FieldUnindexedNames, field.TypeInt64, value)
 	}
-	if value, ok := _u.mutation.HashtagsToIndex(); ok {
-		_spec.SetField(deployment.FieldHashtagsToIndex, field.TypeInt64, value)
+	if value, ok := _u.mutation.UnindexedHashtags(); ok {
+		_spec.SetField(deployment.FieldUnindexedHashtags, field.TypeInt64, value)
 	}
-	if value, ok := _u.mutation.AddedHashtagsToIndex(); ok {
-		_spec.AddField(deployment.FieldHashtagsToIndex, field.TypeInt64, value)
+	if value, ok := _u.mutation.AddedUnindexedHashtags(); ok {
+		_spec.AddField(deployment.FieldUnindexedHashtags, field.TypeInt64, value)
 	}
 	if value, ok := _u.mutation.Restoring(); ok {
 		_spec.SetField(deployment.FieldRestoring, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.FencedVersion(); ok {
+		_spec.SetField(deployment.FieldFencedVersion, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedFencedVersion(); ok {
+		_spec.AddField(deployment.FieldFencedVersion, field.TypeInt64, value)
 	}
 	_spec.AddModifiers(_u.modifiers...)
 	_node = &Deployment{config: _u.config}

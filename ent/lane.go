@@ -20,9 +20,11 @@ type Lane struct {
 	Number int64 `json:"number,omitempty"`
 	// Token holds the value of the "token" field.
 	Token int64 `json:"token,omitempty"`
-	// PreviousToken holds the value of the "previous_token" field.
-	PreviousToken int64 `json:"previous_token,omitempty"`
-	selectValues  sql.SelectValues
+	// The token of the record before the last.
+	PriorToken int64 `json:"prior_token,omitempty"`
+	// A program whose last migration has a lower number may neither read nor write.
+	MinVersion   int64 `json:"min_version,omitempty"`
+	selectValues sql.SelectValues
 }
 
 // scanValues returns the types for scanning values from sql.Rows.
@@ -30,7 +32,7 @@ func (*Lane) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case lane.FieldID, lane.FieldNumber, lane.FieldToken, lane.FieldPreviousToken:
+		case lane.FieldID, lane.FieldNumber, lane.FieldToken, lane.FieldPriorToken, lane.FieldMinVersion:
 			values[i] = new(sql.NullInt64)
 		default:
 			values[i] = new(sql.UnknownType)
@@ -65,11 +67,17 @@ func (_m *Lane) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.Token = value.Int64
 			}
-		case lane.FieldPreviousToken:
+		case lane.FieldPriorToken:
 			if value, ok := values[i].(*sql.NullInt64); !ok {
-				return fmt.Errorf("unexpected type %T for field previous_token", values[i])
+				return fmt.Errorf("unexpected type %T for field prior_token", values[i])
 			} else if value.Valid {
-				_m.PreviousToken = value.Int64
+				_m.PriorToken = value.Int64
+			}
+		case lane.FieldMinVersion:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field min_version", values[i])
+			} else if value.Valid {
+				_m.MinVersion = value.Int64
 			}
 		default:
 			_m.selectValues.Set(columns[i], values[i])
@@ -113,8 +121,11 @@ func (_m *Lane) String() string {
 	builder.WriteString("token=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Token))
 	builder.WriteString(", ")
-	builder.WriteString("previous_token=")
-	builder.WriteString(fmt.Sprintf("%v", _m.PreviousToken))
+	builder.WriteString("prior_token=")
+	builder.WriteString(fmt.Sprintf("%v", _m.PriorToken))
+	builder.WriteString(", ")
+	builder.WriteString("min_version=")
+	builder.WriteString(fmt.Sprintf("%v", _m.MinVersion))
 	builder.WriteByte(')')
 	return builder.String()
 }

@@ -47,16 +47,30 @@ func (_c *LaneCreate) SetNillableToken(v *int64) *LaneCreate {
 	return _c
 }
 
-// SetPreviousToken sets the "previous_token" field.
-func (_c *LaneCreate) SetPreviousToken(v int64) *LaneCreate {
-	_c.mutation.SetPreviousToken(v)
+// SetPriorToken sets the "prior_token" field.
+func (_c *LaneCreate) SetPriorToken(v int64) *LaneCreate {
+	_c.mutation.SetPriorToken(v)
 	return _c
 }
 
-// SetNillablePreviousToken sets the "previous_token" field if the given value is not nil.
-func (_c *LaneCreate) SetNillablePreviousToken(v *int64) *LaneCreate {
+// SetNillablePriorToken sets the "prior_token" field if the given value is not nil.
+func (_c *LaneCreate) SetNillablePriorToken(v *int64) *LaneCreate {
 	if v != nil {
-		_c.SetPreviousToken(*v)
+		_c.SetPriorToken(*v)
+	}
+	return _c
+}
+
+// SetMinVersion sets the "min_version" field.
+func (_c *LaneCreate) SetMinVersion(v int64) *LaneCreate {
+	_c.mutation.SetMinVersion(v)
+	return _c
+}
+
+// SetNillableMinVersion sets the "min_version" field if the given value is not nil.
+func (_c *LaneCreate) SetNillableMinVersion(v *int64) *LaneCreate {
+	if v != nil {
+		_c.SetMinVersion(*v)
 	}
 	return _c
 }
@@ -110,9 +124,13 @@ func (_c *LaneCreate) defaults() {
 		v := lane.DefaultToken
 		_c.mutation.SetToken(v)
 	}
-	if _, ok := _c.mutation.PreviousToken(); !ok {
-		v := lane.DefaultPreviousToken
-		_c.mutation.SetPreviousToken(v)
+	if _, ok := _c.mutation.PriorToken(); !ok {
+		v := lane.DefaultPriorToken
+		_c.mutation.SetPriorToken(v)
+	}
+	if _, ok := _c.mutation.MinVersion(); !ok {
+		v := lane.DefaultMinVersion
+		_c.mutation.SetMinVersion(v)
 	}
 }
 
@@ -124,8 +142,11 @@ func (_c *LaneCreate) check() error {
 	if _, ok := _c.mutation.Token(); !ok {
 		return &ValidationError{Name: "token", err: errors.New(`ent: missing required field "Lane.token"`)}
 	}
-	if _, ok := _c.mutation.PreviousToken(); !ok {
-		return &ValidationError{Name: "previous_token", err: errors.New(`ent: missing required field "Lane.previous_token"`)}
+	if _, ok := _c.mutation.PriorToken(); !ok {
+		return &ValidationError{Name: "prior_token", err: errors.New(`ent: missing required field "Lane.prior_token"`)}
+	}
+	if _, ok := _c.mutation.MinVersion(); !ok {
+		return &ValidationError{Name: "min_version", err: errors.New(`ent: missing required field "Lane.min_version"`)}
 	}
 	return nil
 }
@@ -167,9 +188,13 @@ func (_c *LaneCreate) createSpec() (*Lane, *sqlgraph.CreateSpec) {
 		_spec.SetField(lane.FieldToken, field.TypeInt64, value)
 		_node.Token = value
 	}
-	if value, ok := _c.mutation.PreviousToken(); ok {
-		_spec.SetField(lane.FieldPreviousToken, field.TypeInt64, value)
-		_node.PreviousToken = value
+	if value, ok := _c.mutation.PriorToken(); ok {
+		_spec.SetField(lane.FieldPriorToken, field.TypeInt64, value)
+		_node.PriorToken = value
+	}
+	if value, ok := _c.mutation.MinVersion(); ok {
+		_spec.SetField(lane.FieldMinVersion, field.TypeInt64, value)
+		_node.MinVersion = value
 	}
 	return _node, _spec
 }

@@ -70,24 +70,45 @@ func (_u *LaneUpdate) AddToken(v int64) *LaneUpdate {
 	return _u
 }
 
-// SetPreviousToken sets the "previous_token" field.
-func (_u *LaneUpdate) SetPreviousToken(v int64) *LaneUpdate {
-	_u.mutation.ResetPreviousToken()
-	_u.mutation.SetPreviousToken(v)
+// SetPriorToken sets the "prior_token" field.
+func (_u *LaneUpdate) SetPriorToken(v int64) *LaneUpdate {
+	_u.mutation.ResetPriorToken()
+	_u.mutation.SetPriorToken(v)
 	return _u
 }
 
-// SetNillablePreviousToken sets the "previous_token" field if the given value is not nil.
-func (_u *LaneUpdate) SetNillablePreviousToken(v *int64) *LaneUpdate {
+// SetNillablePriorToken sets the "prior_token" field if the given value is not nil.
+func (_u *LaneUpdate) SetNillablePriorToken(v *int64) *LaneUpdate {
 	if v != nil {
-		_u.SetPreviousToken(*v)
+		_u.SetPriorToken(*v)
 	}
 	return _u
 }
 
-// AddPreviousToken adds value to the "previous_token" field.
-func (_u *LaneUpdate) AddPreviousToken(v int64) *LaneUpdate {
-	_u.mutation.AddPreviousToken(v)
+// AddPriorToken adds value to the "prior_token" field.
+func (_u *LaneUpdate) AddPriorToken(v int64) *LaneUpdate {
+	_u.mutation.AddPriorToken(v)
+	return _u
+}
+
+// SetMinVersion sets the "min_version" field.
+func (_u *LaneUpdate) SetMinVersion(v int64) *LaneUpdate {
+	_u.mutation.ResetMinVersion()
+	_u.mutation.SetMinVersion(v)
+	return _u
+}
+
+// SetNillableMinVersion sets the "min_version" field if the given value is not nil.
+func (_u *LaneUpdate) SetNillableMinVersion(v *int64) *LaneUpdate {
+	if v != nil {
+		_u.SetMinVersion(*v)
+	}
+	return _u
+}
+
+// AddMinVersion adds value to the "min_version" field.
+func (_u *LaneUpdate) AddMinVersion(v int64) *LaneUpdate {
+	_u.mutation.AddMinVersion(v)
 	return _u
 }
 
@@ -150,11 +171,17 @@ func (_u *LaneUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	if value, ok := _u.mutation.AddedToken(); ok {
 		_spec.AddField(lane.FieldToken, field.TypeInt64, value)
 	}
-	if value, ok := _u.mutation.PreviousToken(); ok {
-		_spec.SetField(lane.FieldPreviousToken, field.TypeInt64, value)
+	if value, ok := _u.mutation.PriorToken(); ok {
+		_spec.SetField(lane.FieldPriorToken, field.TypeInt64, value)
 	}
-	if value, ok := _u.mutation.AddedPreviousToken(); ok {
-		_spec.AddField(lane.FieldPreviousToken, field.TypeInt64, value)
+	if value, ok := _u.mutation.AddedPriorToken(); ok {
+		_spec.AddField(lane.FieldPriorToken, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.MinVersion(); ok {
+		_spec.SetField(lane.FieldMinVersion, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedMinVersion(); ok {
+		_spec.AddField(lane.FieldMinVersion, field.TypeInt64, value)
 	}
 	_spec.AddModifiers(_u.modifiers...)
 	if _node, err = sqlgraph.UpdateNodes(ctx, _u.driver, _spec); err != nil {
@@ -220,24 +247,45 @@ func (_u *LaneUpdateOne) AddToken(v int64) *LaneUpdateOne {
 	return _u
 }
 
-// SetPreviousToken sets the "previous_token" field.
-func (_u *LaneUpdateOne) SetPreviousToken(v int64) *LaneUpdateOne {
-	_u.mutation.ResetPreviousToken()
-	_u.mutation.SetPreviousToken(v)
+// SetPriorToken sets the "prior_token" field.
+func (_u *LaneUpdateOne) SetPriorToken(v int64) *LaneUpdateOne {
+	_u.mutation.ResetPriorToken()
+	_u.mutation.SetPriorToken(v)
 	return _u
 }
 
-// SetNillablePreviousToken sets the "previous_token" field if the given value is not nil.
-func (_u *LaneUpdateOne) SetNillablePreviousToken(v *int64) *LaneUpdateOne {
+// SetNillablePriorToken sets the "prior_token" field if the given value is not nil.
+func (_u *LaneUpdateOne) SetNillablePriorToken(v *int64) *LaneUpdateOne {
 	if v != nil {
-		_u.SetPreviousToken(*v)
+		_u.SetPriorToken(*v)
 	}
 	return _u
 }
 
-// AddPreviousToken adds value to the "previous_token" field.
-func (_u *LaneUpdateOne) AddPreviousToken(v int64) *LaneUpdateOne {
-	_u.mutation.AddPreviousToken(v)
+// AddPriorToken adds value to the "prior_token" field.
+func (_u *LaneUpdateOne) AddPriorToken(v int64) *LaneUpdateOne {
+	_u.mutation.AddPriorToken(v)
+	return _u
+}
+
+// SetMinVersion sets the "min_version" field.
+func (_u *LaneUpdateOne) SetMinVersion(v int64) *LaneUpdateOne {
+	_u.mutation.ResetMinVersion()
+	_u.mutation.SetMinVersion(v)
+	return _u
+}
+
+// SetNillableMinVersion sets the "min_version" field if the given value is not nil.
+func (_u *LaneUpdateOne) SetNillableMinVersion(v *int64) *LaneUpdateOne {
+	if v != nil {
+		_u.SetMinVersion(*v)
+	}
+	return _u
+}
+
+// AddMinVersion adds value to the "min_version" field.
+func (_u *LaneUpdateOne) AddMinVersion(v int64) *LaneUpdateOne {
+	_u.mutation.AddMinVersion(v)
 	return _u
 }
 
@@ -330,11 +378,17 @@ func (_u *LaneUpdateOne) sqlSave(ctx context.Context) (_node *Lane, err error) {
 	if value, ok := _u.mutation.AddedToken(); ok {
 		_spec.AddField(lane.FieldToken, field.TypeInt64, value)
 	}
-	if value, ok := _u.mutation.PreviousToken(); ok {
-		_spec.SetField(lane.FieldPreviousToken, field.TypeInt64, value)
+	if value, ok := _u.mutation.PriorToken(); ok {
+		_spec.SetField(lane.FieldPriorToken, field.TypeInt64, value)
 	}
-	if value, ok := _u.mutation.AddedPreviousToken(); ok {
-		_spec.AddField(lane.FieldPreviousToken, field.TypeInt64, value)
+	if value, ok := _u.mutation.AddedPriorToken(); ok {
+		_spec.AddField(lane.FieldPriorToken, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.MinVersion(); ok {
+		_spec.SetField(lane.FieldMinVersion, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedMinVersion(); ok {
+		_spec.AddField(lane.FieldMinVersion, field.TypeInt64, value)
 	}
 	_spec.AddModifiers(_u.modifiers...)
 	_node = &Lane{config: _u.config}

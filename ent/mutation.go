@@ -6330,8 +6330,8 @@ type DeliveryMutation struct {
 	addafter_follower *ident.UserID
 	due_at            *clock.Millis
 	adddue_at         *clock.Millis
-	failures          *int
-	addfailures       *int
+	failed_tries      *int
+	addfailed_tries   *int
 	scheduled_at      *clock.Millis
 	addscheduled_at   *clock.Millis
 	clearedFields     map[string]struct{}
@@ -6724,60 +6724,60 @@ func (m *DeliveryMutation) ResetDueAt() {
 	m.adddue_at = nil
 }
 
-// SetFailures sets the "failures" field.
-func (m *DeliveryMutation) SetFailures(i int) {
-	m.failures = &i
-	m.addfailures = nil
+// SetFailedTries sets the "failed_tries" field.
+func (m *DeliveryMutation) SetFailedTries(i int) {
+	m.failed_tries = &i
+	m.addfailed_tries = nil
 }
 
-// Failures returns the value of the "failures" field in the mutation.
-func (m *DeliveryMutation) Failures() (r int, exists bool) {
-	v := m.failures
+// FailedTries returns the value of the "failed_tries" field in the mutation.
+func (m *DeliveryMutation) FailedTries() (r int, exists bool) {
+	v := m.failed_tries
 	if v == nil {
 		return
 	}
 	return *v, true
 }
 
-// OldFailures returns the old "failures" field's value of the Delivery entity.
+// OldFailedTries returns the old "failed_tries" field's value of the Delivery entity.
 // If the Delivery object wasn't provided to the builder, the object is fetched from the database.
 // An error is returned if the mutation operation is not UpdateOne, or the database query fails.
-func (m *DeliveryMutation) OldFailures(ctx context.Context) (v int, err error) {
+func (m *DeliveryMutation) OldFailedTries(ctx context.Context) (v int, err error) {
 	if !m.op.Is(OpUpdateOne) {
-		return v, errors.New("OldFailures is only allowed on UpdateOne operations")
+		return v, errors.New("OldFailedTries is only allowed on UpdateOne operations")
 	}
 	if m.id == nil || m.oldValue == nil {
-		return v, errors.New("OldFailures requires an ID field in the mutation")
+		return v, errors.New("OldFailedTries requires an ID field in the mutation")
 	}
 	oldValue, err := m.oldValue(ctx)
 	if err != nil {
-		return v, fmt.Errorf("querying old value for OldFailures: %w", err)
+		return v, fmt.Errorf("querying old value for OldFailedTries: %w", err)
 	}
-	return oldValue.Failures, nil
+	return oldValue.FailedTries, nil
 }
 
-// AddFailures adds i to the "failures" field.
-func (m *DeliveryMutation) AddFailures(i int) {
-	if m.addfailures != nil {
-		*m.addfailures += i
+// AddFailedTries adds i to the "failed_tries" field.
+func (m *DeliveryMutation) AddFailedTries(i int) {
+	if m.addfailed_tries != nil {
+		*m.addfailed_tries += i
 	} else {
-		m.addfailures = &i
+		m.addfailed_tries = &i
 	}
 }
 
-// AddedFailures returns the value that was added to the "failures" field in this mutation.
-func (m *DeliveryMutation) AddedFailures() (r int, exists bool) {
-	v := m.addfailures
+// AddedFailedTries returns the value that was added to the "failed_tries" field in this mutation.
+func (m *DeliveryMutation) AddedFailedTries() (r int, exists bool) {
+	v := m.addfailed_tries
 	if v == nil {
 		return
 	}
 	return *v, true
 }
 
-// ResetFailures resets all changes to the "failures" field.
-func (m *DeliveryMutation) ResetFailures() {
-	m.failures = nil
-	m.addfailures = nil
+// ResetFailedTries resets all changes to the "failed_tries" field.
+func (m *DeliveryMutation) ResetFailedTries() {
+	m.failed_tries = nil
+	m.addfailed_tries = nil
 }
 
 // SetScheduledAt sets the "scheduled_at" field.
@@ -6886,8 +6886,8 @@ func (m *DeliveryMutation) Fields() []string {
 	if m.due_at != nil {
 		fields = append(fields, delivery.FieldDueAt)
 	}
-	if m.failures != nil {
-		fields = append(fields, delivery.FieldFailures)
+	if m.failed_tries != nil {
+		fields = append(fields, delivery.FieldFailedTries)
 	}
 	if m.scheduled_at != nil {
 		fields = append(fields, delivery.FieldScheduledAt)
@@ -6910,8 +6910,8 @@ func (m *DeliveryMutation) Field(name string) (ent.Value, bool) {
 		return m.AfterFollower()
 	case delivery.FieldDueAt:
 		return m.DueAt()
-	case delivery.FieldFailures:
-		return m.Failures()
+	case delivery.FieldFailedTries:
+		return m.FailedTries()
 	case delivery.FieldScheduledAt:
 		return m.ScheduledAt()
 	}
@@ -6933,8 +6933,8 @@ func (m *DeliveryMutation) OldField(ctx context.Context, name string) (ent.Value
 		return m.OldAfterFollower(ctx)
 	case delivery.FieldDueAt:
 		return m.OldDueAt(ctx)
-	case delivery.FieldFailures:
-		return m.OldFailures(ctx)
+	case delivery.FieldFailedTries:
+		return m.OldFailedTries(ctx)
 	case delivery.FieldScheduledAt:
 		return m.OldScheduledAt(ctx)
 	}
@@ -6981,12 +6981,12 @@ func (m *DeliveryMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetDueAt(v)
 		return nil
-	case delivery.FieldFailures:
+	case delivery.FieldFailedTries:
 		v, ok := value.(int)
 		if !ok {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
-		m.SetFailures(v)
+		m.SetFailedTries(v)
 		return nil
 	case delivery.FieldScheduledAt:
 		v, ok := value.(clock.Millis)
@@ -7018,8 +7018,8 @@ func (m *DeliveryMutation) AddedFields() []string {
 	if m.adddue_at != nil {
 		fields = append(fields, delivery.FieldDueAt)
 	}
-	if m.addfailures != nil {
-		fields = append(fields, delivery.FieldFailures)
+	if m.addfailed_tries != nil {
+		fields = append(fields, delivery.FieldFailedTries)
 	}
 	if m.addscheduled_at != nil {
 		fields = append(fields, delivery.FieldScheduledAt)
@@ -7042,8 +7042,8 @@ func (m *DeliveryMutation) AddedField(name string) (ent.Value, bool) {
 		return m.AddedAfterFollower()
 	case delivery.FieldDueAt:
 		return m.AddedDueAt()
-	case delivery.FieldFailures:
-		return m.AddedFailures()
+	case delivery.FieldFailedTries:
+		return m.AddedFailedTries()
 	case delivery.FieldScheduledAt:
 		return m.AddedScheduledAt()
 	}
@@ -7090,12 +7090,12 @@ func (m *DeliveryMutation) AddField(name string, value ent.Value) error {
 		}
 		m.AddDueAt(v)
 		return nil
-	case delivery.FieldFailures:
+	case delivery.FieldFailedTries:
 		v, ok := value.(int)
 		if !ok {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
-		m.AddFailures(v)
+		m.AddFailedTries(v)
 		return nil
 	case delivery.FieldScheduledAt:
 		v, ok := value.(clock.Millis)
@@ -7146,8 +7146,8 @@ func (m *DeliveryMutation) ResetField(name string) error {
 	case delivery.FieldDueAt:
 		m.ResetDueAt()
 		return nil
-	case delivery.FieldFailures:
-		m.ResetFailures()
+	case delivery.FieldFailedTries:
+		m.ResetFailedTries()
 		return nil
 	case delivery.FieldScheduledAt:
 		m.ResetScheduledAt()
@@ -7207,26 +7207,28 @@ func (m *DeliveryMutation) ResetEdge(name string) error {
 // DeploymentMutation represents an operation that mutates the Deployment nodes in the graph.
 type DeploymentMutation struct {
 	config
-	op                   Op
-	typ                  string
-	id                   *int64
-	namespace            *string
-	epoch                *int64
-	addepoch             *int64
-	redis_identity       *string
-	idle_cutoff          *clock.Millis
-	addidle_cutoff       *clock.Millis
-	timeline             *int64
-	addtimeline          *int64
-	names_to_index       *int64
-	addnames_to_index    *int64
-	hashtags_to_index    *int64
-	addhashtags_to_index *int64
-	restoring            *string
-	clearedFields        map[string]struct{}
-	done                 bool
-	oldValue             func(context.Context) (*Deployment, error)
-	predicates           []predicate.Deployment
+	op                    Op
+	typ                   string
+	id                    *int64
+	namespace             *string
+	epoch                 *int64
+	addepoch              *int64
+	recorded_redis        *string
+	idle_cutoff           *clock.Millis
+	addidle_cutoff        *clock.Millis
+	timeline              *int64
+	addtimeline           *int64
+	unindexed_names       *int64
+	addunindexed_names    *int64
+	unindexed_hashtags    *int64
+	addunindexed_hashtags *int64
+	restoring             *string
+	fenced_version        *int64
+	addfenced_version     *int64
+	clearedFields         map[string]struct{}
+	done                  bool
+	oldValue              func(context.Context) (*Deployment, error)
+	predicates            []predicate.Deployment
 }
 
 var _ ent.Mutation = (*DeploymentMutation)(nil)
@@ -7425,40 +7427,40 @@ func (m *DeploymentMutation) ResetEpoch() {
 	m.addepoch = nil
 }
 
-// SetRedisIdentity sets the "redis_identity" field.
-func (m *DeploymentMutation) SetRedisIdentity(s string) {
-	m.redis_identity = &s
+// SetRecordedRedis sets the "recorded_redis" field.
+func (m *DeploymentMutation) SetRecordedRedis(s string) {
+	m.recorded_redis = &s
 }
 
-// RedisIdentity returns the value of the "redis_identity" field in the mutation.
-func (m *DeploymentMutation) RedisIdentity() (r string, exists bool) {
-	v := m.redis_identity
+// RecordedRedis returns the value of the "recorded_redis" field in the mutation.
+func (m *DeploymentMutation) RecordedRedis() (r string, exists bool) {
+	v := m.recorded_redis
 	if v == nil {
 		return
 	}
 	return *v, true
 }
 
-// OldRedisIdentity returns the old "redis_identity" field's value of the Deployment entity.
+// OldRecordedRedis returns the old "recorded_redis" field's value of the Deployment entity.
 // If the Deployment object wasn't provided to the builder, the object is fetched from the database.
 // An error is returned if the mutation operation is not UpdateOne, or the database query fails.
-func (m *DeploymentMutation) OldRedisIdentity(ctx context.Context) (v string, err error) {
+func (m *DeploymentMutation) OldRecordedRedis(ctx context.Context) (v string, err error) {
 	if !m.op.Is(OpUpdateOne) {
-		return v, errors.New("OldRedisIdentity is only allowed on UpdateOne operations")
+		return v, errors.New("OldRecordedRedis is only allowed on UpdateOne operations")
 	}
 	if m.id == nil || m.oldValue == nil {
-		return v, errors.New("OldRedisIdentity requires an ID field in the mutation")
+		return v, errors.New("OldRecordedRedis requires an ID field in the mutation")
 	}
 	oldValue, err := m.oldValue(ctx)
 	if err != nil {
-		return v, fmt.Errorf("querying old value for OldRedisIdentity: %w", err)
+		return v, fmt.Errorf("querying old value for OldRecordedRedis: %w", err)
 	}
-	return oldValue.RedisIdentity, nil
+	return oldValue.RecordedRedis, nil
 }
 
-// ResetRedisIdentity resets all changes to the "redis_identity" field.
-func (m *DeploymentMutation) ResetRedisIdentity() {
-	m.redis_identity = nil
+// ResetRecordedRedis resets all changes to the "recorded_redis" field.
+func (m *DeploymentMutation) ResetRecordedRedis() {
+	m.recorded_redis = nil
 }
 
 // SetIdleCutoff sets the "idle_cutoff" field.
@@ -7573,116 +7575,116 @@ func (m *DeploymentMutation) ResetTimeline() {
 	m.addtimeline = nil
 }
 
-// SetNamesToIndex sets the "names_to_index" field.
-func (m *DeploymentMutation) SetNamesToIndex(i int64) {
-	m.names_to_index = &i
-	m.addnames_to_index = nil
+// SetUnindexedNames sets the "unindexed_names" field.
+func (m *DeploymentMutation) SetUnindexedNames(i int64) {
+	m.unindexed_names = &i
+	m.addunindexed_names = nil
 }
 
-// NamesToIndex returns the value of the "names_to_index" field in the mutation.
-func (m *DeploymentMutation) NamesToIndex() (r int64, exists bool) {
-	v := m.names_to_index
+// UnindexedNames returns the value of the "unindexed_names" field in the mutation.
+func (m *DeploymentMutation) UnindexedNames() (r int64, exists bool) {
+	v := m.unindexed_names
 	if v == nil {
 		return
 	}
 	return *v, true
 }
 
-// OldNamesToIndex returns the old "names_to_index" field's value of the Deployment entity.
+// OldUnindexedNames returns the old "unindexed_names" field's value of the Deployment entity.
 // If the Deployment object wasn't provided to the builder, the object is fetched from the database.
 // An error is returned if the mutation operation is not UpdateOne, or the database query fails.
-func (m *DeploymentMutation) OldNamesToIndex(ctx context.Context) (v int64, err error) {
+func (m *DeploymentMutation) OldUnindexedNames(ctx context.Context) (v int64, err error) {
 	if !m.op.Is(OpUpdateOne) {
-		return v, errors.New("OldNamesToIndex is only allowed on UpdateOne operations")
+		return v, errors.New("OldUnindexedNames is only allowed on UpdateOne operations")
 	}
 	if m.id == nil || m.oldValue == nil {
-		return v, errors.New("OldNamesToIndex requires an ID field in the mutation")
+		return v, errors.New("OldUnindexedNames requires an ID field in the mutation")
 	}
 	oldValue, err := m.oldValue(ctx)
 	if err != nil {
-		return v, fmt.Errorf("querying old value for OldNamesToIndex: %w", err)
+		return v, fmt.Errorf("querying old value for OldUnindexedNames: %w", err)
 	}
-	return oldValue.NamesToIndex, nil
+	return oldValue.UnindexedNames, nil
 }
 
-// AddNamesToIndex adds i to the "names_to_index" field.
-func (m *DeploymentMutation) AddNamesToIndex(i int64) {
-	if m.addnames_to_index != nil {
-		*m.addnames_to_index += i
+// AddUnindexedNames adds i to the "unindexed_names" field.
+func (m *DeploymentMutation) AddUnindexedNames(i int64) {
+	if m.addunindexed_names != nil {
+		*m.addunindexed_names += i
 	} else {
-		m.addnames_to_index = &i
+		m.addunindexed_names = &i
 	}
 }
 
-// AddedNamesToIndex returns the value that was added to the "names_to_index" field in this mutation.
-func (m *DeploymentMutation) AddedNamesToIndex() (r int64, exists bool) {
-	v := m.addnames_to_index
+// AddedUnindexedNames returns the value that was added to the "unindexed_names" field in this mutation.
+func (m *DeploymentMutation) AddedUnindexedNames() (r int64, exists bool) {
+	v := m.addunindexed_names
 	if v == nil {
 		return
 	}
 	return *v, true
 }
 
-// ResetNamesToIndex resets all changes to the "names_to_index" field.
-func (m *DeploymentMutation) ResetNamesToIndex() {
-	m.names_to_index = nil
-	m.addnames_to_index = nil
+// ResetUnindexedNames resets all changes to the "unindexed_names" field.
+func (m *DeploymentMutation) ResetUnindexedNames() {
+	m.unindexed_names = nil
+	m.addunindexed_names = nil
 }
 
-// SetHashtagsToIndex sets the "hashtags_to_index" field.
-func (m *DeploymentMutation) SetHashtagsToIndex(i int64) {
-	m.hashtags_to_index = &i
-	m.addhashtags_to_index = nil
+// SetUnindexedHashtags sets the "unindexed_hashtags" field.
+func (m *DeploymentMutation) SetUnindexedHashtags(i int64) {
+	m.unindexed_hashtags = &i
+	m.addunindexed_hashtags = nil
 }
 
-// HashtagsToIndex returns the value of the "hashtags_to_index" field in the mutation.
-func (m *DeploymentMutation) HashtagsToIndex() (r int64, exists bool) {
-	v := m.hashtags_to_index
+// UnindexedHashtags returns the value of the "unindexed_hashtags" field in the mutation.
+func (m *DeploymentMutation) UnindexedHashtags() (r int64, exists bool) {
+	v := m.unindexed_hashtags
 	if v == nil {
 		return
 	}
 	return *v, true
 }
 
-// OldHashtagsToIndex returns the old "hashtags_to_index" field's value of the Deployment entity.
+// OldUnindexedHashtags returns the old "unindexed_hashtags" field's value of the Deployment entity.
 // If the Deployment object wasn't provided to the builder, the object is fetched from the database.
 // An error is returned if the mutation operation is not UpdateOne, or the database query fails.
-func (m *DeploymentMutation) OldHashtagsToIndex(ctx context.Context) (v int64, err error) {
+func (m *DeploymentMutation) OldUnindexedHashtags(ctx context.Context) (v int64, err error) {
 	if !m.op.Is(OpUpdateOne) {
-		return v, errors.New("OldHashtagsToIndex is only allowed on UpdateOne operations")
+		return v, errors.New("OldUnindexedHashtags is only allowed on UpdateOne operations")
 	}
 	if m.id == nil || m.oldValue == nil {
-		return v, errors.New("OldHashtagsToIndex requires an ID field in the mutation")
+		return v, errors.New("OldUnindexedHashtags requires an ID field in the mutation")
 	}
 	oldValue, err := m.oldValue(ctx)
 	if err != nil {
-		return v, fmt.Errorf("querying old value for OldHashtagsToIndex: %w", err)
+		return v, fmt.Errorf("querying old value for OldUnindexedHashtags: %w", err)
 	}
-	return oldValue.HashtagsToIndex, nil
+	return oldValue.UnindexedHashtags, nil
 }
 
-// AddHashtagsToIndex adds i to the "hashtags_to_index" field.
-func (m *DeploymentMutation) AddHashtagsToIndex(i int64) {
-	if m.addhashtags_to_index != nil {
-		*m.addhashtags_to_index += i
+// AddUnindexedHashtags adds i to the "unindexed_hashtags" field.
+func (m *DeploymentMutation) AddUnindexedHashtags(i int64) {
+	if m.addunindexed_hashtags != nil {
+		*m.addunindexed_hashtags += i
 	} else {
-		m.addhashtags_to_index = &i
+		m.addunindexed_hashtags = &i
 	}
 }
 
-// AddedHashtagsToIndex returns the value that was added to the "hashtags_to_index" field in this mutation.
-func (m *DeploymentMutation) AddedHashtagsToIndex() (r int64, exists bool) {
-	v := m.addhashtags_to_index
+// AddedUnindexedHashtags returns the value that was added to the "unindexed_hashtags" field in this mutation.
+func (m *DeploymentMutation) AddedUnindexedHashtags() (r int64, exists bool) {
+	v := m.addunindexed_hashtags
 	if v == nil {
 		return
 	}
 	return *v, true
 }
 
-// ResetHashtagsToIndex resets all changes to the "hashtags_to_index" field.
-func (m *DeploymentMutation) ResetHashtagsToIndex() {
-	m.hashtags_to_index = nil
-	m.addhashtags_to_index = nil
+// ResetUnindexedHashtags resets all changes to the "unindexed_hashtags" field.
+func (m *DeploymentMutation) ResetUnindexedHashtags() {
+	m.unindexed_hashtags = nil
+	m.addunindexed_hashtags = nil
 }
 
 // SetRestoring sets the "restoring" field.
@@ -7721,6 +7723,62 @@ func (m *DeploymentMutation) ResetRestoring() {
 	m.restoring = nil
 }
 
+// SetFencedVersion sets the "fenced_version" field.
+func (m *DeploymentMutation) SetFencedVersion(i int64) {
+	m.fenced_version = &i
+	m.addfenced_version = nil
+}
+
+// FencedVersion returns the value of the "fenced_version" field in the mutation.
+func (m *DeploymentMutation) FencedVersion() (r int64, exists bool) {
+	v := m.fenced_version
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldFencedVersion returns the old "fenced_version" field's value of the Deployment entity.
+// If the Deployment object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *DeploymentMutation) OldFencedVersion(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldFencedVersion is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldFencedVersion requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldFencedVersion: %w", err)
+	}
+	return oldValue.FencedVersion, nil
+}
+
+// AddFencedVersion adds i to the "fenced_version" field.
+func (m *DeploymentMutation) AddFencedVersion(i int64) {
+	if m.addfenced_version != nil {
+		*m.addfenced_version += i
+	} else {
+		m.addfenced_version = &i
+	}
+}
+
+// AddedFencedVersion returns the value that was added to the "fenced_version" field in this mutation.
+func (m *DeploymentMutation) AddedFencedVersion() (r int64, exists bool) {
+	v := m.addfenced_version
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetFencedVersion resets all changes to the "fenced_version" field.
+func (m *DeploymentMutation) ResetFencedVersion() {
+	m.fenced_version = nil
+	m.addfenced_version = nil
+}
+
 // Where appends a list predicates to the DeploymentMutation builder.
 func (m *DeploymentMutation) Where(ps ...predicate.Deployment) {
 	m.predicates = append(m.predicates, ps...)
@@ -7755,15 +7813,15 @@ func (m *DeploymentMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *DeploymentMutation) Fields() []string {
-	fields := make([]string, 0, 8)
+	fields := make([]string, 0, 9)
 	if m.namespace != nil {
 		fields = append(fields, deployment.FieldNamespace)
 	}
 	if m.epoch != nil {
 		fields = append(fields, deployment.FieldEpoch)
 	}
-	if m.redis_identity != nil {
-		fields = append(fields, deployment.FieldRedisIdentity)
+	if m.recorded_redis != nil {
+		fields = append(fields, deployment.FieldRecordedRedis)
 	}
 	if m.idle_cutoff != nil {
 		fields = append(fields, deployment.FieldIdleCutoff)
@@ -7771,14 +7829,17 @@ func (m *DeploymentMutation) Fields() []string {
 	if m.timeline != nil {
 		fields = append(fields, deployment.FieldTimeline)
 	}
-	if m.names_to_index != nil {
-		fields = append(fields, deployment.FieldNamesToIndex)
+	if m.unindexed_names != nil {
+		fields = append(fields, deployment.FieldUnindexedNames)
 	}
-	if m.hashtags_to_index != nil {
-		fields = append(fields, deployment.FieldHashtagsToIndex)
+	if m.unindexed_hashtags != nil {
+		fields = append(fields, deployment.FieldUnindexedHashtags)
 	}
 	if m.restoring != nil {
 		fields = append(fields, deployment.FieldRestoring)
+	}
+	if m.fenced_version != nil {
+		fields = append(fields, deployment.FieldFencedVersion)
 	}
 	return fields
 }
@@ -7792,18 +7853,20 @@ func (m *DeploymentMutation) Field(name string) (ent.Value, bool) {
 		return m.Namespace()
 	case deployment.FieldEpoch:
 		return m.Epoch()
-	case deployment.FieldRedisIdentity:
-		return m.RedisIdentity()
+	case deployment.FieldRecordedRedis:
+		return m.RecordedRedis()
 	case deployment.FieldIdleCutoff:
 		return m.IdleCutoff()
 	case deployment.FieldTimeline:
 		return m.Timeline()
-	case deployment.FieldNamesToIndex:
-		return m.NamesToIndex()
-	case deployment.FieldHashtagsToIndex:
-		return m.HashtagsToIndex()
+	case deployment.FieldUnindexedNames:
+		return m.UnindexedNames()
+	case deployment.FieldUnindexedHashtags:
+		return m.UnindexedHashtags()
 	case deployment.FieldRestoring:
 		return m.Restoring()
+	case deployment.FieldFencedVersion:
+		return m.FencedVersion()
 	}
 	return nil, false
 }
@@ -7817,18 +7880,20 @@ func (m *DeploymentMutation) OldField(ctx context.Context, name string) (ent.Val
 		return m.OldNamespace(ctx)
 	case deployment.FieldEpoch:
 		return m.OldEpoch(ctx)
-	case deployment.FieldRedisIdentity:
-		return m.OldRedisIdentity(ctx)
+	case deployment.FieldRecordedRedis:
+		return m.OldRecordedRedis(ctx)
 	case deployment.FieldIdleCutoff:
 		return m.OldIdleCutoff(ctx)
 	case deployment.FieldTimeline:
 		return m.OldTimeline(ctx)
-	case deployment.FieldNamesToIndex:
-		return m.OldNamesToIndex(ctx)
-	case deployment.FieldHashtagsToIndex:
-		return m.OldHashtagsToIndex(ctx)
+	case deployment.FieldUnindexedNames:
+		return m.OldUnindexedNames(ctx)
+	case deployment.FieldUnindexedHashtags:
+		return m.OldUnindexedHashtags(ctx)
 	case deployment.FieldRestoring:
 		return m.OldRestoring(ctx)
+	case deployment.FieldFencedVersion:
+		return m.OldFencedVersion(ctx)
 	}
 	return nil, fmt.Errorf("unknown Deployment field %s", name)
 }
@@ -7852,12 +7917,12 @@ func (m *DeploymentMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetEpoch(v)
 		return nil
-	case deployment.FieldRedisIdentity:
+	case deployment.FieldRecordedRedis:
 		v, ok := value.(string)
 		if !ok {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
-		m.SetRedisIdentity(v)
+		m.SetRecordedRedis(v)
 		return nil
 	case deployment.FieldIdleCutoff:
 		v, ok := value.(clock.Millis)
@@ -7873,19 +7938,19 @@ func (m *DeploymentMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetTimeline(v)
 		return nil
-	case deployment.FieldNamesToIndex:
+	case deployment.FieldUnindexedNames:
 		v, ok := value.(int64)
 		if !ok {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
-		m.SetNamesToIndex(v)
+		m.SetUnindexedNames(v)
 		return nil
-	case deployment.FieldHashtagsToIndex:
+	case deployment.FieldUnindexedHashtags:
 		v, ok := value.(int64)
 		if !ok {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
-		m.SetHashtagsToIndex(v)
+		m.SetUnindexedHashtags(v)
 		return nil
 	case deployment.FieldRestoring:
 		v, ok := value.(string)
@@ -7893,6 +7958,13 @@ func (m *DeploymentMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetRestoring(v)
+		return nil
+	case deployment.FieldFencedVersion:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetFencedVersion(v)
 		return nil
 	}
 	return fmt.Errorf("unknown Deployment field %s", name)
@@ -7911,11 +7983,14 @@ func (m *DeploymentMutation) AddedFields() []string {
 	if m.addtimeline != nil {
 		fields = append(fields, deployment.FieldTimeline)
 	}
-	if m.addnames_to_index != nil {
-		fields = append(fields, deployment.FieldNamesToIndex)
+	if m.addunindexed_names != nil {
+		fields = append(fields, deployment.FieldUnindexedNames)
 	}
-	if m.addhashtags_to_index != nil {
-		fields = append(fields, deployment.FieldHashtagsToIndex)
+	if m.addunindexed_hashtags != nil {
+		fields = append(fields, deployment.FieldUnindexedHashtags)
+	}
+	if m.addfenced_version != nil {
+		fields = append(fields, deployment.FieldFencedVersion)
 	}
 	return fields
 }
@@ -7931,10 +8006,12 @@ func (m *DeploymentMutation) AddedField(name string) (ent.Value, bool) {
 		return m.AddedIdleCutoff()
 	case deployment.FieldTimeline:
 		return m.AddedTimeline()
-	case deployment.FieldNamesToIndex:
-		return m.AddedNamesToIndex()
-	case deployment.FieldHashtagsToIndex:
-		return m.AddedHashtagsToIndex()
+	case deployment.FieldUnindexedNames:
+		return m.AddedUnindexedNames()
+	case deployment.FieldUnindexedHashtags:
+		return m.AddedUnindexedHashtags()
+	case deployment.FieldFencedVersion:
+		return m.AddedFencedVersion()
 	}
 	return nil, false
 }
@@ -7965,19 +8042,26 @@ func (m *DeploymentMutation) AddField(name string, value ent.Value) error {
 		}
 		m.AddTimeline(v)
 		return nil
-	case deployment.FieldNamesToIndex:
+	case deployment.FieldUnindexedNames:
 		v, ok := value.(int64)
 		if !ok {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
-		m.AddNamesToIndex(v)
+		m.AddUnindexedNames(v)
 		return nil
-	case deployment.FieldHashtagsToIndex:
+	case deployment.FieldUnindexedHashtags:
 		v, ok := value.(int64)
 		if !ok {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
-		m.AddHashtagsToIndex(v)
+		m.AddUnindexedHashtags(v)
+		return nil
+	case deployment.FieldFencedVersion:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddFencedVersion(v)
 		return nil
 	}
 	return fmt.Errorf("unknown Deployment numeric field %s", name)
@@ -8012,8 +8096,8 @@ func (m *DeploymentMutation) ResetField(name string) error {
 	case deployment.FieldEpoch:
 		m.ResetEpoch()
 		return nil
-	case deployment.FieldRedisIdentity:
-		m.ResetRedisIdentity()
+	case deployment.FieldRecordedRedis:
+		m.ResetRecordedRedis()
 		return nil
 	case deployment.FieldIdleCutoff:
 		m.ResetIdleCutoff()
@@ -8021,14 +8105,17 @@ func (m *DeploymentMutation) ResetField(name string) error {
 	case deployment.FieldTimeline:
 		m.ResetTimeline()
 		return nil
-	case deployment.FieldNamesToIndex:
-		m.ResetNamesToIndex()
+	case deployment.FieldUnindexedNames:
+		m.ResetUnindexedNames()
 		return nil
-	case deployment.FieldHashtagsToIndex:
-		m.ResetHashtagsToIndex()
+	case deployment.FieldUnindexedHashtags:
+		m.ResetUnindexedHashtags()
 		return nil
 	case deployment.FieldRestoring:
 		m.ResetRestoring()
+		return nil
+	case deployment.FieldFencedVersion:
+		m.ResetFencedVersion()
 		return nil
 	}
 	return fmt.Errorf("unknown Deployment field %s", name)
@@ -12573,19 +12660,21 @@ func (m *HoldMutation) ResetEdge(name string) error {
 // LaneMutation represents an operation that mutates the Lane nodes in the graph.
 type LaneMutation struct {
 	config
-	op                Op
-	typ               string
-	id                *int64
-	number            *int64
-	addnumber         *int64
-	token             *int64
-	addtoken          *int64
-	previous_token    *int64
-	addprevious_token *int64
-	clearedFields     map[string]struct{}
-	done              bool
-	oldValue          func(context.Context) (*Lane, error)
-	predicates        []predicate.Lane
+	op             Op
+	typ            string
+	id             *int64
+	number         *int64
+	addnumber      *int64
+	token          *int64
+	addtoken       *int64
+	prior_token    *int64
+	addprior_token *int64
+	min_version    *int64
+	addmin_version *int64
+	clearedFields  map[string]struct{}
+	done           bool
+	oldValue       func(context.Context) (*Lane, error)
+	predicates     []predicate.Lane
 }
 
 var _ ent.Mutation = (*LaneMutation)(nil)
@@ -12804,60 +12893,116 @@ func (m *LaneMutation) ResetToken() {
 	m.addtoken = nil
 }
 
-// SetPreviousToken sets the "previous_token" field.
-func (m *LaneMutation) SetPreviousToken(i int64) {
-	m.previous_token = &i
-	m.addprevious_token = nil
+// SetPriorToken sets the "prior_token" field.
+func (m *LaneMutation) SetPriorToken(i int64) {
+	m.prior_token = &i
+	m.addprior_token = nil
 }
 
-// PreviousToken returns the value of the "previous_token" field in the mutation.
-func (m *LaneMutation) PreviousToken() (r int64, exists bool) {
-	v := m.previous_token
+// PriorToken returns the value of the "prior_token" field in the mutation.
+func (m *LaneMutation) PriorToken() (r int64, exists bool) {
+	v := m.prior_token
 	if v == nil {
 		return
 	}
 	return *v, true
 }
 
-// OldPreviousToken returns the old "previous_token" field's value of the Lane entity.
+// OldPriorToken returns the old "prior_token" field's value of the Lane entity.
 // If the Lane object wasn't provided to the builder, the object is fetched from the database.
 // An error is returned if the mutation operation is not UpdateOne, or the database query fails.
-func (m *LaneMutation) OldPreviousToken(ctx context.Context) (v int64, err error) {
+func (m *LaneMutation) OldPriorToken(ctx context.Context) (v int64, err error) {
 	if !m.op.Is(OpUpdateOne) {
-		return v, errors.New("OldPreviousToken is only allowed on UpdateOne operations")
+		return v, errors.New("OldPriorToken is only allowed on UpdateOne operations")
 	}
 	if m.id == nil || m.oldValue == nil {
-		return v, errors.New("OldPreviousToken requires an ID field in the mutation")
+		return v, errors.New("OldPriorToken requires an ID field in the mutation")
 	}
 	oldValue, err := m.oldValue(ctx)
 	if err != nil {
-		return v, fmt.Errorf("querying old value for OldPreviousToken: %w", err)
+		return v, fmt.Errorf("querying old value for OldPriorToken: %w", err)
 	}
-	return oldValue.PreviousToken, nil
+	return oldValue.PriorToken, nil
 }
 
-// AddPreviousToken adds i to the "previous_token" field.
-func (m *LaneMutation) AddPreviousToken(i int64) {
-	if m.addprevious_token != nil {
-		*m.addprevious_token += i
+// AddPriorToken adds i to the "prior_token" field.
+func (m *LaneMutation) AddPriorToken(i int64) {
+	if m.addprior_token != nil {
+		*m.addprior_token += i
 	} else {
-		m.addprevious_token = &i
+		m.addprior_token = &i
 	}
 }
 
-// AddedPreviousToken returns the value that was added to the "previous_token" field in this mutation.
-func (m *LaneMutation) AddedPreviousToken() (r int64, exists bool) {
-	v := m.addprevious_token
+// AddedPriorToken returns the value that was added to the "prior_token" field in this mutation.
+func (m *LaneMutation) AddedPriorToken() (r int64, exists bool) {
+	v := m.addprior_token
 	if v == nil {
 		return
 	}
 	return *v, true
 }
 
-// ResetPreviousToken resets all changes to the "previous_token" field.
-func (m *LaneMutation) ResetPreviousToken() {
-	m.previous_token = nil
-	m.addprevious_token = nil
+// ResetPriorToken resets all changes to the "prior_token" field.
+func (m *LaneMutation) ResetPriorToken() {
+	m.prior_token = nil
+	m.addprior_token = nil
+}
+
+// SetMinVersion sets the "min_version" field.
+func (m *LaneMutation) SetMinVersion(i int64) {
+	m.min_version = &i
+	m.addmin_version = nil
+}
+
+// MinVersion returns the value of the "min_version" field in the mutation.
+func (m *LaneMutation) MinVersion() (r int64, exists bool) {
+	v := m.min_version
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldMinVersion returns the old "min_version" field's value of the Lane entity.
+// If the Lane object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LaneMutation) OldMinVersion(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldMinVersion is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldMinVersion requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldMinVersion: %w", err)
+	}
+	return oldValue.MinVersion, nil
+}
+
+// AddMinVersion adds i to the "min_version" field.
+func (m *LaneMutation) AddMinVersion(i int64) {
+	if m.addmin_version != nil {
+		*m.addmin_version += i
+	} else {
+		m.addmin_version = &i
+	}
+}
+
+// AddedMinVersion returns the value that was added to the "min_version" field in this mutation.
+func (m *LaneMutation) AddedMinVersion() (r int64, exists bool) {
+	v := m.addmin_version
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetMinVersion resets all changes to the "min_version" field.
+func (m *LaneMutation) ResetMinVersion() {
+	m.min_version = nil
+	m.addmin_version = nil
 }
 
 // Where appends a list predicates to the LaneMutation builder.
@@ -12894,15 +13039,18 @@ func (m *LaneMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *LaneMutation) Fields() []string {
-	fields := make([]string, 0, 3)
+	fields := make([]string, 0, 4)
 	if m.number != nil {
 		fields = append(fields, lane.FieldNumber)
 	}
 	if m.token != nil {
 		fields = append(fields, lane.FieldToken)
 	}
-	if m.previous_token != nil {
-		fields = append(fields, lane.FieldPreviousToken)
+	if m.prior_token != nil {
+		fields = append(fields, lane.FieldPriorToken)
+	}
+	if m.min_version != nil {
+		fields = append(fields, lane.FieldMinVersion)
 	}
 	return fields
 }
@@ -12916,8 +13064,10 @@ func (m *LaneMutation) Field(name string) (ent.Value, bool) {
 		return m.Number()
 	case lane.FieldToken:
 		return m.Token()
-	case lane.FieldPreviousToken:
-		return m.PreviousToken()
+	case lane.FieldPriorToken:
+		return m.PriorToken()
+	case lane.FieldMinVersion:
+		return m.MinVersion()
 	}
 	return nil, false
 }
@@ -12931,8 +13081,10 @@ func (m *LaneMutation) OldField(ctx context.Context, name string) (ent.Value, er
 		return m.OldNumber(ctx)
 	case lane.FieldToken:
 		return m.OldToken(ctx)
-	case lane.FieldPreviousToken:
-		return m.OldPreviousToken(ctx)
+	case lane.FieldPriorToken:
+		return m.OldPriorToken(ctx)
+	case lane.FieldMinVersion:
+		return m.OldMinVersion(ctx)
 	}
 	return nil, fmt.Errorf("unknown Lane field %s", name)
 }
@@ -12956,12 +13108,19 @@ func (m *LaneMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetToken(v)
 		return nil
-	case lane.FieldPreviousToken:
+	case lane.FieldPriorToken:
 		v, ok := value.(int64)
 		if !ok {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
-		m.SetPreviousToken(v)
+		m.SetPriorToken(v)
+		return nil
+	case lane.FieldMinVersion:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetMinVersion(v)
 		return nil
 	}
 	return fmt.Errorf("unknown Lane field %s", name)
@@ -12977,8 +13136,11 @@ func (m *LaneMutation) AddedFields() []string {
 	if m.addtoken != nil {
 		fields = append(fields, lane.FieldToken)
 	}
-	if m.addprevious_token != nil {
-		fields = append(fields, lane.FieldPreviousToken)
+	if m.addprior_token != nil {
+		fields = append(fields, lane.FieldPriorToken)
+	}
+	if m.addmin_version != nil {
+		fields = append(fields, lane.FieldMinVersion)
 	}
 	return fields
 }
@@ -12992,8 +13154,10 @@ func (m *LaneMutation) AddedField(name string) (ent.Value, bool) {
 		return m.AddedNumber()
 	case lane.FieldToken:
 		return m.AddedToken()
-	case lane.FieldPreviousToken:
-		return m.AddedPreviousToken()
+	case lane.FieldPriorToken:
+		return m.AddedPriorToken()
+	case lane.FieldMinVersion:
+		return m.AddedMinVersion()
 	}
 	return nil, false
 }
@@ -13017,12 +13181,19 @@ func (m *LaneMutation) AddField(name string, value ent.Value) error {
 		}
 		m.AddToken(v)
 		return nil
-	case lane.FieldPreviousToken:
+	case lane.FieldPriorToken:
 		v, ok := value.(int64)
 		if !ok {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
-		m.AddPreviousToken(v)
+		m.AddPriorToken(v)
+		return nil
+	case lane.FieldMinVersion:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddMinVersion(v)
 		return nil
 	}
 	return fmt.Errorf("unknown Lane numeric field %s", name)
@@ -13057,8 +13228,11 @@ func (m *LaneMutation) ResetField(name string) error {
 	case lane.FieldToken:
 		m.ResetToken()
 		return nil
-	case lane.FieldPreviousToken:
-		m.ResetPreviousToken()
+	case lane.FieldPriorToken:
+		m.ResetPriorToken()
+		return nil
+	case lane.FieldMinVersion:
+		m.ResetMinVersion()
 		return nil
 	}
 	return fmt.Errorf("unknown Lane field %s", name)
@@ -24496,8 +24670,8 @@ type WebhookMessageMutation struct {
 	url_hash      *string
 	event         *string
 	body          *string
-	created_at    *clock.Millis
-	addcreated_at *clock.Millis
+	event_at      *clock.Millis
+	addevent_at   *clock.Millis
 	due_at        *clock.Millis
 	adddue_at     *clock.Millis
 	failures      *int
@@ -24720,60 +24894,60 @@ func (m *WebhookMessageMutation) ResetBody() {
 	m.body = nil
 }
 
-// SetCreatedAt sets the "created_at" field.
-func (m *WebhookMessageMutation) SetCreatedAt(c clock.Millis) {
-	m.created_at = &c
-	m.addcreated_at = nil
+// SetEventAt sets the "event_at" field.
+func (m *WebhookMessageMutation) SetEventAt(c clock.Millis) {
+	m.event_at = &c
+	m.addevent_at = nil
 }
 
-// CreatedAt returns the value of the "created_at" field in the mutation.
-func (m *WebhookMessageMutation) CreatedAt() (r clock.Millis, exists bool) {
-	v := m.created_at
+// EventAt returns the value of the "event_at" field in the mutation.
+func (m *WebhookMessageMutation) EventAt() (r clock.Millis, exists bool) {
+	v := m.event_at
 	if v == nil {
 		return
 	}
 	return *v, true
 }
 
-// OldCreatedAt returns the old "created_at" field's value of the WebhookMessage entity.
+// OldEventAt returns the old "event_at" field's value of the WebhookMessage entity.
 // If the WebhookMessage object wasn't provided to the builder, the object is fetched from the database.
 // An error is returned if the mutation operation is not UpdateOne, or the database query fails.
-func (m *WebhookMessageMutation) OldCreatedAt(ctx context.Context) (v clock.Millis, err error) {
+func (m *WebhookMessageMutation) OldEventAt(ctx context.Context) (v clock.Millis, err error) {
 	if !m.op.Is(OpUpdateOne) {
-		return v, errors.New("OldCreatedAt is only allowed on UpdateOne operations")
+		return v, errors.New("OldEventAt is only allowed on UpdateOne operations")
 	}
 	if m.id == nil || m.oldValue == nil {
-		return v, errors.New("OldCreatedAt requires an ID field in the mutation")
+		return v, errors.New("OldEventAt requires an ID field in the mutation")
 	}
 	oldValue, err := m.oldValue(ctx)
 	if err != nil {
-		return v, fmt.Errorf("querying old value for OldCreatedAt: %w", err)
+		return v, fmt.Errorf("querying old value for OldEventAt: %w", err)
 	}
-	return oldValue.CreatedAt, nil
+	return oldValue.EventAt, nil
 }
 
-// AddCreatedAt adds c to the "created_at" field.
-func (m *WebhookMessageMutation) AddCreatedAt(c clock.Millis) {
-	if m.addcreated_at != nil {
-		*m.addcreated_at += c
+// AddEventAt adds c to the "event_at" field.
+func (m *WebhookMessageMutation) AddEventAt(c clock.Millis) {
+	if m.addevent_at != nil {
+		*m.addevent_at += c
 	} else {
-		m.addcreated_at = &c
+		m.addevent_at = &c
 	}
 }
 
-// AddedCreatedAt returns the value that was added to the "created_at" field in this mutation.
-func (m *WebhookMessageMutation) AddedCreatedAt() (r clock.Millis, exists bool) {
-	v := m.addcreated_at
+// AddedEventAt returns the value that was added to the "event_at" field in this mutation.
+func (m *WebhookMessageMutation) AddedEventAt() (r clock.Millis, exists bool) {
+	v := m.addevent_at
 	if v == nil {
 		return
 	}
 	return *v, true
 }
 
-// ResetCreatedAt resets all changes to the "created_at" field.
-func (m *WebhookMessageMutation) ResetCreatedAt() {
-	m.created_at = nil
-	m.addcreated_at = nil
+// ResetEventAt resets all changes to the "event_at" field.
+func (m *WebhookMessageMutation) ResetEventAt() {
+	m.event_at = nil
+	m.addevent_at = nil
 }
 
 // SetDueAt sets the "due_at" field.
@@ -24932,8 +25106,8 @@ func (m *WebhookMessageMutation) Fields() []string {
 	if m.body != nil {
 		fields = append(fields, webhookmessage.FieldBody)
 	}
-	if m.created_at != nil {
-		fields = append(fields, webhookmessage.FieldCreatedAt)
+	if m.event_at != nil {
+		fields = append(fields, webhookmessage.FieldEventAt)
 	}
 	if m.due_at != nil {
 		fields = append(fields, webhookmessage.FieldDueAt)
@@ -24955,8 +25129,8 @@ func (m *WebhookMessageMutation) Field(name string) (ent.Value, bool) {
 		return m.Event()
 	case webhookmessage.FieldBody:
 		return m.Body()
-	case webhookmessage.FieldCreatedAt:
-		return m.CreatedAt()
+	case webhookmessage.FieldEventAt:
+		return m.EventAt()
 	case webhookmessage.FieldDueAt:
 		return m.DueAt()
 	case webhookmessage.FieldFailures:
@@ -24976,8 +25150,8 @@ func (m *WebhookMessageMutation) OldField(ctx context.Context, name string) (ent
 		return m.OldEvent(ctx)
 	case webhookmessage.FieldBody:
 		return m.OldBody(ctx)
-	case webhookmessage.FieldCreatedAt:
-		return m.OldCreatedAt(ctx)
+	case webhookmessage.FieldEventAt:
+		return m.OldEventAt(ctx)
 	case webhookmessage.FieldDueAt:
 		return m.OldDueAt(ctx)
 	case webhookmessage.FieldFailures:
@@ -25012,12 +25186,12 @@ func (m *WebhookMessageMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetBody(v)
 		return nil
-	case webhookmessage.FieldCreatedAt:
+	case webhookmessage.FieldEventAt:
 		v, ok := value.(clock.Millis)
 		if !ok {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
-		m.SetCreatedAt(v)
+		m.SetEventAt(v)
 		return nil
 	case webhookmessage.FieldDueAt:
 		v, ok := value.(clock.Millis)
@@ -25041,8 +25215,8 @@ func (m *WebhookMessageMutation) SetField(name string, value ent.Value) error {
 // this mutation.
 func (m *WebhookMessageMutation) AddedFields() []string {
 	var fields []string
-	if m.addcreated_at != nil {
-		fields = append(fields, webhookmessage.FieldCreatedAt)
+	if m.addevent_at != nil {
+		fields = append(fields, webhookmessage.FieldEventAt)
 	}
 	if m.adddue_at != nil {
 		fields = append(fields, webhookmessage.FieldDueAt)
@@ -25058,8 +25232,8 @@ func (m *WebhookMessageMutation) AddedFields() []string {
 // was not set, or was not defined in the schema.
 func (m *WebhookMessageMutation) AddedField(name string) (ent.Value, bool) {
 	switch name {
-	case webhookmessage.FieldCreatedAt:
-		return m.AddedCreatedAt()
+	case webhookmessage.FieldEventAt:
+		return m.AddedEventAt()
 	case webhookmessage.FieldDueAt:
 		return m.AddedDueAt()
 	case webhookmessage.FieldFailures:
@@ -25073,12 +25247,12 @@ func (m *WebhookMessageMutation) AddedField(name string) (ent.Value, bool) {
 // type.
 func (m *WebhookMessageMutation) AddField(name string, value ent.Value) error {
 	switch name {
-	case webhookmessage.FieldCreatedAt:
+	case webhookmessage.FieldEventAt:
 		v, ok := value.(clock.Millis)
 		if !ok {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
-		m.AddCreatedAt(v)
+		m.AddEventAt(v)
 		return nil
 	case webhookmessage.FieldDueAt:
 		v, ok := value.(clock.Millis)
@@ -25130,8 +25304,8 @@ func (m *WebhookMessageMutation) ResetField(name string) error {
 	case webhookmessage.FieldBody:
 		m.ResetBody()
 		return nil
-	case webhookmessage.FieldCreatedAt:
-		m.ResetCreatedAt()
+	case webhookmessage.FieldEventAt:
+		m.ResetEventAt()
 		return nil
 	case webhookmessage.FieldDueAt:
 		m.ResetDueAt()

@@ -99,10 +99,10 @@ func init() {
 	deliveryDescAfterFollower := deliveryFields[4].Descriptor()
 	// delivery.DefaultAfterFollower holds the default value on creation for the after_follower field.
 	delivery.DefaultAfterFollower = ident.UserID(deliveryDescAfterFollower.Default.(int64))
-	// deliveryDescFailures is the schema descriptor for failures field.
-	deliveryDescFailures := deliveryFields[6].Descriptor()
-	// delivery.DefaultFailures holds the default value on creation for the failures field.
-	delivery.DefaultFailures = deliveryDescFailures.Default.(int)
+	// deliveryDescFailedTries is the schema descriptor for failed_tries field.
+	deliveryDescFailedTries := deliveryFields[6].Descriptor()
+	// delivery.DefaultFailedTries holds the default value on creation for the failed_tries field.
+	delivery.DefaultFailedTries = deliveryDescFailedTries.Default.(int)
 	// deliveryDescScheduledAt is the schema descriptor for scheduled_at field.
 	deliveryDescScheduledAt := deliveryFields[7].Descriptor()
 	// delivery.DefaultScheduledAt holds the default value on creation for the scheduled_at field.
@@ -113,10 +113,10 @@ func init() {
 	deploymentDescEpoch := deploymentFields[2].Descriptor()
 	// deployment.DefaultEpoch holds the default value on creation for the epoch field.
 	deployment.DefaultEpoch = deploymentDescEpoch.Default.(int64)
-	// deploymentDescRedisIdentity is the schema descriptor for redis_identity field.
-	deploymentDescRedisIdentity := deploymentFields[3].Descriptor()
-	// deployment.DefaultRedisIdentity holds the default value on creation for the redis_identity field.
-	deployment.DefaultRedisIdentity = deploymentDescRedisIdentity.Default.(string)
+	// deploymentDescRecordedRedis is the schema descriptor for recorded_redis field.
+	deploymentDescRecordedRedis := deploymentFields[3].Descriptor()
+	// deployment.DefaultRecordedRedis holds the default value on creation for the recorded_redis field.
+	deployment.DefaultRecordedRedis = deploymentDescRecordedRedis.Default.(string)
 	// deploymentDescIdleCutoff is the schema descriptor for idle_cutoff field.
 	deploymentDescIdleCutoff := deploymentFields[4].Descriptor()
 	// deployment.DefaultIdleCutoff holds the default value on creation for the idle_cutoff field.
@@ -125,18 +125,22 @@ func init() {
 	deploymentDescTimeline := deploymentFields[5].Descriptor()
 	// deployment.DefaultTimeline holds the default value on creation for the timeline field.
 	deployment.DefaultTimeline = deploymentDescTimeline.Default.(int64)
-	// deploymentDescNamesToIndex is the schema descriptor for names_to_index field.
-	deploymentDescNamesToIndex := deploymentFields[6].Descriptor()
-	// deployment.DefaultNamesToIndex holds the default value on creation for the names_to_index field.
-	deployment.DefaultNamesToIndex = deploymentDescNamesToIndex.Default.(int64)
-	// deploymentDescHashtagsToIndex is the schema descriptor for hashtags_to_index field.
-	deploymentDescHashtagsToIndex := deploymentFields[7].Descriptor()
-	// deployment.DefaultHashtagsToIndex holds the default value on creation for the hashtags_to_index field.
-	deployment.DefaultHashtagsToIndex = deploymentDescHashtagsToIndex.Default.(int64)
+	// deploymentDescUnindexedNames is the schema descriptor for unindexed_names field.
+	deploymentDescUnindexedNames := deploymentFields[6].Descriptor()
+	// deployment.DefaultUnindexedNames holds the default value on creation for the unindexed_names field.
+	deployment.DefaultUnindexedNames = deploymentDescUnindexedNames.Default.(int64)
+	// deploymentDescUnindexedHashtags is the schema descriptor for unindexed_hashtags field.
+	deploymentDescUnindexedHashtags := deploymentFields[7].Descriptor()
+	// deployment.DefaultUnindexedHashtags holds the default value on creation for the unindexed_hashtags field.
+	deployment.DefaultUnindexedHashtags = deploymentDescUnindexedHashtags.Default.(int64)
 	// deploymentDescRestoring is the schema descriptor for restoring field.
 	deploymentDescRestoring := deploymentFields[8].Descriptor()
 	// deployment.DefaultRestoring holds the default value on creation for the restoring field.
 	deployment.DefaultRestoring = deploymentDescRestoring.Default.(string)
+	// deploymentDescFencedVersion is the schema descriptor for fenced_version field.
+	deploymentDescFencedVersion := deploymentFields[9].Descriptor()
+	// deployment.DefaultFencedVersion holds the default value on creation for the fenced_version field.
+	deployment.DefaultFencedVersion = deploymentDescFencedVersion.Default.(int64)
 	groupFields := schema.Group{}.Fields()
 	_ = groupFields
 	// groupDescIsPrivate is the schema descriptor for is_private field.
@@ -181,10 +185,14 @@ func init() {
 	laneDescToken := laneFields[2].Descriptor()
 	// lane.DefaultToken holds the default value on creation for the token field.
 	lane.DefaultToken = laneDescToken.Default.(int64)
-	// laneDescPreviousToken is the schema descriptor for previous_token field.
-	laneDescPreviousToken := laneFields[3].Descriptor()
-	// lane.DefaultPreviousToken holds the default value on creation for the previous_token field.
-	lane.DefaultPreviousToken = laneDescPreviousToken.Default.(int64)
+	// laneDescPriorToken is the schema descriptor for prior_token field.
+	laneDescPriorToken := laneFields[3].Descriptor()
+	// lane.DefaultPriorToken holds the default value on creation for the prior_token field.
+	lane.DefaultPriorToken = laneDescPriorToken.Default.(int64)
+	// laneDescMinVersion is the schema descriptor for min_version field.
+	laneDescMinVersion := laneFields[4].Descriptor()
+	// lane.DefaultMinVersion holds the default value on creation for the min_version field.
+	lane.DefaultMinVersion = laneDescMinVersion.Default.(int64)
 	mailboxFields := schema.Mailbox{}.Fields()
 	_ = mailboxFields
 	// mailboxDescReadPosition is the schema descriptor for read_position field.

@@ -23,8 +23,8 @@ type WebhookMessage struct {
 	Event string `json:"event,omitempty"`
 	// Body holds the value of the "body" field.
 	Body string `json:"body,omitempty"`
-	// CreatedAt holds the value of the "created_at" field.
-	CreatedAt clock.Millis `json:"created_at,omitempty"`
+	// EventAt holds the value of the "event_at" field.
+	EventAt clock.Millis `json:"event_at,omitempty"`
 	// DueAt holds the value of the "due_at" field.
 	DueAt clock.Millis `json:"due_at,omitempty"`
 	// Failures holds the value of the "failures" field.
@@ -37,7 +37,7 @@ func (*WebhookMessage) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case webhookmessage.FieldID, webhookmessage.FieldCreatedAt, webhookmessage.FieldDueAt, webhookmessage.FieldFailures:
+		case webhookmessage.FieldID, webhookmessage.FieldEventAt, webhookmessage.FieldDueAt, webhookmessage.FieldFailures:
 			values[i] = new(sql.NullInt64)
 		case webhookmessage.FieldURLHash, webhookmessage.FieldEvent, webhookmessage.FieldBody:
 			values[i] = new(sql.NullString)
@@ -80,11 +80,11 @@ func (_m *WebhookMessage) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.Body = value.String
 			}
-		case webhookmessage.FieldCreatedAt:
+		case webhookmessage.FieldEventAt:
 			if value, ok := values[i].(*sql.NullInt64); !ok {
-				return fmt.Errorf("unexpected type %T for field created_at", values[i])
+				return fmt.Errorf("unexpected type %T for field event_at", values[i])
 			} else if value.Valid {
-				_m.CreatedAt = clock.Millis(value.Int64)
+				_m.EventAt = clock.Millis(value.Int64)
 			}
 		case webhookmessage.FieldDueAt:
 			if value, ok := values[i].(*sql.NullInt64); !ok {
@@ -143,8 +143,8 @@ func (_m *WebhookMessage) String() string {
 	builder.WriteString("body=")
 	builder.WriteString(_m.Body)
 	builder.WriteString(", ")
-	builder.WriteString("created_at=")
-	builder.WriteString(fmt.Sprintf("%v", _m.CreatedAt))
+	builder.WriteString("event_at=")
+	builder.WriteString(fmt.Sprintf("%v", _m.EventAt))
 	builder.WriteString(", ")
 	builder.WriteString("due_at=")
 	builder.WriteString(fmt.Sprintf("%v", _m.DueAt))

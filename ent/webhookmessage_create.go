@@ -38,9 +38,9 @@ func (_c *WebhookMessageCreate) SetBody(v string) *WebhookMessageCreate {
 	return _c
 }
 
-// SetCreatedAt sets the "created_at" field.
-func (_c *WebhookMessageCreate) SetCreatedAt(v clock.Millis) *WebhookMessageCreate {
-	_c.mutation.SetCreatedAt(v)
+// SetEventAt sets the "event_at" field.
+func (_c *WebhookMessageCreate) SetEventAt(v clock.Millis) *WebhookMessageCreate {
+	_c.mutation.SetEventAt(v)
 	return _c
 }
 
@@ -134,8 +134,8 @@ func (_c *WebhookMessageCreate) check() error {
 	if _, ok := _c.mutation.Body(); !ok {
 		return &ValidationError{Name: "body", err: errors.New(`ent: missing required field "WebhookMessage.body"`)}
 	}
-	if _, ok := _c.mutation.CreatedAt(); !ok {
-		return &ValidationError{Name: "created_at", err: errors.New(`ent: missing required field "WebhookMessage.created_at"`)}
+	if _, ok := _c.mutation.EventAt(); !ok {
+		return &ValidationError{Name: "event_at", err: errors.New(`ent: missing required field "WebhookMessage.event_at"`)}
 	}
 	if _, ok := _c.mutation.DueAt(); !ok {
 		return &ValidationError{Name: "due_at", err: errors.New(`ent: missing required field "WebhookMessage.due_at"`)}
@@ -187,9 +187,9 @@ func (_c *WebhookMessageCreate) createSpec() (*WebhookMessage, *sqlgraph.CreateS
 		_spec.SetField(webhookmessage.FieldBody, field.TypeString, value)
 		_node.Body = value
 	}
-	if value, ok := _c.mutation.CreatedAt(); ok {
-		_spec.SetField(webhookmessage.FieldCreatedAt, field.TypeInt64, value)
-		_node.CreatedAt = value
+	if value, ok := _c.mutation.EventAt(); ok {
+		_spec.SetField(webhookmessage.FieldEventAt, field.TypeInt64, value)
+		_node.EventAt = value
 	}
 	if value, ok := _c.mutation.DueAt(); ok {
 		_spec.SetField(webhookmessage.FieldDueAt, field.TypeInt64, value)

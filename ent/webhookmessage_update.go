@@ -71,24 +71,24 @@ func (_u *WebhookMessageUpdate) SetNillableBody(v *string) *WebhookMessageUpdate
 	return _u
 }
 
-// SetCreatedAt sets the "created_at" field.
-func (_u *WebhookMessageUpdate) SetCreatedAt(v clock.Millis) *WebhookMessageUpdate {
-	_u.mutation.ResetCreatedAt()
-	_u.mutation.SetCreatedAt(v)
+// SetEventAt sets the "event_at" field.
+func (_u *WebhookMessageUpdate) SetEventAt(v clock.Millis) *WebhookMessageUpdate {
+	_u.mutation.ResetEventAt()
+	_u.mutation.SetEventAt(v)
 	return _u
 }
 
-// SetNillableCreatedAt sets the "created_at" field if the given value is not nil.
-func (_u *WebhookMessageUpdate) SetNillableCreatedAt(v *clock.Millis) *WebhookMessageUpdate {
+// SetNillableEventAt sets the "event_at" field if the given value is not nil.
+func (_u *WebhookMessageUpdate) SetNillableEventAt(v *clock.Millis) *WebhookMessageUpdate {
 	if v != nil {
-		_u.SetCreatedAt(*v)
+		_u.SetEventAt(*v)
 	}
 	return _u
 }
 
-// AddCreatedAt adds value to the "created_at" field.
-func (_u *WebhookMessageUpdate) AddCreatedAt(v clock.Millis) *WebhookMessageUpdate {
-	_u.mutation.AddCreatedAt(v)
+// AddEventAt adds value to the "event_at" field.
+func (_u *WebhookMessageUpdate) AddEventAt(v clock.Millis) *WebhookMessageUpdate {
+	_u.mutation.AddEventAt(v)
 	return _u
 }
 
@@ -190,11 +190,11 @@ func (_u *WebhookMessageUpdate) sqlSave(ctx context.Context) (_node int, err err
 	if value, ok := _u.mutation.Body(); ok {
 		_spec.SetField(webhookmessage.FieldBody, field.TypeString, value)
 	}
-	if value, ok := _u.mutation.CreatedAt(); ok {
-		_spec.SetField(webhookmessage.FieldCreatedAt, field.TypeInt64, value)
+	if value, ok := _u.mutation.EventAt(); ok {
+		_spec.SetField(webhookmessage.FieldEventAt, field.TypeInt64, value)
 	}
-	if value, ok := _u.mutation.AddedCreatedAt(); ok {
-		_spec.AddField(webhookmessage.FieldCreatedAt, field.TypeInt64, value)
+	if value, ok := _u.mutation.AddedEventAt(); ok {
+		_spec.AddField(webhookmessage.FieldEventAt, field.TypeInt64, value)
 	}
 	if value, ok := _u.mutation.DueAt(); ok {
 		_spec.SetField(webhookmessage.FieldDueAt, field.TypeInt64, value)
@@ -272,24 +272,24 @@ func (_u *WebhookMessageUpdateOne) SetNillableBody(v *string) *WebhookMessageUpd
 	return _u
 }
 
-// SetCreatedAt sets the "created_at" field.
-func (_u *WebhookMessageUpdateOne) SetCreatedAt(v clock.Millis) *WebhookMessageUpdateOne {
-	_u.mutation.ResetCreatedAt()
-	_u.mutation.SetCreatedAt(v)
+// SetEventAt sets the "event_at" field.
+func (_u *WebhookMessageUpdateOne) SetEventAt(v clock.Millis) *WebhookMessageUpdateOne {
+	_u.mutation.ResetEventAt()
+	_u.mutation.SetEventAt(v)
 	return _u
 }
 
-// SetNillableCreatedAt sets the "created_at" field if the given value is not nil.
-func (_u *WebhookMessageUpdateOne) SetNillableCreatedAt(v *clock.Millis) *WebhookMessageUpdateOne {
+// SetNillableEventAt sets the "event_at" field if the given value is not nil.
+func (_u *WebhookMessageUpdateOne) SetNillableEventAt(v *clock.Millis) *WebhookMessageUpdateOne {
 	if v != nil {
-		_u.SetCreatedAt(*v)
+		_u.SetEventAt(*v)
 	}
 	return _u
 }
 
-// AddCreatedAt adds value to the "created_at" field.
-func (_u *WebhookMessageUpdateOne) AddCreatedAt(v clock.Millis) *WebhookMessageUpdateOne {
-	_u.mutation.AddCreatedAt(v)
+// AddEventAt adds value to the "event_at" field.
+func (_u *WebhookMessageUpdateOne) AddEventAt(v clock.Millis) *WebhookMessageUpdateOne {
+	_u.mutation.AddEventAt(v)
 	return _u
 }
 
@@ -421,11 +421,11 @@ func (_u *WebhookMessageUpdateOne) sqlSave(ctx context.Context) (_node *WebhookM
 	if value, ok := _u.mutation.Body(); ok {
 		_spec.SetField(webhookmessage.FieldBody, field.TypeString, value)
 	}
-	if value, ok := _u.mutation.CreatedAt(); ok {
-		_spec.SetField(webhookmessage.FieldCreatedAt, field.TypeInt64, value)
+	if value, ok := _u.mutation.EventAt(); ok {
+		_spec.SetField(webhookmessage.FieldEventAt, field.TypeInt64, value)
 	}
-	if value, ok := _u.mutation.AddedCreatedAt(); ok {
-		_spec.AddField(webhookmessage.FieldCreatedAt, field.TypeInt64, value)
+	if value, ok := _u.mutation.AddedEventAt(); ok {
+		_spec.AddField(webhookmessage.FieldEventAt, field.TypeInt64, value)
 	}
 	if value, ok := _u.mutation.DueAt(); ok {
 		_spec.SetField(webhookmessage.FieldDueAt, field.TypeInt64, value)

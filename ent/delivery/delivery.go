@@ -24,8 +24,8 @@ const (
 	FieldAfterFollower = "after_follower"
 	// FieldDueAt holds the string denoting the due_at field in the database.
 	FieldDueAt = "due_at"
-	// FieldFailures holds the string denoting the failures field in the database.
-	FieldFailures = "failures"
+	// FieldFailedTries holds the string denoting the failed_tries field in the database.
+	FieldFailedTries = "failed_tries"
 	// FieldScheduledAt holds the string denoting the scheduled_at field in the database.
 	FieldScheduledAt = "scheduled_at"
 	// Table holds the table name of the delivery in the database.
@@ -40,7 +40,7 @@ var Columns = []string{
 	FieldCreatedAt,
 	FieldAfterFollower,
 	FieldDueAt,
-	FieldFailures,
+	FieldFailedTries,
 	FieldScheduledAt,
 }
 
@@ -57,8 +57,8 @@ func ValidColumn(column string) bool {
 var (
 	// DefaultAfterFollower holds the default value on creation for the "after_follower" field.
 	DefaultAfterFollower ident.UserID
-	// DefaultFailures holds the default value on creation for the "failures" field.
-	DefaultFailures int
+	// DefaultFailedTries holds the default value on creation for the "failed_tries" field.
+	DefaultFailedTries int
 	// DefaultScheduledAt holds the default value on creation for the "scheduled_at" field.
 	DefaultScheduledAt clock.Millis
 )
@@ -96,9 +96,9 @@ func ByDueAt(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldDueAt, opts...).ToFunc()
 }
 
-// ByFailures orders the results by the failures field.
-func ByFailures(opts ...sql.OrderTermOption) OrderOption {
-	return sql.OrderByField(FieldFailures, opts...).ToFunc()
+// ByFailedTries orders the results by the failed_tries field.
+func ByFailedTries(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldFailedTries, opts...).ToFunc()
 }
 
 // ByScheduledAt orders the results by the scheduled_at field.

@@ -85,9 +85,9 @@ func DueAt(v clock.Millis) predicate.Delivery {
 	return predicate.Delivery(sql.FieldEQ(FieldDueAt, vc))
 }
 
-// Failures applies equality check predicate on the "failures" field. It's identical to FailuresEQ.
-func Failures(v int) predicate.Delivery {
-	return predicate.Delivery(sql.FieldEQ(FieldFailures, v))
+// FailedTries applies equality check predicate on the "failed_tries" field. It's identical to FailedTriesEQ.
+func FailedTries(v int) predicate.Delivery {
+	return predicate.Delivery(sql.FieldEQ(FieldFailedTries, v))
 }
 
 // ScheduledAt applies equality check predicate on the "scheduled_at" field. It's identical to ScheduledAtEQ.
@@ -366,44 +366,44 @@ func DueAtLTE(v clock.Millis) predicate.Delivery {
 	return predicate.Delivery(sql.FieldLTE(FieldDueAt, vc))
 }
 
-// FailuresEQ applies the EQ predicate on the "failures" field.
-func FailuresEQ(v int) predicate.Delivery {
-	return predicate.Delivery(sql.FieldEQ(FieldFailures, v))
+// FailedTriesEQ applies the EQ predicate on the "failed_tries" field.
+func FailedTriesEQ(v int) predicate.Delivery {
+	return predicate.Delivery(sql.FieldEQ(FieldFailedTries, v))
 }
 
-// FailuresNEQ applies the NEQ predicate on the "failures" field.
-func FailuresNEQ(v int) predicate.Delivery {
-	return predicate.Delivery(sql.FieldNEQ(FieldFailures, v))
+// FailedTriesNEQ applies the NEQ predicate on the "failed_tries" field.
+func FailedTriesNEQ(v int) predicate.Delivery {
+	return predicate.Delivery(sql.FieldNEQ(FieldFailedTries, v))
 }
 
-// FailuresIn applies the In predicate on the "failures" field.
-func FailuresIn(vs ...int) predicate.Delivery {
-	return predicate.Delivery(sql.FieldIn(FieldFailures, vs...))
+// FailedTriesIn applies the In predicate on the "failed_tries" field.
+func FailedTriesIn(vs ...int) predicate.Delivery {
+	return predicate.Delivery(sql.FieldIn(FieldFailedTries, vs...))
 }
 
-// FailuresNotIn applies the NotIn predicate on the "failures" field.
-func FailuresNotIn(vs ...int) predicate.Delivery {
-	return predicate.Delivery(sql.FieldNotIn(FieldFailures, vs...))
+// FailedTriesNotIn applies the NotIn predicate on the "failed_tries" field.
+func FailedTriesNotIn(vs ...int) predicate.Delivery {
+	return predicate.Delivery(sql.FieldNotIn(FieldFailedTries, vs...))
 }
 
-// FailuresGT applies the GT predicate on the "failures" field.
-func FailuresGT(v int) predicate.Delivery {
-	return predicate.Delivery(sql.FieldGT(FieldFailures, v))
+// FailedTriesGT applies the GT predicate on the "failed_tries" field.
+func FailedTriesGT(v int) predicate.Delivery {
+	return predicate.Delivery(sql.FieldGT(FieldFailedTries, v))
 }
 
-// FailuresGTE applies the GTE predicate on the "failures" field.
-func FailuresGTE(v int) predicate.Delivery {
-	return predicate.Delivery(sql.FieldGTE(FieldFailures, v))
+// FailedTriesGTE applies the GTE predicate on the "failed_tries" field.
+func FailedTriesGTE(v int) predicate.Delivery {
+	return predicate.Delivery(sql.FieldGTE(FieldFailedTries, v))
 }
 
-// FailuresLT applies the LT predicate on the "failures" field.
-func FailuresLT(v int) predicate.Delivery {
-	return predicate.Delivery(sql.FieldLT(FieldFailures, v))
+// FailedTriesLT applies the LT predicate on the "failed_tries" field.
+func FailedTriesLT(v int) predicate.Delivery {
+	return predicate.Delivery(sql.FieldLT(FieldFailedTries, v))
 }
 
-// FailuresLTE applies the LTE predicate on the "failures" field.
-func FailuresLTE(v int) predicate.Delivery {
-	return predicate.Delivery(sql.FieldLTE(FieldFailures, v))
+// FailedTriesLTE applies the LTE predicate on the "failed_tries" field.
+func FailedTriesLTE(v int) predicate.Delivery {
+	return predicate.Delivery(sql.FieldLTE(FieldFailedTries, v))
 }
 
 // ScheduledAtEQ applies the EQ predicate on the "scheduled_at" field.

@@ -17,18 +17,20 @@ const (
 	FieldNamespace = "namespace"
 	// FieldEpoch holds the string denoting the epoch field in the database.
 	FieldEpoch = "epoch"
-	// FieldRedisIdentity holds the string denoting the redis_identity field in the database.
-	FieldRedisIdentity = "redis_identity"
+	// FieldRecordedRedis holds the string denoting the recorded_redis field in the database.
+	FieldRecordedRedis = "recorded_redis"
 	// FieldIdleCutoff holds the string denoting the idle_cutoff field in the database.
 	FieldIdleCutoff = "idle_cutoff"
 	// FieldTimeline holds the string denoting the timeline field in the database.
 	FieldTimeline = "timeline"
-	// FieldNamesToIndex holds the string denoting the names_to_index field in the database.
-	FieldNamesToIndex = "names_to_index"
-	// FieldHashtagsToIndex holds the string denoting the hashtags_to_index field in the database.
-	FieldHashtagsToIndex = "hashtags_to_index"
+	// FieldUnindexedNames holds the string denoting the unindexed_names field in the database.
+	FieldUnindexedNames = "unindexed_names"
+	// FieldUnindexedHashtags holds the string denoting the unindexed_hashtags field in the database.
+	FieldUnindexedHashtags = "unindexed_hashtags"
 	// FieldRestoring holds the string denoting the restoring field in the database.
 	FieldRestoring = "restoring"
+	// FieldFencedVersion holds the string denoting the fenced_version field in the database.
+	FieldFencedVersion = "fenced_version"
 	// Table holds the table name of the deployment in the database.
 	Table = "deployments"
 )
@@ -38,12 +40,13 @@ var Columns = []string{
 	FieldID,
 	FieldNamespace,
 	FieldEpoch,
-	FieldRedisIdentity,
+	FieldRecordedRedis,
 	FieldIdleCutoff,
 	FieldTimeline,
-	FieldNamesToIndex,
-	FieldHashtagsToIndex,
+	FieldUnindexedNames,
+	FieldUnindexedHashtags,
 	FieldRestoring,
+	FieldFencedVersion,
 }
 
 // ValidColumn reports if the column name is valid (part of the table columns).
@@ -59,18 +62,20 @@ func ValidColumn(column string) bool {
 var (
 	// DefaultEpoch holds the default value on creation for the "epoch" field.
 	DefaultEpoch int64
-	// DefaultRedisIdentity holds the default value on creation for the "redis_identity" field.
-	DefaultRedisIdentity string
+	// DefaultRecordedRedis holds the default value on creation for the "recorded_redis" field.
+	DefaultRecordedRedis string
 	// DefaultIdleCutoff holds the default value on creation for the "idle_cutoff" field.
 	DefaultIdleCutoff clock.Millis
 	// DefaultTimeline holds the default value on creation for the "timeline" field.
 	DefaultTimeline int64
-	// DefaultNamesToIndex holds the default value on creation for the "names_to_index" field.
-	DefaultNamesToIndex int64
-	// DefaultHashtagsToIndex holds the default value on creation for the "hashtags_to_index" field.
-	DefaultHashtagsToIndex int64
+	// DefaultUnindexedNames holds the default value on creation for the "unindexed_names" field.
+	DefaultUnindexedNames int64
+	// DefaultUnindexedHashtags holds the default value on creation for the "unindexed_hashtags" field.
+	DefaultUnindexedHashtags int64
 	// DefaultRestoring holds the default value on creation for the "restoring" field.
 	DefaultRestoring string
+	// DefaultFencedVersion holds the default value on creation for the "fenced_version" field.
+	DefaultFencedVersion int64
 )
 
 // OrderOption defines the ordering options for the Deployment queries.
@@ -91,9 +96,9 @@ func ByEpoch(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldEpoch, opts...).ToFunc()
 }
 
-// ByRedisIdentity orders the results by the redis_identity field.
-func ByRedisIdentity(opts ...sql.OrderTermOption) OrderOption {
-	return sql.OrderByField(FieldRedisIdentity, opts...).ToFunc()
+// ByRecordedRedis orders the results by the recorded_redis field.
+func ByRecordedRedis(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldRecordedRedis, opts...).ToFunc()
 }
 
 // ByIdleCutoff orders the results by the idle_cutoff field.
@@ -106,17 +111,22 @@ func ByTimeline(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldTimeline, opts...).ToFunc()
 }
 
-// ByNamesToIndex orders the results by the names_to_index field.
-func ByNamesToIndex(opts ...sql.OrderTermOption) OrderOption {
-	return sql.OrderByField(FieldNamesToIndex, opts...).ToFunc()
+// ByUnindexedNames orders the results by the unindexed_names field.
+func ByUnindexedNames(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldUnindexedNames, opts...).ToFunc()
 }
 
-// ByHashtagsToIndex orders the results by the hashtags_to_index field.
-func ByHashtagsToIndex(opts ...sql.OrderTermOption) OrderOption {
-	return sql.OrderByField(FieldHashtagsToIndex, opts...).ToFunc()
+// ByUnindexedHashtags orders the results by the unindexed_hashtags field.
+func ByUnindexedHashtags(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldUnindexedHashtags, opts...).ToFunc()
 }
 
 // ByRestoring orders the results by the restoring field.
 func ByRestoring(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldRestoring, opts...).ToFunc()
+}
+
+// ByFencedVersion orders the results by the fenced_version field.
+func ByFencedVersion(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldFencedVersion, opts...).ToFunc()
 }

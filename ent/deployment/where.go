@@ -64,9 +64,9 @@ func Epoch(v int64) predicate.Deployment {
 	return predicate.Deployment(sql.FieldEQ(FieldEpoch, v))
 }
 
-// RedisIdentity applies equality check predicate on the "redis_identity" field. It's identical to RedisIdentityEQ.
-func RedisIdentity(v string) predicate.Deployment {
-	return predicate.Deployment(sql.FieldEQ(FieldRedisIdentity, v))
+// RecordedRedis applies equality check predicate on the "recorded_redis" field. It's identical to RecordedRedisEQ.
+func RecordedRedis(v string) predicate.Deployment {
+	return predicate.Deployment(sql.FieldEQ(FieldRecordedRedis, v))
 }
 
 // IdleCutoff applies equality check predicate on the "idle_cutoff" field. It's identical to IdleCutoffEQ.
@@ -80,19 +80,24 @@ func Timeline(v int64) predicate.Deployment {
 	return predicate.Deployment(sql.FieldEQ(FieldTimeline, v))
 }
 
-// NamesToIndex applies equality check predicate on the "names_to_index" field. It's identical to NamesToIndexEQ.
-func NamesToIndex(v int64) predicate.Deployment {
-	return predicate.Deployment(sql.FieldEQ(FieldNamesToIndex, v))
+// UnindexedNames applies equality check predicate on the "unindexed_names" field. It's identical to UnindexedNamesEQ.
+func UnindexedNames(v int64) predicate.Deployment {
+	return predicate.Deployment(sql.FieldEQ(FieldUnindexedNames, v))
 }
 
-// HashtagsToIndex applies equality check predicate on the "hashtags_to_index" field. It's identical to HashtagsToIndexEQ.
-func HashtagsToIndex(v int64) predicate.Deployment {
-	return predicate.Deployment(sql.FieldEQ(FieldHashtagsToIndex, v))
+// UnindexedHashtags applies equality check predicate on the "unindexed_hashtags" field. It's identical to UnindexedHashtagsEQ.
+func UnindexedHashtags(v int64) predicate.Deployment {
+	return predicate.Deployment(sql.FieldEQ(FieldUnindexedHashtags, v))
 }
 
 // Restoring applies equality check predicate on the "restoring" field. It's identical to RestoringEQ.
 func Restoring(v string) predicate.Deployment {
 	return predicate.Deployment(sql.FieldEQ(FieldRestoring, v))
+}
+
+// FencedVersion applies equality check predicate on the "fenced_version" field. It's identical to FencedVersionEQ.
+func FencedVersion(v int64) predicate.Deployment {
+	return predicate.Deployment(sql.FieldEQ(FieldFencedVersion, v))
 }
 
 // NamespaceEQ applies the EQ predicate on the "namespace" field.
@@ -200,69 +205,69 @@ func EpochLTE(v int64) predicate.Deployment {
 	return predicate.Deployment(sql.FieldLTE(FieldEpoch, v))
 }
 
-// RedisIdentityEQ applies the EQ predicate on the "redis_identity" field.
-func RedisIdentityEQ(v string) predicate.Deployment {
-	return predicate.Deployment(sql.FieldEQ(FieldRedisIdentity, v))
+// RecordedRedisEQ applies the EQ predicate on the "recorded_redis" field.
+func RecordedRedisEQ(v string) predicate.Deployment {
+	return predicate.Deployment(sql.FieldEQ(FieldRecordedRedis, v))
 }
 
-// RedisIdentityNEQ applies the NEQ predicate on the "redis_identity" field.
-func RedisIdentityNEQ(v string) predicate.Deployment {
-	return predicate.Deployment(sql.FieldNEQ(FieldRedisIdentity, v))
+// RecordedRedisNEQ applies the NEQ predicate on the "recorded_redis" field.
+func RecordedRedisNEQ(v string) predicate.Deployment {
+	return predicate.Deployment(sql.FieldNEQ(FieldRecordedRedis, v))
 }
 
-// RedisIdentityIn applies the In predicate on the "redis_identity" field.
-func RedisIdentityIn(vs ...string) predicate.Deployment {
-	return predicate.Deployment(sql.FieldIn(FieldRedisIdentity, vs...))
+// RecordedRedisIn applies the In predicate on the "recorded_redis" field.
+func RecordedRedisIn(vs ...string) predicate.Deployment {
+	return predicate.Deployment(sql.FieldIn(FieldRecordedRedis, vs...))
 }
 
-// RedisIdentityNotIn applies the NotIn predicate on the "redis_identity" field.
-func RedisIdentityNotIn(vs ...string) predicate.Deployment {
-	return predicate.Deployment(sql.FieldNotIn(FieldRedisIdentity, vs...))
+// RecordedRedisNotIn applies the NotIn predicate on the "recorded_redis" field.
+func RecordedRedisNotIn(vs ...string) predicate.Deployment {
+	return predicate.Deployment(sql.FieldNotIn(FieldRecordedRedis, vs...))
 }
 
-// RedisIdentityGT applies the GT predicate on the "redis_identity" field.
-func RedisIdentityGT(v string) predicate.Deployment {
-	return predicate.Deployment(sql.FieldGT(FieldRedisIdentity, v))
+// RecordedRedisGT applies the GT predicate on the "recorded_redis" field.
+func RecordedRedisGT(v string) predicate.Deployment {
+	return predicate.Deployment(sql.FieldGT(FieldRecordedRedis, v))
 }
 
-// RedisIdentityGTE applies the GTE predicate on the "redis_identity" field.
-func RedisIdentityGTE(v string) predicate.Deployment {
-	return predicate.Deployment(sql.FieldGTE(FieldRedisIdentity, v))
+// RecordedRedisGTE applies the GTE predicate on the "recorded_redis" field.
+func RecordedRedisGTE(v string) predicate.Deployment {
+	return predicate.Deployment(sql.FieldGTE(FieldRecordedRedis, v))
 }
 
-// RedisIdentityLT applies the LT predicate on the "redis_identity" field.
-func RedisIdentityLT(v string) predicate.Deployment {
-	return predicate.Deployment(sql.FieldLT(FieldRedisIdentity, v))
+// RecordedRedisLT applies the LT predicate on the "recorded_redis" field.
+func RecordedRedisLT(v string) predicate.Deployment {
+	return predicate.Deployment(sql.FieldLT(FieldRecordedRedis, v))
 }
 
-// RedisIdentityLTE applies the LTE predicate on the "redis_identity" field.
-func RedisIdentityLTE(v string) predicate.Deployment {
-	return predicate.Deployment(sql.FieldLTE(FieldRedisIdentity, v))
+// RecordedRedisLTE applies the LTE predicate on the "recorded_redis" field.
+func RecordedRedisLTE(v string) predicate.Deployment {
+	return predicate.Deployment(sql.FieldLTE(FieldRecordedRedis, v))
 }
 
-// RedisIdentityContains applies the Contains predicate on the "redis_identity" field.
-func RedisIdentityContains(v string) predicate.Deployment {
-	return predicate.Deployment(sql.FieldContains(FieldRedisIdentity, v))
+// RecordedRedisContains applies the Contains predicate on the "recorded_redis" field.
+func RecordedRedisContains(v string) predicate.Deployment {
+	return predicate.Deployment(sql.FieldContains(FieldRecordedRedis, v))
 }
 
-// RedisIdentityHasPrefix applies the HasPrefix predicate on the "redis_identity" field.
-func RedisIdentityHasPrefix(v string) predicate.Deployment {
-	return predicate.Deployment(sql.FieldHasPrefix(FieldRedisIdentity, v))
+// RecordedRedisHasPrefix applies the HasPrefix predicate on the "recorded_redis" field.
+func RecordedRedisHasPrefix(v string) predicate.Deployment {
+	return predicate.Deployment(sql.FieldHasPrefix(FieldRecordedRedis, v))
 }
 
-// RedisIdentityHasSuffix applies the HasSuffix predicate on the "redis_identity" field.
-func RedisIdentityHasSuffix(v string) predicate.Deployment {
-	return predicate.Deployment(sql.FieldHasSuffix(FieldRedisIdentity, v))
+// RecordedRedisHasSuffix applies the HasSuffix predicate on the "recorded_redis" field.
+func RecordedRedisHasSuffix(v string) predicate.Deployment {
+	return predicate.Deployment(sql.FieldHasSuffix(FieldRecordedRedis, v))
 }
 
-// RedisIdentityEqualFold applies the EqualFold predicate on the "redis_identity" field.
-func RedisIdentityEqualFold(v string) predicate.Deployment {
-	return predicate.Deployment(sql.FieldEqualFold(FieldRedisIdentity, v))
+// RecordedRedisEqualFold applies the EqualFold predicate on the "recorded_redis" field.
+func RecordedRedisEqualFold(v string) predicate.Deployment {
+	return predicate.Deployment(sql.FieldEqualFold(FieldRecordedRedis, v))
 }
 
-// RedisIdentityContainsFold applies the ContainsFold predicate on the "redis_identity" field.
-func RedisIdentityContainsFold(v string) predicate.Deployment {
-	return predicate.Deployment(sql.FieldContainsFold(FieldRedisIdentity, v))
+// RecordedRedisContainsFold applies the ContainsFold predicate on the "recorded_redis" field.
+func RecordedRedisContainsFold(v string) predicate.Deployment {
+	return predicate.Deployment(sql.FieldContainsFold(FieldRecordedRedis, v))
 }
 
 // IdleCutoffEQ applies the EQ predicate on the "idle_cutoff" field.
@@ -359,84 +364,84 @@ func TimelineLTE(v int64) predicate.Deployment {
 	return predicate.Deployment(sql.FieldLTE(FieldTimeline, v))
 }
 
-// NamesToIndexEQ applies the EQ predicate on the "names_to_index" field.
-func NamesToIndexEQ(v int64) predicate.Deployment {
-	return predicate.Deployment(sql.FieldEQ(FieldNamesToIndex, v))
+// UnindexedNamesEQ applies the EQ predicate on the "unindexed_names" field.
+func UnindexedNamesEQ(v int64) predicate.Deployment {
+	return predicate.Deployment(sql.FieldEQ(FieldUnindexedNames, v))
 }
 
-// NamesToIndexNEQ applies the NEQ predicate on the "names_to_index" field.
-func NamesToIndexNEQ(v int64) predicate.Deployment {
-	return predicate.Deployment(sql.FieldNEQ(FieldNamesToIndex, v))
+// UnindexedNamesNEQ applies the NEQ predicate on the "unindexed_names" field.
+func UnindexedNamesNEQ(v int64) predicate.Deployment {
+	return predicate.Deployment(sql.FieldNEQ(FieldUnindexedNames, v))
 }
 
-// NamesToIndexIn applies the In predicate on the "names_to_index" field.
-func NamesToIndexIn(vs ...int64) predicate.Deployment {
-	return predicate.Deployment(sql.FieldIn(FieldNamesToIndex, vs...))
+// UnindexedNamesIn applies the In predicate on the "unindexed_names" field.
+func UnindexedNamesIn(vs ...int64) predicate.Deployment {
+	return predicate.Deployment(sql.FieldIn(FieldUnindexedNames, vs...))
 }
 
-// NamesToIndexNotIn applies the NotIn predicate on the "names_to_index" field.
-func NamesToIndexNotIn(vs ...int64) predicate.Deployment {
-	return predicate.Deployment(sql.FieldNotIn(FieldNamesToIndex, vs...))
+// UnindexedNamesNotIn applies the NotIn predicate on the "unindexed_names" field.
+func UnindexedNamesNotIn(vs ...int64) predicate.Deployment {
+	return predicate.Deployment(sql.FieldNotIn(FieldUnindexedNames, vs...))
 }
 
-// NamesToIndexGT applies the GT predicate on the "names_to_index" field.
-func NamesToIndexGT(v int64) predicate.Deployment {
-	return predicate.Deployment(sql.FieldGT(FieldNamesToIndex, v))
+// UnindexedNamesGT applies the GT predicate on the "unindexed_names" field.
+func UnindexedNamesGT(v int64) predicate.Deployment {
+	return predicate.Deployment(sql.FieldGT(FieldUnindexedNames, v))
 }
 
-// NamesToIndexGTE applies the GTE predicate on the "names_to_index" field.
-func NamesToIndexGTE(v int64) predicate.Deployment {
-	return predicate.Deployment(sql.FieldGTE(FieldNamesToIndex, v))
+// UnindexedNamesGTE applies the GTE predicate on the "unindexed_names" field.
+func UnindexedNamesGTE(v int64) predicate.Deployment {
+	return predicate.Deployment(sql.FieldGTE(FieldUnindexedNames, v))
 }
 
-// NamesToIndexLT applies the LT predicate on the "names_to_index" field.
-func NamesToIndexLT(v int64) predicate.Deployment {
-	return predicate.Deployment(sql.FieldLT(FieldNamesToIndex, v))
+// UnindexedNamesLT applies the LT predicate on the "unindexed_names" field.
+func UnindexedNamesLT(v int64) predicate.Deployment {
+	return predicate.Deployment(sql.FieldLT(FieldUnindexedNames, v))
 }
 
-// NamesToIndexLTE applies the LTE predicate on the "names_to_index" field.
-func NamesToIndexLTE(v int64) predicate.Deployment {
-	return predicate.Deployment(sql.FieldLTE(FieldNamesToIndex, v))
+// UnindexedNamesLTE applies the LTE predicate on the "unindexed_names" field.
+func UnindexedNamesLTE(v int64) predicate.Deployment {
+	return predicate.Deployment(sql.FieldLTE(FieldUnindexedNames, v))
 }
 
-// HashtagsToIndexEQ applies the EQ predicate on the "hashtags_to_index" field.
-func HashtagsToIndexEQ(v int64) predicate.Deployment {
-	return predicate.Deployment(sql.FieldEQ(FieldHashtagsToIndex, v))
+// UnindexedHashtagsEQ applies the EQ predicate on the "unindexed_hashtags" field.
+func UnindexedHashtagsEQ(v int64) predicate.Deployment {
+	return predicate.Deployment(sql.FieldEQ(FieldUnindexedHashtags, v))
 }
 
-// HashtagsToIndexNEQ applies the NEQ predicate on the "hashtags_to_index" field.
-func HashtagsToIndexNEQ(v int64) predicate.Deployment {
-	return predicate.Deployment(sql.FieldNEQ(FieldHashtagsToIndex, v))
+// UnindexedHashtagsNEQ applies the NEQ predicate on the "unindexed_hashtags" field.
+func UnindexedHashtagsNEQ(v int64) predicate.Deployment {
+	return predicate.Deployment(sql.FieldNEQ(FieldUnindexedHashtags, v))
 }
 
-// HashtagsToIndexIn applies the In predicate on the "hashtags_to_index" field.
-func HashtagsToIndexIn(vs ...int64) predicate.Deployment {
-	return predicate.Deployment(sql.FieldIn(FieldHashtagsToIndex, vs...))
+// UnindexedHashtagsIn applies the In predicate on the "unindexed_hashtags" field.
+func UnindexedHashtagsIn(vs ...int64) predicate.Deployment {
+	return predicate.Deployment(sql.FieldIn(FieldUnindexedHashtags, vs...))
 }
 
-// HashtagsToIndexNotIn applies the NotIn predicate on the "hashtags_to_index" field.
-func HashtagsToIndexNotIn(vs ...int64) predicate.Deployment {
-	return predicate.Deployment(sql.FieldNotIn(FieldHashtagsToIndex, vs...))
+// UnindexedHashtagsNotIn applies the NotIn predicate on the "unindexed_hashtags" field.
+func UnindexedHashtagsNotIn(vs ...int64) predicate.Deployment {
+	return predicate.Deployment(sql.FieldNotIn(FieldUnindexedHashtags, vs...))
 }
 
-// HashtagsToIndexGT applies the GT predicate on the "hashtags_to_index" field.
-func HashtagsToIndexGT(v int64) predicate.Deployment {
-	return predicate.Deployment(sql.FieldGT(FieldHashtagsToIndex, v))
+// UnindexedHashtagsGT applies the GT predicate on the "unindexed_hashtags" field.
+func UnindexedHashtagsGT(v int64) predicate.Deployment {
+	return predicate.Deployment(sql.FieldGT(FieldUnindexedHashtags, v))
 }
 
-// HashtagsToIndexGTE applies the GTE predicate on the "hashtags_to_index" field.
-func HashtagsToIndexGTE(v int64) predicate.Deployment {
-	return predicate.Deployment(sql.FieldGTE(FieldHashtagsToIndex, v))
+// UnindexedHashtagsGTE applies the GTE predicate on the "unindexed_hashtags" field.
+func UnindexedHashtagsGTE(v int64) predicate.Deployment {
+	return predicate.Deployment(sql.FieldGTE(FieldUnindexedHashtags, v))
 }
 
-// HashtagsToIndexLT applies the LT predicate on the "hashtags_to_index" field.
-func HashtagsToIndexLT(v int64) predicate.Deployment {
-	return predicate.Deployment(sql.FieldLT(FieldHashtagsToIndex, v))
+// UnindexedHashtagsLT applies the LT predicate on the "unindexed_hashtags" field.
+func UnindexedHashtagsLT(v int64) predicate.Deployment {
+	return predicate.Deployment(sql.FieldLT(FieldUnindexedHashtags, v))
 }
 
-// HashtagsToIndexLTE applies the LTE predicate on the "hashtags_to_index" field.
-func HashtagsToIndexLTE(v int64) predicate.Deployment {
-	return predicate.Deployment(sql.FieldLTE(FieldHashtagsToIndex, v))
+// UnindexedHashtagsLTE applies the LTE predicate on the "unindexed_hashtags" field.
+func UnindexedHashtagsLTE(v int64) predicate.Deployment {
+	return predicate.Deployment(sql.FieldLTE(FieldUnindexedHashtags, v))
 }
 
 // RestoringEQ applies the EQ predicate on the "restoring" field.
@@ -502,6 +507,46 @@ func RestoringEqualFold(v string) predicate.Deployment {
 // RestoringContainsFold applies the ContainsFold predicate on the "restoring" field.
 func RestoringContainsFold(v string) predicate.Deployment {
 	return predicate.Deployment(sql.FieldContainsFold(FieldRestoring, v))
+}
+
+// FencedVersionEQ applies the EQ predicate on the "fenced_version" field.
+func FencedVersionEQ(v int64) predicate.Deployment {
+	return predicate.Deployment(sql.FieldEQ(FieldFencedVersion, v))
+}
+
+// FencedVersionNEQ applies the NEQ predicate on the "fenced_version" field.
+func FencedVersionNEQ(v int64) predicate.Deployment {
+	return predicate.Deployment(sql.FieldNEQ(FieldFencedVersion, v))
+}
+
+// FencedVersionIn applies the In predicate on the "fenced_version" field.
+func FencedVersionIn(vs ...int64) predicate.Deployment {
+	return predicate.Deployment(sql.FieldIn(FieldFencedVersion, vs...))
+}
+
+// FencedVersionNotIn applies the NotIn predicate on the "fenced_version" field.
+func FencedVersionNotIn(vs ...int64) predicate.Deployment {
+	return predicate.Deployment(sql.FieldNotIn(FieldFencedVersion, vs...))
+}
+
+// FencedVersionGT applies the GT predicate on the "fenced_version" field.
+func FencedVersionGT(v int64) predicate.Deployment {
+	return predicate.Deployment(sql.FieldGT(FieldFencedVersion, v))
+}
+
+// FencedVersionGTE applies the GTE predicate on the "fenced_version" field.
+func FencedVersionGTE(v int64) predicate.Deployment {
+	return predicate.Deployment(sql.FieldGTE(FieldFencedVersion, v))
+}
+
+// FencedVersionLT applies the LT predicate on the "fenced_version" field.
+func FencedVersionLT(v int64) predicate.Deployment {
+	return predicate.Deployment(sql.FieldLT(FieldFencedVersion, v))
+}
+
+// FencedVersionLTE applies the LTE predicate on the "fenced_version" field.
+func FencedVersionLTE(v int64) predicate.Deployment {
+	return predicate.Deployment(sql.FieldLTE(FieldFencedVersion, v))
 }
 
 // And groups predicates with the AND operator between them.

@@ -15,8 +15,10 @@ const (
 	FieldNumber = "number"
 	// FieldToken holds the string denoting the token field in the database.
 	FieldToken = "token"
-	// FieldPreviousToken holds the string denoting the previous_token field in the database.
-	FieldPreviousToken = "previous_token"
+	// FieldPriorToken holds the string denoting the prior_token field in the database.
+	FieldPriorToken = "prior_token"
+	// FieldMinVersion holds the string denoting the min_version field in the database.
+	FieldMinVersion = "min_version"
 	// Table holds the table name of the lane in the database.
 	Table = "write_log_lanes"
 )
@@ -26,7 +28,8 @@ var Columns = []string{
 	FieldID,
 	FieldNumber,
 	FieldToken,
-	FieldPreviousToken,
+	FieldPriorToken,
+	FieldMinVersion,
 }
 
 // ValidColumn reports if the column name is valid (part of the table columns).
@@ -44,8 +47,10 @@ var (
 	DefaultNumber int64
 	// DefaultToken holds the default value on creation for the "token" field.
 	DefaultToken int64
-	// DefaultPreviousToken holds the default value on creation for the "previous_token" field.
-	DefaultPreviousToken int64
+	// DefaultPriorToken holds the default value on creation for the "prior_token" field.
+	DefaultPriorToken int64
+	// DefaultMinVersion holds the default value on creation for the "min_version" field.
+	DefaultMinVersion int64
 )
 
 // OrderOption defines the ordering options for the Lane queries.
@@ -66,7 +71,12 @@ func ByToken(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldToken, opts...).ToFunc()
 }
 
-// ByPreviousToken orders the results by the previous_token field.
-func ByPreviousToken(opts ...sql.OrderTermOption) OrderOption {
-	return sql.OrderByField(FieldPreviousToken, opts...).ToFunc()
+// ByPriorToken orders the results by the prior_token field.
+func ByPriorToken(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldPriorToken, opts...).ToFunc()
+}
+
+// ByMinVersion orders the results by the min_version field.
+func ByMinVersion(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldMinVersion, opts...).ToFunc()
 }

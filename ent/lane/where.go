@@ -63,9 +63,14 @@ func Token(v int64) predicate.Lane {
 	return predicate.Lane(sql.FieldEQ(FieldToken, v))
 }
 
-// PreviousToken applies equality check predicate on the "previous_token" field. It's identical to PreviousTokenEQ.
-func PreviousToken(v int64) predicate.Lane {
-	return predicate.Lane(sql.FieldEQ(FieldPreviousToken, v))
+// PriorToken applies equality check predicate on the "prior_token" field. It's identical to PriorTokenEQ.
+func PriorToken(v int64) predicate.Lane {
+	return predicate.Lane(sql.FieldEQ(FieldPriorToken, v))
+}
+
+// MinVersion applies equality check predicate on the "min_version" field. It's identical to MinVersionEQ.
+func MinVersion(v int64) predicate.Lane {
+	return predicate.Lane(sql.FieldEQ(FieldMinVersion, v))
 }
 
 // NumberEQ applies the EQ predicate on the "number" field.
@@ -148,44 +153,84 @@ func TokenLTE(v int64) predicate.Lane {
 	return predicate.Lane(sql.FieldLTE(FieldToken, v))
 }
 
-// PreviousTokenEQ applies the EQ predicate on the "previous_token" field.
-func PreviousTokenEQ(v int64) predicate.Lane {
-	return predicate.Lane(sql.FieldEQ(FieldPreviousToken, v))
+// PriorTokenEQ applies the EQ predicate on the "prior_token" field.
+func PriorTokenEQ(v int64) predicate.Lane {
+	return predicate.Lane(sql.FieldEQ(FieldPriorToken, v))
 }
 
-// PreviousTokenNEQ applies the NEQ predicate on the "previous_token" field.
-func PreviousTokenNEQ(v int64) predicate.Lane {
-	return predicate.Lane(sql.FieldNEQ(FieldPreviousToken, v))
+// PriorTokenNEQ applies the NEQ predicate on the "prior_token" field.
+func PriorTokenNEQ(v int64) predicate.Lane {
+	return predicate.Lane(sql.FieldNEQ(FieldPriorToken, v))
 }
 
-// PreviousTokenIn applies the In predicate on the "previous_token" field.
-func PreviousTokenIn(vs ...int64) predicate.Lane {
-	return predicate.Lane(sql.FieldIn(FieldPreviousToken, vs...))
+// PriorTokenIn applies the In predicate on the "prior_token" field.
+func PriorTokenIn(vs ...int64) predicate.Lane {
+	return predicate.Lane(sql.FieldIn(FieldPriorToken, vs...))
 }
 
-// PreviousTokenNotIn applies the NotIn predicate on the "previous_token" field.
-func PreviousTokenNotIn(vs ...int64) predicate.Lane {
-	return predicate.Lane(sql.FieldNotIn(FieldPreviousToken, vs...))
+// PriorTokenNotIn applies the NotIn predicate on the "prior_token" field.
+func PriorTokenNotIn(vs ...int64) predicate.Lane {
+	return predicate.Lane(sql.FieldNotIn(FieldPriorToken, vs...))
 }
 
-// PreviousTokenGT applies the GT predicate on the "previous_token" field.
-func PreviousTokenGT(v int64) predicate.Lane {
-	return predicate.Lane(sql.FieldGT(FieldPreviousToken, v))
+// PriorTokenGT applies the GT predicate on the "prior_token" field.
+func PriorTokenGT(v int64) predicate.Lane {
+	return predicate.Lane(sql.FieldGT(FieldPriorToken, v))
 }
 
-// PreviousTokenGTE applies the GTE predicate on the "previous_token" field.
-func PreviousTokenGTE(v int64) predicate.Lane {
-	return predicate.Lane(sql.FieldGTE(FieldPreviousToken, v))
+// PriorTokenGTE applies the GTE predicate on the "prior_token" field.
+func PriorTokenGTE(v int64) predicate.Lane {
+	return predicate.Lane(sql.FieldGTE(FieldPriorToken, v))
 }
 
-// PreviousTokenLT applies the LT predicate on the "previous_token" field.
-func PreviousTokenLT(v int64) predicate.Lane {
-	return predicate.Lane(sql.FieldLT(FieldPreviousToken, v))
+// PriorTokenLT applies the LT predicate on the "prior_token" field.
+func PriorTokenLT(v int64) predicate.Lane {
+	return predicate.Lane(sql.FieldLT(FieldPriorToken, v))
 }
 
-// PreviousTokenLTE applies the LTE predicate on the "previous_token" field.
-func PreviousTokenLTE(v int64) predicate.Lane {
-	return predicate.Lane(sql.FieldLTE(FieldPreviousToken, v))
+// PriorTokenLTE applies the LTE predicate on the "prior_token" field.
+func PriorTokenLTE(v int64) predicate.Lane {
+	return predicate.Lane(sql.FieldLTE(FieldPriorToken, v))
+}
+
+// MinVersionEQ applies the EQ predicate on the "min_version" field.
+func MinVersionEQ(v int64) predicate.Lane {
+	return predicate.Lane(sql.FieldEQ(FieldMinVersion, v))
+}
+
+// MinVersionNEQ applies the NEQ predicate on the "min_version" field.
+func MinVersionNEQ(v int64) predicate.Lane {
+	return predicate.Lane(sql.FieldNEQ(FieldMinVersion, v))
+}
+
+// MinVersionIn applies the In predicate on the "min_version" field.
+func MinVersionIn(vs ...int64) predicate.Lane {
+	return predicate.Lane(sql.FieldIn(FieldMinVersion, vs...))
+}
+
+// MinVersionNotIn applies the NotIn predicate on the "min_version" field.
+func MinVersionNotIn(vs ...int64) predicate.Lane {
+	return predicate.Lane(sql.FieldNotIn(FieldMinVersion, vs...))
+}
+
+// MinVersionGT applies the GT predicate on the "min_version" field.
+func MinVersionGT(v int64) predicate.Lane {
+	return predicate.Lane(sql.FieldGT(FieldMinVersion, v))
+}
+
+// MinVersionGTE applies the GTE predicate on the "min_version" field.
+func MinVersionGTE(v int64) predicate.Lane {
+	return predicate.Lane(sql.FieldGTE(FieldMinVersion, v))
+}
+
+// MinVersionLT applies the LT predicate on the "min_version" field.
+func MinVersionLT(v int64) predicate.Lane {
+	return predicate.Lane(sql.FieldLT(FieldMinVersion, v))
+}
+
+// MinVersionLTE applies the LTE predicate on the "min_version" field.
+func MinVersionLTE(v int64) predicate.Lane {
+	return predicate.Lane(sql.FieldLTE(FieldMinVersion, v))
 }
 
 // And groups predicates with the AND operator between them.

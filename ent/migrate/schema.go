@@ -276,7 +276,7 @@ var (
 		{Name: "created_at", Type: field.TypeInt64},
 		{Name: "after_follower", Type: field.TypeInt64, Default: 0},
 		{Name: "due_at", Type: field.TypeInt64},
-		{Name: "failures", Type: field.TypeInt, Default: 0},
+		{Name: "failed_tries", Type: field.TypeInt, Default: 0},
 		{Name: "scheduled_at", Type: field.TypeInt64, Default: 0},
 	}
 	// DeliveriesTable holds the schema information for the "deliveries" table.
@@ -297,12 +297,13 @@ var (
 		{Name: "id", Type: field.TypeInt64, Increment: true},
 		{Name: "namespace", Type: field.TypeString},
 		{Name: "epoch", Type: field.TypeInt64, Default: 0},
-		{Name: "redis_identity", Type: field.TypeString, Default: ""},
+		{Name: "recorded_redis", Type: field.TypeString, Default: ""},
 		{Name: "idle_cutoff", Type: field.TypeInt64, Default: 0},
 		{Name: "timeline", Type: field.TypeInt64, Default: 0},
-		{Name: "names_to_index", Type: field.TypeInt64, Default: 0},
-		{Name: "hashtags_to_index", Type: field.TypeInt64, Default: 0},
+		{Name: "unindexed_names", Type: field.TypeInt64, Default: 0},
+		{Name: "unindexed_hashtags", Type: field.TypeInt64, Default: 0},
 		{Name: "restoring", Type: field.TypeString, Default: ""},
+		{Name: "fenced_version", Type: field.TypeInt64, Default: 0},
 	}
 	// DeploymentsTable holds the schema information for the "deployments" table.
 	DeploymentsTable = &schema.Table{
@@ -556,7 +557,8 @@ var (
 		{Name: "id", Type: field.TypeInt64},
 		{Name: "number", Type: field.TypeInt64, Default: 0},
 		{Name: "token", Type: field.TypeInt64, Default: 0},
-		{Name: "previous_token", Type: field.TypeInt64, Default: 0},
+		{Name: "prior_token", Type: field.TypeInt64, Default: 0},
+		{Name: "min_version", Type: field.TypeInt64, Default: 0},
 	}
 	// WriteLogLanesTable holds the schema information for the "write_log_lanes" table.
 	WriteLogLanesTable = &schema.Table{
@@ -983,7 +985,7 @@ var (
 		PrimaryKey: []*schema.Column{UsersColumns[0]},
 		Indexes: []*schema.Index{
 			{
-				Name:    "users_by_followers",
+				Name:    "users_by_follower_count",
 				Unique:  false,
 				Columns: []*schema.Column{UsersColumns[16], UsersColumns[17], UsersColumns[0]},
 			},
@@ -1043,7 +1045,7 @@ var (
 		{Name: "url_hash", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(255)"}},
 		{Name: "event", Type: field.TypeString},
 		{Name: "body", Type: field.TypeString, Size: 2147483647},
-		{Name: "created_at", Type: field.TypeInt64},
+		{Name: "event_at", Type: field.TypeInt64},
 		{Name: "due_at", Type: field.TypeInt64, Default: 0},
 		{Name: "failures", Type: field.TypeInt, Default: 0},
 	}

@@ -23,7 +23,7 @@ func (Delivery) Fields() []ent.Field {
 			Comment("Followers up to this id are done."),
 		// No worker takes the row before this time. It is moved forward to lease the row, and to delay a retry.
 		instant("due_at"),
-		field.Int("failures").Default(0),
+		field.Int("failed_tries").Default(0),
 		instantOrZero("scheduled_at"),
 	}
 }

@@ -48,7 +48,10 @@ func (Lane) Fields() []ent.Field {
 		givenID(),
 		field.Int64("number").Default(0),
 		field.Int64("token").Default(0),
-		field.Int64("previous_token").Default(0),
+		field.Int64("prior_token").Default(0).
+			Comment("The token of the record before the last."),
+		field.Int64("min_version").Default(0).
+			Comment("A program whose last migration has a lower number may neither read nor write."),
 	}
 }
 

@@ -63,7 +63,7 @@ func (User) Fields() []ent.Field {
 // Indexes of the User.
 func (User) Indexes() []ent.Index {
 	return []ent.Index{
-		index.Fields("deleted", "follower_count", "id").StorageKey("users_by_followers"),
+		index.Fields("deleted", "follower_count", "id").StorageKey("users_by_follower_count"),
 		index.Fields("suspended_at", "id", "suspended_until").StorageKey("users_suspended"),
 		index.Fields("is_private", "requester_count").StorageKey("users_requested"),
 	}

@@ -31,8 +31,7 @@ func (WebhookMessage) Fields() []ent.Field {
 		field.String("event").
 			Comment("The event's id."),
 		field.Text("body"),
-		// The event's time.
-		instant("created_at"),
+		instant("event_at"),
 		// No node takes the row before this time. It is moved forward to lease the row, and to delay a retry.
 		instantOrZero("due_at"),
 		field.Int("failures").Default(0),
@@ -43,6 +42,6 @@ func (WebhookMessage) Fields() []ent.Field {
 func (WebhookMessage) Indexes() []ent.Index {
 	return []ent.Index{
 		index.Fields("url_hash", "due_at", "id").StorageKey("webhook_messages_due"),
-		index.Fields("created_at").StorageKey("webhook_messages_age"),
+		index.Fields("event_at").StorageKey("webhook_messages_age"),
 	}
 }

@@ -19,8 +19,8 @@ const (
 	FieldEvent = "event"
 	// FieldBody holds the string denoting the body field in the database.
 	FieldBody = "body"
-	// FieldCreatedAt holds the string denoting the created_at field in the database.
-	FieldCreatedAt = "created_at"
+	// FieldEventAt holds the string denoting the event_at field in the database.
+	FieldEventAt = "event_at"
 	// FieldDueAt holds the string denoting the due_at field in the database.
 	FieldDueAt = "due_at"
 	// FieldFailures holds the string denoting the failures field in the database.
@@ -35,7 +35,7 @@ var Columns = []string{
 	FieldURLHash,
 	FieldEvent,
 	FieldBody,
-	FieldCreatedAt,
+	FieldEventAt,
 	FieldDueAt,
 	FieldFailures,
 }
@@ -80,9 +80,9 @@ func ByBody(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldBody, opts...).ToFunc()
 }
 
-// ByCreatedAt orders the results by the created_at field.
-func ByCreatedAt(opts ...sql.OrderTermOption) OrderOption {
-	return sql.OrderByField(FieldCreatedAt, opts...).ToFunc()
+// ByEventAt orders the results by the event_at field.
+func ByEventAt(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldEventAt, opts...).ToFunc()
 }
 
 // ByDueAt orders the results by the due_at field.

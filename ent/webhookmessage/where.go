@@ -69,10 +69,10 @@ func Body(v string) predicate.WebhookMessage {
 	return predicate.WebhookMessage(sql.FieldEQ(FieldBody, v))
 }
 
-// CreatedAt applies equality check predicate on the "created_at" field. It's identical to CreatedAtEQ.
-func CreatedAt(v clock.Millis) predicate.WebhookMessage {
+// EventAt applies equality check predicate on the "event_at" field. It's identical to EventAtEQ.
+func EventAt(v clock.Millis) predicate.WebhookMessage {
 	vc := int64(v)
-	return predicate.WebhookMessage(sql.FieldEQ(FieldCreatedAt, vc))
+	return predicate.WebhookMessage(sql.FieldEQ(FieldEventAt, vc))
 }
 
 // DueAt applies equality check predicate on the "due_at" field. It's identical to DueAtEQ.
@@ -281,58 +281,58 @@ func BodyContainsFold(v string) predicate.WebhookMessage {
 	return predicate.WebhookMessage(sql.FieldContainsFold(FieldBody, v))
 }
 
-// CreatedAtEQ applies the EQ predicate on the "created_at" field.
-func CreatedAtEQ(v clock.Millis) predicate.WebhookMessage {
+// EventAtEQ applies the EQ predicate on the "event_at" field.
+func EventAtEQ(v clock.Millis) predicate.WebhookMessage {
 	vc := int64(v)
-	return predicate.WebhookMessage(sql.FieldEQ(FieldCreatedAt, vc))
+	return predicate.WebhookMessage(sql.FieldEQ(FieldEventAt, vc))
 }
 
-// CreatedAtNEQ applies the NEQ predicate on the "created_at" field.
-func CreatedAtNEQ(v clock.Millis) predicate.WebhookMessage {
+// EventAtNEQ applies the NEQ predicate on the "event_at" field.
+func EventAtNEQ(v clock.Millis) predicate.WebhookMessage {
 	vc := int64(v)
-	return predicate.WebhookMessage(sql.FieldNEQ(FieldCreatedAt, vc))
+	return predicate.WebhookMessage(sql.FieldNEQ(FieldEventAt, vc))
 }
 
-// CreatedAtIn applies the In predicate on the "created_at" field.
-func CreatedAtIn(vs ...clock.Millis) predicate.WebhookMessage {
+// EventAtIn applies the In predicate on the "event_at" field.
+func EventAtIn(vs ...clock.Millis) predicate.WebhookMessage {
 	v := make([]any, len(vs))
 	for i := range v {
 		v[i] = int64(vs[i])
 	}
-	return predicate.WebhookMessage(sql.FieldIn(FieldCreatedAt, v...))
+	return predicate.WebhookMessage(sql.FieldIn(FieldEventAt, v...))
 }
 
-// CreatedAtNotIn applies the NotIn predicate on the "created_at" field.
-func CreatedAtNotIn(vs ...clock.Millis) predicate.WebhookMessage {
+// EventAtNotIn applies the NotIn predicate on the "event_at" field.
+func EventAtNotIn(vs ...clock.Millis) predicate.WebhookMessage {
 	v := make([]any, len(vs))
 	for i := range v {
 		v[i] = int64(vs[i])
 	}
-	return predicate.WebhookMessage(sql.FieldNotIn(FieldCreatedAt, v...))
+	return predicate.WebhookMessage(sql.FieldNotIn(FieldEventAt, v...))
 }
 
-// CreatedAtGT applies the GT predicate on the "created_at" field.
-func CreatedAtGT(v clock.Millis) predicate.WebhookMessage {
+// EventAtGT applies the GT predicate on the "event_at" field.
+func EventAtGT(v clock.Millis) predicate.WebhookMessage {
 	vc := int64(v)
-	return predicate.WebhookMessage(sql.FieldGT(FieldCreatedAt, vc))
+	return predicate.WebhookMessage(sql.FieldGT(FieldEventAt, vc))
 }
 
-// CreatedAtGTE applies the GTE predicate on the "created_at" field.
-func CreatedAtGTE(v clock.Millis) predicate.WebhookMessage {
+// EventAtGTE applies the GTE predicate on the "event_at" field.
+func EventAtGTE(v clock.Millis) predicate.WebhookMessage {
 	vc := int64(v)
-	return predicate.WebhookMessage(sql.FieldGTE(FieldCreatedAt, vc))
+	return predicate.WebhookMessage(sql.FieldGTE(FieldEventAt, vc))
 }
 
-// CreatedAtLT applies the LT predicate on the "created_at" field.
-func CreatedAtLT(v clock.Millis) predicate.WebhookMessage {
+// EventAtLT applies the LT predicate on the "event_at" field.
+func EventAtLT(v clock.Millis) predicate.WebhookMessage {
 	vc := int64(v)
-	return predicate.WebhookMessage(sql.FieldLT(FieldCreatedAt, vc))
+	return predicate.WebhookMessage(sql.FieldLT(FieldEventAt, vc))
 }
 
-// CreatedAtLTE applies the LTE predicate on the "created_at" field.
-func CreatedAtLTE(v clock.Millis) predicate.WebhookMessage {
+// EventAtLTE applies the LTE predicate on the "event_at" field.
+func EventAtLTE(v clock.Millis) predicate.WebhookMessage {
 	vc := int64(v)
-	return predicate.WebhookMessage(sql.FieldLTE(FieldCreatedAt, vc))
+	return predicate.WebhookMessage(sql.FieldLTE(FieldEventAt, vc))
 }
 
 // DueAtEQ applies the EQ predicate on the "due_at" field.

@@ -42,6 +42,7 @@ const deliveryPause = 250 * time.Millisecond
 func (a *App) Run(ctx context.Context) {
 	var running sync.WaitGroup
 	running.Go(func() { a.Services.Live.Run(ctx) })
+	running.Go(func() { a.DB.DropRetiredIndexes(ctx, a.log) })
 	if a.WebhookSender != nil {
 		running.Go(func() { a.WebhookSender.Run(ctx) })
 	}

@@ -104,7 +104,7 @@ func (s *Server) serveReady(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	if err := s.Ready(r.Context()); err != nil {
-		http.Error(w, "the database is not answering", http.StatusServiceUnavailable)
+		http.Error(w, "the database is not answering, or needs a newer version", http.StatusServiceUnavailable)
 		return
 	}
 	_, _ = fmt.Fprintln(w, "ok")

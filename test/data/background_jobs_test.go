@@ -61,8 +61,8 @@ var workOfJobs = map[string]jobWork{
 		inserts: []string{"follow_requests (user_id, target_id, created_at) SELECT id, 3, 0" + crowd},
 		pending: "follow_requests",
 	},
-	"index names":    {pending: "deployments WHERE names_to_index > 0"},
-	"index hashtags": {pending: "deployments WHERE hashtags_to_index > 0"},
+	"index names":    {pending: "deployments WHERE unindexed_names > 0"},
+	"index hashtags": {pending: "deployments WHERE unindexed_hashtags > 0"},
 	"sweep ranked orders": {
 		inserts: []string{"rankings (user_id, created_at, entries) SELECT id, 0, ''" + crowd},
 		pending: "rankings",
@@ -133,7 +133,7 @@ func TestBackgroundJobsHoldFewLanes(t *testing.T) {
 	w.Deliver()
 	w.InsertUsers(store.Lanes)
 	w.SQL("INSERT INTO blogs (id, author_id, content, created_at, day) SELECT 1000 + id, id, '#tag', 0, 0" + crowd)
-	w.SQL("UPDATE deployments SET names_to_index = 9999, hashtags_to_index = 9999")
+	w.SQL("UPDATE deployments SET unindexed_names = 9999, unindexed_hashtags = 9999")
 	for _, work := range workOfJobs {
 		for _, insert := range work.inserts {
 			w.SQL("INSERT INTO " + insert)

@@ -38,7 +38,7 @@ func TestDryRunAndCheckMoveNoCounter(t *testing.T) {
 	w.User("ada")
 	assert.Equal(t, 1, w.Count("users WHERE id = 1"))
 
-	w.SQL("UPDATE deployments SET redis_identity = 'another'")
+	w.SQL("UPDATE deployments SET recorded_redis = 'another'")
 	before := w.Ent.Deployment.GetX(t.Context(), 1).Epoch
 	status, output := w.Command("check")
 	assert.Zero(t, status, output)

@@ -33,7 +33,7 @@ var releases = []release{
 	{name: "e7c6bb7", schemaVersion: 7, author: "writer", hasWebhooks: true},
 }
 
-var firstRelease = releases[0]
+var firstRelease, secondRelease = releases[0], releases[1]
 
 // releaseFlags are the settings with which the releases ran, as far as their answers depend on them.
 var releaseFlags = []string{"--jwt-secret=the-jwt-secret-of-the-upgrade-fixtures", "--password-auth"}
@@ -104,7 +104,8 @@ type oldWorld struct {
 	*harness.World
 	recording recording
 	isSQLite  bool
-	db        *sql.DB // one connection, which migrates nothing
+	db        *sql.DB        // one connection, which migrates nothing
+	connect   func() *sql.DB // makes another such connection
 }
 
 func newOldWorld(t *testing.T, r release, backend testdb.Backend) oldWorld {
@@ -113,13 +114,16 @@ func newOldWorld(t *testing.T, r release, backend testdb.Backend) oldWorld {
 		w.isSQLite = true
 		w.recording = r.recording(t, "sqlite")
 		unzip(t, r.path("sqlite.db.gz"), file)
-		w.db = openOneConnection(t, "sqlite", file)
+		w.connect = func() *sql.DB { return openOneConnection(t, "sqlite", file) }
+		w.db = w.connect()
 		return w
 	}
 	u, err := url.Parse(w.DatabaseURL)
 	require.NoError(t, err)
 	w.recording = r.recording(t, "mysql")
-	w.db = openOneConnection(t, "mysql", u.User.String()+"@tcp("+u.Host+")"+u.Path+"?multiStatements=true")
+	source := u.User.String() + "@tcp(" + u.Host + ")" + u.Path + "?multiStatements=true"
+	w.connect = func() *sql.DB { return openOneConnection(t, "mysql", source) }
+	w.db = w.connect()
 	w.exec(harness.ReadText(t, r.path("mysql.sql")))
 	return w
 }

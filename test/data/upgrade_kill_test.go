@@ -58,7 +58,7 @@ func testUpgradeAfterStatements(t *testing.T, r release, done []string) {
 	requireUpgrade(w.World, w.recording)
 	const indexesNamed = "information_schema.statistics" +
 		" WHERE table_schema = DATABASE() AND seq_in_index = 1 AND index_name IN "
-	assert.Equal(t, 3, w.Count(indexesNamed+"('blogs_newest', 'blogs_oldest', 'mutes_muters')"))
+	assert.Equal(t, 3, w.Count(indexesNamed+"('blogs_outbox_newest', 'blogs_outbox_oldest', 'mutes_muters')"))
 	assert.Zero(t, w.Count(indexesNamed+"('blogs_outbox', 'blogs_outbox_upwards', 'mutes_target')"))
 }
 

@@ -46,7 +46,7 @@ func TestSearchConsidersAThousandNames(t *testing.T) {
 	w := harness.NewWorld(t, testdb.SQLOnly)
 	w.InsertUsers(1010)
 	w.SQL("UPDATE users SET display_name = 'Same Name'")
-	w.SQL("UPDATE deployments SET names_to_index = 1010")
+	w.SQL("UPDATE deployments SET unindexed_names = 1010")
 	w.IndexNames()
 	assert.Equal(t, 2020, w.Count("user_names"))
 	found := w.Visitor().Walk(`searchUsers(prefix: "name", includeNames: true,`, "handle", 100)

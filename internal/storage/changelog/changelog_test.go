@@ -93,7 +93,7 @@ func (f *fixture) sweep(before clock.Millis) bool {
 // rewind empties the log, as restoring an earlier backup would.
 func (f *fixture) rewind() {
 	f.exec("DELETE FROM write_log")
-	f.exec("UPDATE write_log_lanes SET number = 0, token = 0, previous_token = 0")
+	f.exec("UPDATE write_log_lanes SET number = 0, token = 0, prior_token = 0")
 }
 
 func (f *fixture) statements() int { return int(testutil.ToFloat64(f.metrics.SQLStatements)) }

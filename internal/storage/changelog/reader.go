@@ -14,12 +14,15 @@ import (
 // Head, Read and Check use the database's reserved connections. Every operation
 // waits for them, so they must not queue behind other statements for the pool.
 type Reader struct {
-	db    *database.DB
-	store *store.Store
+	db        *database.DB
+	store     *store.Store
+	headQuery string
 }
 
 // NewReader returns a reader of the log that a store writes.
-func NewReader(db *database.DB, s *store.Store) *Reader { return &Reader{db: db, store: s} }
+func NewReader(db *database.DB, s *store.Store) *Reader {
+	return &Reader{db: db, store: s, headQuery: headQuery(db)}
+}
 
 // headRow is a lane's row, or the deployment's row with deploymentLane as its lane. A token is a record's
 // random id. Each record also has its predecessor's, which reveals a log that has been rewritten.
@@ -31,8 +34,11 @@ type headRow struct {
 const deploymentLane = -1
 
 // headQuery reads the lanes and the stamps in one statement, so that they are of the same moment.
-const headQuery = "SELECT id, number, token, previous_token FROM write_log_lanes" +
-	" UNION ALL SELECT -1, epoch, timeline, idle_cutoff FROM deployments WHERE id = 1"
+// It leaves out a lane that this program is too old to use.
+func headQuery(db *database.DB) string {
+	return "SELECT id, number, token, prior_token FROM write_log_lanes WHERE " + db.MayServe() +
+		" UNION ALL SELECT -1, epoch, timeline, idle_cutoff FROM deployments WHERE id = 1"
+}
 
 func (h *headRow) fields() []any { return []any{&h.lane, &h.number, &h.token, &h.previousToken} }
 
@@ -43,11 +49,14 @@ func (h *headRow) stamps() store.Stamps {
 
 // Head reads the end of the log.
 func (r *Reader) Head(ctx context.Context) (*Head, error) {
-	rows, err := database.Select(ctx, r.db.Reserved.Prepared(), (*headRow).fields, headQuery)
+	rows, err := database.Select(ctx, r.db.Reserved.Prepared(), (*headRow).fields, r.headQuery)
 	if err != nil {
 		return nil, fmt.Errorf("reading the head of the log: %w", err)
 	}
 	if len(rows) != store.Lanes+1 {
+		if err := r.db.CheckVersion(ctx); err != nil {
+			return nil, err
+		}
 		return nil, fmt.Errorf("the lanes of the log are incomplete, as during a restore: %w", database.ErrUnavailable)
 	}
 	head := &Head{}
@@ -60,6 +69,20 @@ func (r *Reader) Head(ctx context.Context) (*Head, error) {
 		head.previousTokens[row.lane] = row.previousToken
 	}
 	return head, nil
+}
+
+// End returns the position at the end of the log. Unlike Head, it also works on a database that awaits its upgrade.
+func (r *Reader) End(ctx context.Context) (Position, error) {
+	fields := func(h *headRow) []any { return []any{&h.lane, &h.number, &h.token} }
+	rows, err := database.Select(ctx, r.db, fields, "SELECT id, number, token FROM write_log_lanes")
+	if err != nil {
+		return Position{}, fmt.Errorf("reading the end of the log: %w", err)
+	}
+	var end Position
+	for _, row := range rows {
+		end[row.lane] = Mark{Number: row.number, Token: row.token}
+	}
+	return end, nil
 }
 
 // Read returns the records after a position and up to the head, each lane's in order, or ErrBroken.

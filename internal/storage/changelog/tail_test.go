@@ -65,7 +65,7 @@ func (f *fixture) insertRecords(count int64, body string) {
 	}
 	const columns = "id, lane, token, previous_token, created_at, body"
 	f.exec("INSERT INTO write_log (" + columns + ") VALUES " + strings.Join(rows, ","))
-	f.exec("UPDATE write_log_lanes SET number = ?, token = ?, previous_token = ? WHERE id = ?",
+	f.exec("UPDATE write_log_lanes SET number = ?, token = ?, prior_token = ? WHERE id = ?",
 		count, count, count-1, lane)
 }
 

@@ -40,7 +40,7 @@ func TestStartKilledBeforeTheFirstVersionRowStartsAgain(t *testing.T) {
 func TestReadersLeaveAnOlderSchemaAlone(t *testing.T) {
 	t.Parallel()
 	url := testdb.SQLOnly.Database(t)
-	_, err := open(t, url)
+	running, err := open(t, url)
 	require.NoError(t, err)
 	later := fstest.MapFS{}
 	paths, err := fs.Glob(migrations.Files, "*/*.sql")
@@ -71,7 +71,10 @@ func TestReadersLeaveAnOlderSchemaAlone(t *testing.T) {
 	older := exported(database.ReadAnySchema)
 	assert.Contains(t, older, "users")
 	assert.NotContains(t, older, "extras")
+	require.NoError(t, running.CheckVersion(t.Context()))
+
 	assert.Contains(t, exported(database.Update), "extras")
+	require.ErrorIs(t, running.CheckVersion(t.Context()), database.ErrSuperseded, "each migration has its fence")
 }
 
 func TestFailedOptionalWriteIsNotTriedOnEveryRead(t *testing.T) {

@@ -79,13 +79,16 @@ func (db *DB) hasTable(ctx context.Context, q Querier, table string) (bool, erro
 // commentOrWord matches an SQL comment as a whole, so that the words inside it do not match by themselves.
 var commentOrWord = regexp.MustCompile(`--.*|\w+`)
 
-// wordsInMigrations returns a set that has every word of the migrations' statements.
+// wordsInMigrations returns a set that has every word of the migrations' statements, and the fence's columns.
 func (db *DB) wordsInMigrations() (map[string]bool, error) {
 	paths, err := fs.Glob(db.migrations, db.migrationsFolder()+"/*.sql")
 	if err != nil {
 		return nil, err
 	}
 	words := map[string]bool{}
+	for _, step := range fenceSteps {
+		words[step.newColumn] = true
+	}
 	for _, path := range paths {
 		text, err := fs.ReadFile(db.migrations, path)
 		if err != nil {

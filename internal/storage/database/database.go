@@ -1,6 +1,7 @@
 package database
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -35,6 +36,8 @@ type DB struct {
 	shards      []string // nil unless it is a sharded keyspace
 	connections int
 	migrations  fs.FS
+	version     int64 // the number of the last of the migrations
+	mayServe    string
 	metrics     *metrics.Metrics
 
 	writers        writerSlots
@@ -42,6 +45,7 @@ type DB struct {
 	optionalWrites circuitBreaker
 	pings          singleflight.Group
 	down           atomic.Bool // whether the last ping failed
+	superseded     atomic.Bool // whether a newer version has shut this one out
 }
 
 // pools keeps the kinds of work from queueing behind each other.
@@ -167,7 +171,7 @@ func (db *DB) start(ctx context.Context, o Options) error {
 			return err
 		}
 	}
-	if err := db.prepareSchema(ctx, o.Access, o.Log); err != nil {
+	if err := db.prepareSchema(ctx, o.Access, cmp.Or(o.Log, slog.New(slog.DiscardHandler))); err != nil {
 		return err
 	}
 	// Vitess runs the statements of a batch one by one, so it would gain little.
@@ -209,9 +213,13 @@ func (db *DB) UnwrapWriters() *sql.DB { return db.writing.sqlDB }
 
 const pingTimeout = 2 * time.Second
 
-// Ping checks that the database answers. After a failed Ping, and until one succeeds, statements fail at once
-// instead of waiting. Concurrent callers share one ping, so they cannot time out by queueing for its connection.
+// Ping checks that the database answers, and that this program is not known to be too old for it.
+// After a failed Ping, and until one succeeds, statements fail at once instead of waiting.
+// Concurrent callers share one ping, so they cannot time out by queueing for its connection.
 func (db *DB) Ping(ctx context.Context) error {
+	if db.superseded.Load() {
+		return ErrSuperseded
+	}
 	outcome := db.pings.DoChan("", func() (any, error) {
 		// The ping is shared, so it must outlive the caller who started it.
 		err := db.ping(context.WithoutCancel(ctx))

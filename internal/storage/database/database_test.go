@@ -77,12 +77,12 @@ func TestFailedWriteLeavesNothing(t *testing.T) {
 	db, err := open(t, testdb.SQLOnly.Database(t))
 	require.NoError(t, err)
 	err = db.Write(t.Context(), func(tx *database.Tx) error {
-		_, err := tx.ExecContext(t.Context(), "UPDATE deployments SET epoch = 1")
+		_, err := tx.ExecContext(t.Context(), "UPDATE deployments SET timeline = 1")
 		require.NoError(t, err)
 		return assert.AnError
 	})
 	require.ErrorIs(t, err, assert.AnError)
-	assert.Zero(t, count(t, db, "SELECT epoch FROM deployments"))
+	assert.Zero(t, count(t, db, "SELECT timeline FROM deployments"))
 }
 
 func TestSQLiteFileIsPrivateAndMayHaveAnyName(t *testing.T) {

@@ -5,7 +5,10 @@
 // which scans their results. dialect.go has the SQL that differs between databases, and errors.go classifies failures.
 //
 // The other files can be read as they are needed:
-//   - Opening: url.go and tls.go parse the URL, migrate.go applies migrations, and catalog.go describes the tables.
+//   - Opening: url.go and tls.go parse the URL, and catalog.go describes the tables.
+//   - Upgrading: migrate.go applies migrations, fence.go then shuts older nodes out, and retired.go drops their
+//     indexes. migrate_step.go has the steps of those two, and migrate_wait.go keeps all three from stalling
+//     requests. superseded.go stops this program once a newer one has shut it out.
 //   - MySQL: server.go makes connections, connection.go follows a fail-over, deadline.go passes deadlines on to
 //     the server, and quota.go fits the pool to the server's limit on connections.
 //     batch.go lets a transaction send several statements in one round trip.

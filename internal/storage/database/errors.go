@@ -32,6 +32,7 @@ var (
 const (
 	erRecordChanged           = 1020 // only in MariaDB
 	erTooManyConnections      = 1040
+	erNull                    = 1048
 	erUnknownDatabase         = 1049
 	erUnknownColumn           = 1054
 	erDuplicateColumn         = 1060
@@ -40,6 +41,7 @@ const (
 	erNothingToDrop           = 1091
 	erUnknown                 = 1105
 	erPacketTooLarge          = 1153
+	erUnknownIndex            = 1176
 	erUnknownVariable         = 1193
 	erTooManyUserConnections  = 1203
 	erLockWaitTimeout         = 1205
@@ -152,6 +154,12 @@ func isConnectionLimit(err error) bool {
 func isBadVariable(err error) bool {
 	return isMySQLError(err, erSyntax, erUnknownVariable, erGlobalVariable,
 		erWrongValueForVariable, erWrongTypeForVariable, erWrongScopeForVariable)
+}
+
+// isNullRefused reports whether a statement tried to store NULL in a column that does not allow it.
+func isNullRefused(err error) bool {
+	sqliteErr, isSQLite := errors.AsType[*sqlite.Error](err)
+	return isSQLite && sqliteErr.Code() == sqlite3.SQLITE_CONSTRAINT_NOTNULL || isMySQLError(err, erNull)
 }
 
 func isMySQLError(err error, numbers ...uint16) bool {

@@ -19,8 +19,8 @@ const VersionTable = "fanline_migrations"
 // migrationsFolder names the folder of db.migrations that has the files for this kind of database.
 func (db *DB) migrationsFolder() string { return db.mysqlOrSQLite("mysql", "sqlite") }
 
-// prepareSchema checks the schema's version, and applies pending migrations if the access allows it.
-// With none pending it writes nothing, so a node can start on a database that is read-only.
+// prepareSchema checks the schema's version, and applies pending migrations and the fence if the access allows it.
+// With nothing pending it writes nothing, so a node can start on a database that is read-only.
 func (db *DB) prepareSchema(ctx context.Context, access Access, log *slog.Logger) error {
 	provider, err := db.newProvider()
 	if err != nil {
@@ -28,29 +28,50 @@ func (db *DB) prepareSchema(ctx context.Context, access Access, log *slog.Logger
 	}
 	sources := provider.ListSources()
 	newest := sources[len(sources)-1].Version
+	db.version, db.mayServe = newest, fmt.Sprint("min_version <= ", newest)
 	current, err := db.schemaVersion(ctx)
 	if err != nil {
 		return err
 	}
 	switch {
-	case current == newest:
-		return nil
 	case current > newest:
 		return fmt.Errorf("its schema is version %d, newer than this program's %d; upgrade fanline", current, newest)
 	case current == 0 && access != Create:
 		return fmt.Errorf("%w: no server has started on it", ErrEmpty)
 	case access == ReadAnySchema:
 		return nil
-	case access == Read:
+	case current < newest && access == Read:
 		return fmt.Errorf("its schema is version %d, older than this program's %d; "+
 			"start the server first, which upgrades it", current, newest)
+	case current == newest:
+		if fenced, err := db.isFenced(ctx); err != nil || fenced {
+			return err
+		}
+		if access == Read {
+			return errors.New("its upgrade has not finished; start the server first, which finishes it")
+		}
 	}
-	if current > 0 && log != nil {
+	return db.upgrade(ctx, current, log)
+}
+
+// upgrade takes the database from a version to this program's. Several nodes may call it at once.
+func (db *DB) upgrade(ctx context.Context, from int64, log *slog.Logger) error {
+	isNew := from == 0
+	if !isNew {
 		log.InfoContext(ctx, "migrating the database; this node listens when that is done",
-			"from", current, "to", newest)
+			"from", from, "to", db.version)
 	}
-	if err := db.migrate(ctx); err != nil {
-		return fmt.Errorf("migrating it from version %d to %d: %w", current, newest, withMigrationAdvice(err))
+	err := db.migrate(ctx, log, func(ctx context.Context) error {
+		if err := db.applyPending(ctx); err != nil {
+			return err
+		}
+		if err := db.fence(ctx); err != nil || !isNew {
+			return err
+		}
+		return db.takeSteps(ctx, retiredIndexes) // They are empty, and nobody waits for a node to serve again.
+	})
+	if err != nil {
+		return fmt.Errorf("migrating it from version %d to %d: %w", from, db.version, withMigrationAdvice(err))
 	}
 	return nil
 }
@@ -106,25 +127,29 @@ func (db *DB) refuseOtherAppsTables(ctx context.Context) error {
 	return nil
 }
 
-// migrate applies the pending migrations. Several nodes may call it at once.
-func (db *DB) migrate(ctx context.Context) error {
-	apply := func() error { return db.applyPending(ctx) }
+// migrate calls apply, which must be safe to repeat, while no other node migrates.
+func (db *DB) migrate(ctx context.Context, log *slog.Logger, apply func(context.Context) error) error {
 	switch {
 	case db.IsVitess():
-		return db.migrateThroughVitess(ctx)
+		return db.migrateThroughVitess(ctx, log, apply)
 	case db.IsMySQL():
-		return db.withMigrationLock(ctx, func() error { return retry(ctx, usualTries, mayMigrateAgain, apply) })
+		return db.withMigrationLock(ctx, func() error {
+			return outwaitTransactions(ctx, log, func() error {
+				return retry(ctx, usualTries, mayMigrateAgain, func() error { return apply(ctx) })
+			})
+		})
 	default:
 		// SQLite needs no lock, since its migrations are transactions. A process that
 		// loses the race to apply one rolls back, and finds it applied on the next try.
 		anyError := func(error) bool { return true }
-		return retry(ctx, usualTries, anyError, apply)
+		return retry(ctx, usualTries, anyError, func() error { return apply(ctx) })
 	}
 }
 
-// mayMigrateAgain reports whether another try may get a migration past an error.
-// A migration that changes rows may time out on one that a serving node has locked.
-func mayMigrateAgain(err error) bool { return isColumnOrIndexMismatch(err) || isConflict(err) }
+// mayMigrateAgain reports whether another try at once may get a migration past an error.
+func mayMigrateAgain(err error) bool {
+	return isColumnOrIndexMismatch(err) || isConflict(err) && !isLockWaitTimeout(err)
+}
 
 // isColumnOrIndexMismatch reports whether a statement found a column or an index missing, or there already.
 // That happens when MySQL is still finishing the ALTER TABLE of a node that was killed. The same
@@ -206,7 +231,13 @@ func (db *DB) newProvider() (*goose.Provider, error) {
 	if err != nil {
 		return nil, err
 	}
-	return goose.NewProvider(goose.DialectCustom, db.main, files, goose.WithStore(versionStore{versions, db}))
+	options := []goose.ProviderOption{goose.WithStore(versionStore{versions, db})}
+	// On Vitess a statement that gave up on one shard could succeed on the others, and the next try
+	// would skip it. Tablets end a long transaction themselves, so the wait is bounded there anyway.
+	if db.IsMySQL() && !db.IsVitess() {
+		options = append(options, goose.WithSessionLocker(briefWaits{db}))
+	}
+	return goose.NewProvider(goose.DialectCustom, db.main, files, options...)
 }
 
 // versionStore replaces goose's check for its table, which Vitess cannot answer.

@@ -5,25 +5,27 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"log/slog"
 	"strings"
 	"time"
 
 	"fanline/internal/domain/lists"
 )
 
-// migrateThroughVitess applies the pending migrations, however long they take, and waits until
-// their columns can be used. A vtgate learns of a new column a few seconds after it was added, and
+// migrateThroughVitess calls apply, however long that takes, and waits until
+// the new columns can be used. A vtgate learns of a new column a few seconds after it was added, and
 // until then refuses every statement that names it.
-func (db *DB) migrateThroughVitess(ctx context.Context) error {
+func (db *DB) migrateThroughVitess(ctx context.Context, log *slog.Logger, apply func(context.Context) error) error {
 	const maxTries = 60
 	migrating := context.WithValue(ctx, migratingKey{}, true)
+	try := func() error {
+		if err := apply(migrating); err != nil {
+			return err
+		}
+		return db.selectEveryColumn(migrating)
+	}
 	return db.withVitessMigrationLock(ctx, func() error {
-		return retry(ctx, maxTries, mayMigrateAgain, func() error {
-			if err := db.applyPending(migrating); err != nil {
-				return err
-			}
-			return db.selectEveryColumn(migrating)
-		})
+		return outwaitTransactions(ctx, log, func() error { return retry(ctx, maxTries, mayMigrateAgain, try) })
 	})
 }
 

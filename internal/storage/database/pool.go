@@ -25,8 +25,11 @@ type Pool struct {
 	statements sync.Map // from a statement's text to its *sql.Stmt, which closes with the pool
 }
 
-// beginStatement counts a statement, or refuses it if the database is down.
+// beginStatement counts a statement, or refuses it if the database is down or this program too old.
 func (db *DB) beginStatement() error {
+	if db.superseded.Load() {
+		return ErrSuperseded
+	}
 	if db.down.Load() {
 		return errDown
 	}

@@ -76,7 +76,7 @@ func (db *DB) Write(ctx context.Context, fn func(tx *Tx) error, first ...Lock) e
 		case isMySQLError(err, erLockWaitTimeout):
 			err = w.runAfterTimeout(ctx)
 		default:
-			return err
+			return db.explainNull(ctx, err)
 		}
 	}
 }

@@ -25,7 +25,7 @@ func (d Database) Snapshot(ctx context.Context, fn func(Snapshot) error) error {
 	if !d.DB.IsVitess() {
 		return d.DB.Snapshot(ctx, func(tx *database.Tx) error { return fn(Snapshot{db: d.DB, conn: tx}) })
 	}
-	before, err := d.ChangeLog.Head(ctx)
+	before, err := d.ChangeLog.End(ctx)
 	if err != nil {
 		return err
 	}
@@ -35,11 +35,11 @@ func (d Database) Snapshot(ctx context.Context, fn func(Snapshot) error) error {
 	if err := fn(Snapshot{db: d.DB, conn: d.DB}); err != nil {
 		return err
 	}
-	after, err := d.ChangeLog.Head(ctx)
+	after, err := d.ChangeLog.End(ctx)
 	if err != nil {
 		return err
 	}
-	if after.Position != before.Position {
+	if after != before {
 		return errChangedMeanwhile
 	}
 	return nil

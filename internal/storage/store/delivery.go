@@ -58,7 +58,7 @@ func (s *Store) LeaseDeliveries(ctx context.Context, n int, dueFor, lease time.D
 	if len(anyDue) == 0 {
 		return nil, nil
 	}
-	query := "SELECT id, author_id, created_at, blog_id, after_follower, failures" + due +
+	query := "SELECT id, author_id, created_at, blog_id, after_follower, failed_tries" + due +
 		" ORDER BY due_at, id LIMIT ?" + s.db.SkipLocked()
 	var leased []*Delivery
 	err = s.Write(ctx, Locks{}, func(tx *Tx) error {
@@ -102,14 +102,14 @@ func (s *Store) setOriginals(ctx context.Context, deliveries []*Delivery) error 
 func (tx *Tx) PauseDelivery(ctx context.Context, d *Delivery) error {
 	return tx.ent.Delivery.Update().Where(delivery.ID(d.ID)).
 		SetAfterFollower(d.AfterFollower).
-		SetFailures(0).
+		SetFailedTries(0).
 		SetDueAt(tx.Now).
 		Exec(ctx)
 }
 
 // RetryDelivery counts a failure, and makes the delivery wait.
 func (tx *Tx) RetryDelivery(ctx context.Context, d *Delivery, wait time.Duration) error {
-	return tx.ent.Delivery.Update().Where(delivery.ID(d.ID)).AddFailures(1).SetDueAt(tx.Now.Add(wait)).Exec(ctx)
+	return tx.ent.Delivery.Update().Where(delivery.ID(d.ID)).AddFailedTries(1).SetDueAt(tx.Now.Add(wait)).Exec(ctx)
 }
 
 // EndDeliveries deletes deliveries.

@@ -57,7 +57,7 @@ func (r *RecordedRedis) Scan(value any) error {
 	return nil
 }
 
-const selectDeployment = "SELECT epoch, timeline, idle_cutoff, namespace, redis_identity, restoring" +
+const selectDeployment = "SELECT epoch, timeline, idle_cutoff, namespace, recorded_redis, restoring" +
 	" FROM deployments WHERE id = 1"
 
 func deploymentFields(d *Deployment) []any {
@@ -125,13 +125,13 @@ func (tx *Tx) RaiseEpoch(ctx context.Context) error {
 
 // AdoptRedis raises the epoch, and records which Redis will hold its inboxes. It uses a reserved connection.
 func (s *Store) AdoptRedis(ctx context.Context, identity string) error {
-	return s.reserved.updateDeployment().AddEpoch(1).SetRedisIdentity(identity).Exec(ctx)
+	return s.reserved.updateDeployment().AddEpoch(1).SetRecordedRedis(identity).Exec(ctx)
 }
 
 // TakeOverRedis is AdoptRedis, provided that the deployment still records what the caller saw.
 // It reports whether it did.
 func (s *Store) TakeOverRedis(ctx context.Context, seen RecordedRedis, identity string) (bool, error) {
-	updated, err := s.updateIfRecorded(seen).AddEpoch(1).SetRedisIdentity(identity).Save(ctx)
+	updated, err := s.updateIfRecorded(seen).AddEpoch(1).SetRecordedRedis(identity).Save(ctx)
 	if err != nil {
 		return false, fmt.Errorf("recording another Redis: %w", err)
 	}
@@ -141,12 +141,12 @@ func (s *Store) TakeOverRedis(ctx context.Context, seen RecordedRedis, identity 
 // SetRedisChallenge replaces the challenge, provided that the deployment still records what the caller saw.
 func (s *Store) SetRedisChallenge(ctx context.Context, seen RecordedRedis, challenge string) error {
 	next := RecordedRedis{Identity: seen.Identity, Challenge: challenge}
-	return s.updateIfRecorded(seen).SetRedisIdentity(next.text()).Exec(ctx)
+	return s.updateIfRecorded(seen).SetRecordedRedis(next.text()).Exec(ctx)
 }
 
 // updateIfRecorded uses the pool. The update may wait for a lock, and must not keep catch-ups from their connections.
 func (s *Store) updateIfRecorded(seen RecordedRedis) *ent.DeploymentUpdate {
-	return s.updateDeployment().Where(deployment.RedisIdentity(seen.text()))
+	return s.updateDeployment().Where(deployment.RecordedRedis(seen.text()))
 }
 
 // StartTimeline discards every inbox and every set, after the database has gone back in time.

@@ -28,7 +28,7 @@ type erasureQueue struct {
 
 var erasureQueues = map[Kind]*erasureQueue{
 	Users: {
-		kind: Users, table: usersTable, queuedIf: "deleted = TRUE", index: "users_by_followers",
+		kind: Users, table: usersTable, queuedIf: "deleted = TRUE", index: "users_by_follower_count",
 		idOf: idOfRow, finish: finishUser,
 	},
 	Blogs: {

@@ -140,11 +140,13 @@ func (tx *Tx) lockLanes(ctx context.Context, lanes []int64) ([]laneEnd, error) {
 }
 
 // raiseLanes gives each of the locked lanes its next number and a new token.
+// It fails if a newer version has taken the database over, since a lane's number cannot be NULL.
 func (tx *Tx) raiseLanes(ctx context.Context, lanes []int64, token int64) error {
 	s := tx.statementFor(len(lanes))
 	// MySQL assigns from left to right.
 	return s.exec(ctx, "UPDATE "+tx.db.ByID("write_log_lanes")+
-		" SET number = number + 1, previous_token = token, token = "+s.integer(token)+
+		" SET number = CASE WHEN "+tx.db.MayServe()+" THEN number + 1 END,"+
+		" prior_token = token, token = "+s.integer(token)+
 		" WHERE id IN "+s.list(lanes...))
 }
 
@@ -157,7 +159,7 @@ func (tx *Tx) insertRecords(ctx context.Context, lanes []int64, bodies map[int64
 	body := s.caseByID(lanes, func(lane int64) string { return s.value(bodies[lane]) })
 	// It is a REPLACE because restoring a dump under a running node can leave a record above its lane's number.
 	const replace = "REPLACE INTO write_log (" + recordColumns + ")" +
-		" SELECT (id << %d) + number, id, token, previous_token, %s, %s FROM %s WHERE id IN %s"
+		" SELECT (id << %d) + number, id, token, prior_token, %s, %s FROM %s WHERE id IN %s"
 	return s.exec(ctx, fmt.Sprintf(replace, numberBits, now, body, tx.db.ByID("write_log_lanes"), s.list(lanes...)))
 }
 

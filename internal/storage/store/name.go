@@ -40,7 +40,7 @@ func (tx *Tx) replaceNames(ctx context.Context, users ...*domain.User) error {
 	return tx.addNames(ctx, users...)
 }
 
-var nameBackfill = backfill{table: "users", progressColumn: "names_to_index", batchSize: 200}
+var nameBackfill = backfill{table: "users", progressColumn: "unindexed_names", batchSize: 200}
 
 // IndexNames indexes some of the names that came with an upgrade or a restore, and reports whether there were any.
 func (s *Store) IndexNames(ctx context.Context) (bool, error) {

@@ -47,7 +47,7 @@ func (tx *Tx) replaceTags(ctx context.Context, blogs ...*domain.Blog) error {
 	return tx.addTags(ctx, blogs...)
 }
 
-var hashtagBackfill = backfill{table: "blogs", progressColumn: "hashtags_to_index", batchSize: maxListSize}
+var hashtagBackfill = backfill{table: "blogs", progressColumn: "unindexed_hashtags", batchSize: maxListSize}
 
 // IndexHashtags indexes the hashtags of some blogs that came with an upgrade or a restore.
 // It reports whether there were any.

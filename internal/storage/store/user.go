@@ -96,7 +96,7 @@ func (q queries) UsersAfter(ctx context.Context, after ident.UserID, n int) ([]*
 
 // MostFollowed returns one page of the users, from the most followed down.
 func (q queries) MostFollowed(ctx context.Context, skip, n int) ([]ident.UserID, error) {
-	query := "SELECT id FROM " + q.db.Index("users", "users_by_followers") +
+	query := "SELECT id FROM " + q.db.Index("users", "users_by_follower_count") +
 		" WHERE deleted = FALSE" +
 		" ORDER BY follower_count DESC, id DESC LIMIT ? OFFSET ?"
 	return database.Column[ident.UserID](ctx, q.conn, query, n, skip)

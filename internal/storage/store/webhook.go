@@ -81,7 +81,7 @@ func (w Webhook) Enqueue(ctx context.Context, from, to string, jobs []WebhookJob
 		}
 		// due_at stays zero, so that first attempts go before all retries.
 		rows := lists.Map(jobs, func(j WebhookJob) []any { return []any{w.urlHash, j.EventID, j.Body, j.CreatedAt} })
-		return tx.insert(ctx, webhookJobsTable.Name, "url_hash, event, body, created_at", rows)
+		return tx.insert(ctx, webhookJobsTable.Name, "url_hash, event, body, event_at", rows)
 	})
 	if err != nil {
 		return false, err
@@ -117,7 +117,7 @@ func (w Webhook) Lease(ctx context.Context, n int, lease time.Duration) ([]Webho
 	}
 
 	fields := func(j *WebhookJob) []any { return []any{&j.ID, &j.EventID, &j.Body, &j.CreatedAt, &j.Failures} }
-	query := "SELECT id, event, body, created_at, failures" + fromDueJobs + s.db.SkipLocked()
+	query := "SELECT id, event, body, event_at, failures" + fromDueJobs + s.db.SkipLocked()
 	var leased []WebhookJob
 	err = s.Write(ctx, Locks{}, func(tx *Tx) error {
 		jobs, err := database.Select(ctx, tx.conn, fields, query, w.urlHash, tx.Now, n)
@@ -217,9 +217,9 @@ func (tx *Tx) deleteWebhookJobs(ctx context.Context, ids []int64) error {
 
 // Lag returns the age of the oldest event that waits in the queue, or zero.
 func (w Webhook) Lag(ctx context.Context) (time.Duration, error) {
-	query := "SELECT created_at FROM " + w.store.db.Index("webhook_messages", "webhook_messages_age") +
+	query := "SELECT event_at FROM " + w.store.db.Index("webhook_messages", "webhook_messages_age") +
 		" WHERE url_hash = ?" +
-		" ORDER BY created_at LIMIT 1"
+		" ORDER BY event_at LIMIT 1"
 	oldest, err := database.Column[clock.Millis](ctx, w.store.conn, query, w.urlHash)
 	if err != nil {
 		return 0, fmt.Errorf("finding the oldest webhook job: %w", err)
@@ -233,7 +233,7 @@ func (w Webhook) Lag(ctx context.Context) (time.Duration, error) {
 // SweepWebhookJobs deletes some jobs, of any URL, whose events are from before a time. It returns how many.
 func (s *Store) SweepWebhookJobs(ctx context.Context, before clock.Millis) (int, error) {
 	query := "SELECT id FROM " + s.db.Index("webhook_messages", "webhook_messages_age") +
-		" WHERE created_at < ? LIMIT ?"
+		" WHERE event_at < ? LIMIT ?"
 	expired, err := database.Column[int64](ctx, s.conn, query, before, maxListSize)
 	if err != nil {
 		return 0, fmt.Errorf("finding expired webhook jobs: %w", err)

@@ -98,9 +98,10 @@ func empty(t testing.TB) *database.DB {
 	for _, shard := range Shards(t) {
 		emptyTables(t, shard, db.IsSharded())
 	}
-	exec(t, db.Unwrap(), "UPDATE write_log_lanes SET number = 0, token = 0, previous_token = 0")
+	exec(t, db.Unwrap(), "UPDATE write_log_lanes SET number = 0, token = 0, prior_token = 0")
 	exec(t, db.Unwrap(), "DELETE FROM deployments")
-	exec(t, db.Unwrap(), "INSERT INTO deployments (id, namespace) VALUES (1, LOWER(HEX(RANDOM_BYTES(6))))")
+	exec(t, db.Unwrap(), "INSERT INTO deployments (id, namespace, fenced_version)"+
+		" VALUES (1, LOWER(HEX(RANDOM_BYTES(6))), %d)", db.Version())
 	if db.IsSharded() {
 		restartSequences(t, db)
 	}

@@ -1,0 +1,38 @@
+//go:build vitess
+
+package vitess_test
+
+import (
+	"log/slog"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"fanline/test/harness"
+	"fanline/test/harness/testdb"
+)
+
+// Each shard is altered by itself, so a node that is killed can leave a step done on only some of them.
+func TestVitessFenceIsFinishedOnEveryShard(t *testing.T) {
+	w := harness.RedisWorld(t)
+	shards := testdb.Shards(t)
+	w.SQL("UPDATE deployments SET fenced_version = 0")
+	for _, undo := range []string{
+		"ALTER TABLE write_log_lanes RENAME COLUMN prior_token TO previous_token",
+		"ALTER TABLE users RENAME INDEX users_by_follower_count TO users_by_followers",
+		"ALTER TABLE blogs ADD INDEX blogs_oldest (author_id)",
+	} {
+		_, err := shards[len(shards)-1].ExecContext(t.Context(), undo)
+		require.NoError(t, err)
+	}
+	w.Export()
+
+	node := w.AddNode()
+	node.DB.DropRetiredIndexes(t.Context(), slog.New(slog.NewTextHandler(t.Output(), nil)))
+	assert.Zero(t, harness.CountOnShards(t, shards, "information_schema.statistics"+
+		" WHERE table_schema = DATABASE() AND index_name IN ('users_by_followers', 'blogs_oldest')"))
+	ada := node.User("ada")
+	ada.Post("blog")
+	assert.Equal(t, words("blog"), ada.Feed())
+}
