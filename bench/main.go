@@ -52,11 +52,11 @@ type options struct {
 var longHelp = kong.Vars{
 	"suites_help": "Any of speed, scale, follows, comments, reposts, crowds, privacy, posting, deleting, delivery, " +
 		"upserts, webhooks, subscribers, neighbours, discovery, memory, versions, flood, exact, " +
-		"visits, outgrown, roundtrips, suggestions and import.",
+		"visits, outgrown, roundtrips, upgrade, suggestions and import.",
 	"loads_help": "In versions, roundtrips and follows, run only the loads whose names match this regular expression.",
 	"edges_help": "Take the follows from this file, as fanline import would. suggestions and import need it.",
-	"crowd_help": "The celebrity's followers in posting, the likes in deleting, and the blogs in discovery; " +
-		"delivery and crowds take a tenth, and neighbours a fifth.",
+	"crowd_help": "The celebrity's followers in posting, the likes in deleting, and the blogs in discovery " +
+		"and upgrade; delivery and crowds take a tenth, and neighbours a fifth.",
 }
 
 var suites = map[string]func(*bench){
@@ -77,6 +77,7 @@ var suites = map[string]func(*bench){
 	"discovery":   (*bench).discoverySuite,
 	"memory":      (*bench).memorySuite,
 	"versions":    (*bench).versionsSuite,
+	"upgrade":     (*bench).upgradeSuite,
 	"visits":      (*bench).visitsSuite,
 	"outgrown":    (*bench).outgrownSuite,
 	"roundtrips":  (*bench).roundtripsSuite,
@@ -96,8 +97,8 @@ func main() {
 		if opts.Edges == "" && (name == "suggestions" || name == "import") {
 			parsed.Fatalf("%s needs --edges", name)
 		}
-		if opts.Against == "" && name == "versions" {
-			parsed.Fatalf("versions needs --against")
+		if opts.Against == "" && (name == "versions" || name == "upgrade") {
+			parsed.Fatalf("%s needs --against", name)
 		}
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -42,7 +43,7 @@ func freeAddress() string {
 func (b *bench) spawn(address, program string, args ...string) {
 	cmd := exec.Command(program, args...) //nolint:gosec // The operator's program.
 	cmd.Env = []string{"FANLINE_LISTEN=" + address}
-	cmd.Stderr = os.Stderr
+	cmd.Stderr = cmp.Or[io.Writer](b.serverLog, os.Stderr)
 	check(cmd.Start())
 	ended := make(chan struct{})
 	go func() {

@@ -3,15 +3,17 @@ package main
 import (
 	"context"
 	"fmt"
+	"io"
 	"os"
 )
 
 // bench is the state of one suite while it runs.
 type bench struct {
 	options
-	ctx      context.Context
-	tempDir  string
-	cleanups []func()
+	ctx       context.Context
+	tempDir   string
+	cleanups  []func()
+	serverLog io.Writer // if set, it replaces stderr for the servers that start from now on
 }
 
 func runSuite(ctx context.Context, opts options, suite func(*bench)) error {
