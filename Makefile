@@ -37,8 +37,10 @@ endif
 $(PLAYGROUND)/static/lib/graphiql.min.js: $(PLAYGROUND)/package-lock.json
 	cd $(PLAYGROUND) && npm ci --ignore-scripts --silent && npm run --silent embed
 
+FANLINE_FEATURES ?= groups,uploads,search
+
 run: build ## Serve from ./fanline.db, empty at first
-	./fanline serve
+	FANLINE_FEATURES=$(FANLINE_FEATURES) ./fanline serve
 
 demo: build ## Serve a generated community from a throwaway file
 	./fanline demo
@@ -50,7 +52,7 @@ example: build examples/react/node_modules ## Serve the demo and the example app
 	npm --prefix $* ci --ignore-scripts --silent
 
 run-full: build ## Serve on a local MySQL and Redis, started from PATH
-	DATA_DIR=.cache/run-full scripts/with-services ./fanline serve
+	FANLINE_FEATURES=$(FANLINE_FEATURES) DATA_DIR=.cache/run-full scripts/with-services ./fanline serve
 
 # The targets that run Go tests take TEST_FLAGS, such as -v. Those that test everything also take PACKAGES.
 PACKAGES ?= ./...

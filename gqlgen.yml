@@ -71,6 +71,16 @@ models:
       viewerHasBookmarked: { resolver: true }
       viewerCanComment: { resolver: true }
       viewerCanRepost: { resolver: true }
+      groups: { resolver: true }
+  Group:
+    extraFields:
+      Row: { type: "*fanline/internal/domain.Group" }
+      Batch: { type: "*fanline/graph/model.GroupBatch" }
+    fields:
+      requestCount: { resolver: true }
+      members: { resolver: true }
+      blogs: { resolver: true }
+      viewerRole: { resolver: true }
   Comment:
     extraFields:
       View: { type: "*fanline/internal/social/comment.View" }
@@ -100,6 +110,15 @@ models:
   UpsertBlogInput:
     fields:
       title: { omittable: true }
+      metadata: { omittable: true }
+  UpdateGroupInput:
+    fields:
+      description: { omittable: true }
+      avatarUrl: { omittable: true }
+  UpsertGroupInput:
+    fields:
+      description: { omittable: true }
+      avatarUrl: { omittable: true }
       metadata: { omittable: true }
   EventSubject:
     extraFields:

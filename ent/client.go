@@ -26,6 +26,7 @@ import (
 	"fanline/ent/followrequest"
 	"fanline/ent/group"
 	"fanline/ent/groupentry"
+	"fanline/ent/groupname"
 	"fanline/ent/hide"
 	"fanline/ent/hold"
 	"fanline/ent/lane"
@@ -87,6 +88,8 @@ type Client struct {
 	Group *GroupClient
 	// GroupEntry is the client for interacting with the GroupEntry builders.
 	GroupEntry *GroupEntryClient
+	// GroupName is the client for interacting with the GroupName builders.
+	GroupName *GroupNameClient
 	// Hide is the client for interacting with the Hide builders.
 	Hide *HideClient
 	// Hold is the client for interacting with the Hold builders.
@@ -150,6 +153,7 @@ func (c *Client) init() {
 	c.FollowRequest = NewFollowRequestClient(c.config)
 	c.Group = NewGroupClient(c.config)
 	c.GroupEntry = NewGroupEntryClient(c.config)
+	c.GroupName = NewGroupNameClient(c.config)
 	c.Hide = NewHideClient(c.config)
 	c.Hold = NewHoldClient(c.config)
 	c.Lane = NewLaneClient(c.config)
@@ -275,6 +279,7 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		FollowRequest:     NewFollowRequestClient(cfg),
 		Group:             NewGroupClient(cfg),
 		GroupEntry:        NewGroupEntryClient(cfg),
+		GroupName:         NewGroupNameClient(cfg),
 		Hide:              NewHideClient(cfg),
 		Hold:              NewHoldClient(cfg),
 		Lane:              NewLaneClient(cfg),
@@ -327,6 +332,7 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		FollowRequest:     NewFollowRequestClient(cfg),
 		Group:             NewGroupClient(cfg),
 		GroupEntry:        NewGroupEntryClient(cfg),
+		GroupName:         NewGroupNameClient(cfg),
 		Hide:              NewHideClient(cfg),
 		Hold:              NewHoldClient(cfg),
 		Lane:              NewLaneClient(cfg),
@@ -377,9 +383,10 @@ func (c *Client) Use(hooks ...Hook) {
 	for _, n := range []interface{ Use(...Hook) }{
 		c.Block, c.Blog, c.BlogTag, c.Bookmark, c.Comment, c.CommentLike, c.DeletedBlog,
 		c.Delivery, c.Deployment, c.FeedPosition, c.Follow, c.FollowRequest, c.Group,
-		c.GroupEntry, c.Hide, c.Hold, c.Lane, c.Like, c.Mailbox, c.Membership, c.Mute,
-		c.Notification, c.NotificationActor, c.Ranking, c.Record, c.Report, c.Repost,
-		c.Session, c.Tombstone, c.User, c.UserName, c.Webhook, c.WebhookMessage,
+		c.GroupEntry, c.GroupName, c.Hide, c.Hold, c.Lane, c.Like, c.Mailbox,
+		c.Membership, c.Mute, c.Notification, c.NotificationActor, c.Ranking, c.Record,
+		c.Report, c.Repost, c.Session, c.Tombstone, c.User, c.UserName, c.Webhook,
+		c.WebhookMessage,
 	} {
 		n.Use(hooks...)
 	}
@@ -391,9 +398,10 @@ func (c *Client) Intercept(interceptors ...Interceptor) {
 	for _, n := range []interface{ Intercept(...Interceptor) }{
 		c.Block, c.Blog, c.BlogTag, c.Bookmark, c.Comment, c.CommentLike, c.DeletedBlog,
 		c.Delivery, c.Deployment, c.FeedPosition, c.Follow, c.FollowRequest, c.Group,
-		c.GroupEntry, c.Hide, c.Hold, c.Lane, c.Like, c.Mailbox, c.Membership, c.Mute,
-		c.Notification, c.NotificationActor, c.Ranking, c.Record, c.Report, c.Repost,
-		c.Session, c.Tombstone, c.User, c.UserName, c.Webhook, c.WebhookMessage,
+		c.GroupEntry, c.GroupName, c.Hide, c.Hold, c.Lane, c.Like, c.Mailbox,
+		c.Membership, c.Mute, c.Notification, c.NotificationActor, c.Ranking, c.Record,
+		c.Report, c.Repost, c.Session, c.Tombstone, c.User, c.UserName, c.Webhook,
+		c.WebhookMessage,
 	} {
 		n.Intercept(interceptors...)
 	}
@@ -430,6 +438,8 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.Group.mutate(ctx, m)
 	case *GroupEntryMutation:
 		return c.GroupEntry.mutate(ctx, m)
+	case *GroupNameMutation:
+		return c.GroupName.mutate(ctx, m)
 	case *HideMutation:
 		return c.Hide.mutate(ctx, m)
 	case *HoldMutation:
@@ -2412,6 +2422,139 @@ func (c *GroupEntryClient) mutate(ctx context.Context, m *GroupEntryMutation) (V
 		return (&GroupEntryDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
 	default:
 		return nil, fmt.Errorf("ent: unknown GroupEntry mutation op: %q", m.Op())
+	}
+}
+
+// GroupNameClient is a client for the GroupName schema.
+type GroupNameClient struct {
+	config
+}
+
+// NewGroupNameClient returns a client for the GroupName from the given config.
+func NewGroupNameClient(c config) *GroupNameClient {
+	return &GroupNameClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `groupname.Hooks(f(g(h())))`.
+func (c *GroupNameClient) Use(hooks ...Hook) {
+	c.hooks.GroupName = append(c.hooks.GroupName, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `groupname.Intercept(f(g(h())))`.
+func (c *GroupNameClient) Intercept(interceptors ...Interceptor) {
+	c.inters.GroupName = append(c.inters.GroupName, interceptors...)
+}
+
+// Create returns a builder for creating a GroupName entity.
+func (c *GroupNameClient) Create() *GroupNameCreate {
+	mutation := newGroupNameMutation(c.config, OpCreate)
+	return &GroupNameCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of GroupName entities.
+func (c *GroupNameClient) CreateBulk(builders ...*GroupNameCreate) *GroupNameCreateBulk {
+	return &GroupNameCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *GroupNameClient) MapCreateBulk(slice any, setFunc func(*GroupNameCreate, int)) *GroupNameCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &GroupNameCreateBulk{err: fmt.Errorf("calling to GroupNameClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*GroupNameCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &GroupNameCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for GroupName.
+func (c *GroupNameClient) Update() *GroupNameUpdate {
+	mutation := newGroupNameMutation(c.config, OpUpdate)
+	return &GroupNameUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *GroupNameClient) UpdateOne(_m *GroupName) *GroupNameUpdateOne {
+	mutation := newGroupNameMutation(c.config, OpUpdateOne, withGroupName(_m))
+	return &GroupNameUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *GroupNameClient) UpdateOneID(id int64) *GroupNameUpdateOne {
+	mutation := newGroupNameMutation(c.config, OpUpdateOne, withGroupNameID(id))
+	return &GroupNameUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for GroupName.
+func (c *GroupNameClient) Delete() *GroupNameDelete {
+	mutation := newGroupNameMutation(c.config, OpDelete)
+	return &GroupNameDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *GroupNameClient) DeleteOne(_m *GroupName) *GroupNameDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *GroupNameClient) DeleteOneID(id int64) *GroupNameDeleteOne {
+	builder := c.Delete().Where(groupname.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &GroupNameDeleteOne{builder}
+}
+
+// Query returns a query builder for GroupName.
+func (c *GroupNameClient) Query() *GroupNameQuery {
+	return &GroupNameQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeGroupName},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a GroupName entity by its id.
+func (c *GroupNameClient) Get(ctx context.Context, id int64) (*GroupName, error) {
+	return c.Query().Where(groupname.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *GroupNameClient) GetX(ctx context.Context, id int64) *GroupName {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *GroupNameClient) Hooks() []Hook {
+	return c.hooks.GroupName
+}
+
+// Interceptors returns the client interceptors.
+func (c *GroupNameClient) Interceptors() []Interceptor {
+	return c.inters.GroupName
+}
+
+func (c *GroupNameClient) mutate(ctx context.Context, m *GroupNameMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&GroupNameCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&GroupNameUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&GroupNameUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&GroupNameDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown GroupName mutation op: %q", m.Op())
 	}
 }
 
@@ -5058,17 +5201,17 @@ func (c *WebhookMessageClient) mutate(ctx context.Context, m *WebhookMessageMuta
 type (
 	hooks struct {
 		Block, Blog, BlogTag, Bookmark, Comment, CommentLike, DeletedBlog, Delivery,
-		Deployment, FeedPosition, Follow, FollowRequest, Group, GroupEntry, Hide, Hold,
-		Lane, Like, Mailbox, Membership, Mute, Notification, NotificationActor,
-		Ranking, Record, Report, Repost, Session, Tombstone, User, UserName, Webhook,
-		WebhookMessage []ent.Hook
+		Deployment, FeedPosition, Follow, FollowRequest, Group, GroupEntry, GroupName,
+		Hide, Hold, Lane, Like, Mailbox, Membership, Mute, Notification,
+		NotificationActor, Ranking, Record, Report, Repost, Session, Tombstone, User,
+		UserName, Webhook, WebhookMessage []ent.Hook
 	}
 	inters struct {
 		Block, Blog, BlogTag, Bookmark, Comment, CommentLike, DeletedBlog, Delivery,
-		Deployment, FeedPosition, Follow, FollowRequest, Group, GroupEntry, Hide, Hold,
-		Lane, Like, Mailbox, Membership, Mute, Notification, NotificationActor,
-		Ranking, Record, Report, Repost, Session, Tombstone, User, UserName, Webhook,
-		WebhookMessage []ent.Interceptor
+		Deployment, FeedPosition, Follow, FollowRequest, Group, GroupEntry, GroupName,
+		Hide, Hold, Lane, Like, Mailbox, Membership, Mute, Notification,
+		NotificationActor, Ranking, Record, Report, Repost, Session, Tombstone, User,
+		UserName, Webhook, WebhookMessage []ent.Interceptor
 	}
 )
 

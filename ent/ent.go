@@ -19,6 +19,7 @@ import (
 	"fanline/ent/followrequest"
 	"fanline/ent/group"
 	"fanline/ent/groupentry"
+	"fanline/ent/groupname"
 	"fanline/ent/hide"
 	"fanline/ent/hold"
 	"fanline/ent/lane"
@@ -119,6 +120,7 @@ func checkColumn(t, c string) error {
 			followrequest.Table:     followrequest.ValidColumn,
 			group.Table:             group.ValidColumn,
 			groupentry.Table:        groupentry.ValidColumn,
+			groupname.Table:         groupname.ValidColumn,
 			hide.Table:              hide.ValidColumn,
 			hold.Table:              hold.ValidColumn,
 			lane.Table:              lane.ValidColumn,

@@ -19,6 +19,7 @@ import (
 	"fanline/ent/followrequest"
 	"fanline/ent/group"
 	"fanline/ent/groupentry"
+	"fanline/ent/groupname"
 	"fanline/ent/hide"
 	"fanline/ent/hold"
 	"fanline/ent/lane"
@@ -71,6 +72,7 @@ const (
 	TypeFollowRequest     = "FollowRequest"
 	TypeGroup             = "Group"
 	TypeGroupEntry        = "GroupEntry"
+	TypeGroupName         = "GroupName"
 	TypeHide              = "Hide"
 	TypeHold              = "Hold"
 	TypeLane              = "Lane"
@@ -11518,6 +11520,515 @@ func (m *GroupEntryMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown GroupEntry edge %s", name)
 }
 
+// GroupNameMutation represents an operation that mutates the GroupName nodes in the graph.
+type GroupNameMutation struct {
+	config
+	op              Op
+	typ             string
+	id              *int64
+	group_id        *ident.GroupID
+	addgroup_id     *ident.GroupID
+	term            *string
+	shared_bytes    *int
+	addshared_bytes *int
+	clearedFields   map[string]struct{}
+	done            bool
+	oldValue        func(context.Context) (*GroupName, error)
+	predicates      []predicate.GroupName
+}
+
+var _ ent.Mutation = (*GroupNameMutation)(nil)
+
+// groupnameOption allows management of the mutation configuration using functional options.
+type groupnameOption func(*GroupNameMutation)
+
+// newGroupNameMutation creates new mutation for the GroupName entity.
+func newGroupNameMutation(c config, op Op, opts ...groupnameOption) *GroupNameMutation {
+	m := &GroupNameMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeGroupName,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withGroupNameID sets the ID field of the mutation.
+func withGroupNameID(id int64) groupnameOption {
+	return func(m *GroupNameMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *GroupName
+		)
+		m.oldValue = func(ctx context.Context) (*GroupName, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().GroupName.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withGroupName sets the old GroupName of the mutation.
+func withGroupName(node *GroupName) groupnameOption {
+	return func(m *GroupNameMutation) {
+		m.oldValue = func(context.Context) (*GroupName, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m GroupNameMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m GroupNameMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// SetID sets the value of the id field. Note that this
+// operation is only accepted on creation of GroupName entities.
+func (m *GroupNameMutation) SetID(id int64) {
+	m.id = &id
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *GroupNameMutation) ID() (id int64, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *GroupNameMutation) IDs(ctx context.Context) ([]int64, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int64{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().GroupName.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetGroupID sets the "group_id" field.
+func (m *GroupNameMutation) SetGroupID(ii ident.GroupID) {
+	m.group_id = &ii
+	m.addgroup_id = nil
+}
+
+// GroupID returns the value of the "group_id" field in the mutation.
+func (m *GroupNameMutation) GroupID() (r ident.GroupID, exists bool) {
+	v := m.group_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldGroupID returns the old "group_id" field's value of the GroupName entity.
+// If the GroupName object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *GroupNameMutation) OldGroupID(ctx context.Context) (v ident.GroupID, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldGroupID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldGroupID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldGroupID: %w", err)
+	}
+	return oldValue.GroupID, nil
+}
+
+// AddGroupID adds ii to the "group_id" field.
+func (m *GroupNameMutation) AddGroupID(ii ident.GroupID) {
+	if m.addgroup_id != nil {
+		*m.addgroup_id += ii
+	} else {
+		m.addgroup_id = &ii
+	}
+}
+
+// AddedGroupID returns the value that was added to the "group_id" field in this mutation.
+func (m *GroupNameMutation) AddedGroupID() (r ident.GroupID, exists bool) {
+	v := m.addgroup_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetGroupID resets all changes to the "group_id" field.
+func (m *GroupNameMutation) ResetGroupID() {
+	m.group_id = nil
+	m.addgroup_id = nil
+}
+
+// SetTerm sets the "term" field.
+func (m *GroupNameMutation) SetTerm(s string) {
+	m.term = &s
+}
+
+// Term returns the value of the "term" field in the mutation.
+func (m *GroupNameMutation) Term() (r string, exists bool) {
+	v := m.term
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldTerm returns the old "term" field's value of the GroupName entity.
+// If the GroupName object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *GroupNameMutation) OldTerm(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldTerm is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldTerm requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldTerm: %w", err)
+	}
+	return oldValue.Term, nil
+}
+
+// ResetTerm resets all changes to the "term" field.
+func (m *GroupNameMutation) ResetTerm() {
+	m.term = nil
+}
+
+// SetSharedBytes sets the "shared_bytes" field.
+func (m *GroupNameMutation) SetSharedBytes(i int) {
+	m.shared_bytes = &i
+	m.addshared_bytes = nil
+}
+
+// SharedBytes returns the value of the "shared_bytes" field in the mutation.
+func (m *GroupNameMutation) SharedBytes() (r int, exists bool) {
+	v := m.shared_bytes
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSharedBytes returns the old "shared_bytes" field's value of the GroupName entity.
+// If the GroupName object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *GroupNameMutation) OldSharedBytes(ctx context.Context) (v int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSharedBytes is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSharedBytes requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSharedBytes: %w", err)
+	}
+	return oldValue.SharedBytes, nil
+}
+
+// AddSharedBytes adds i to the "shared_bytes" field.
+func (m *GroupNameMutation) AddSharedBytes(i int) {
+	if m.addshared_bytes != nil {
+		*m.addshared_bytes += i
+	} else {
+		m.addshared_bytes = &i
+	}
+}
+
+// AddedSharedBytes returns the value that was added to the "shared_bytes" field in this mutation.
+func (m *GroupNameMutation) AddedSharedBytes() (r int, exists bool) {
+	v := m.addshared_bytes
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetSharedBytes resets all changes to the "shared_bytes" field.
+func (m *GroupNameMutation) ResetSharedBytes() {
+	m.shared_bytes = nil
+	m.addshared_bytes = nil
+}
+
+// Where appends a list predicates to the GroupNameMutation builder.
+func (m *GroupNameMutation) Where(ps ...predicate.GroupName) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the GroupNameMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *GroupNameMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.GroupName, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *GroupNameMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *GroupNameMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (GroupName).
+func (m *GroupNameMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *GroupNameMutation) Fields() []string {
+	fields := make([]string, 0, 3)
+	if m.group_id != nil {
+		fields = append(fields, groupname.FieldGroupID)
+	}
+	if m.term != nil {
+		fields = append(fields, groupname.FieldTerm)
+	}
+	if m.shared_bytes != nil {
+		fields = append(fields, groupname.FieldSharedBytes)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *GroupNameMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case groupname.FieldGroupID:
+		return m.GroupID()
+	case groupname.FieldTerm:
+		return m.Term()
+	case groupname.FieldSharedBytes:
+		return m.SharedBytes()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *GroupNameMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case groupname.FieldGroupID:
+		return m.OldGroupID(ctx)
+	case groupname.FieldTerm:
+		return m.OldTerm(ctx)
+	case groupname.FieldSharedBytes:
+		return m.OldSharedBytes(ctx)
+	}
+	return nil, fmt.Errorf("unknown GroupName field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *GroupNameMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case groupname.FieldGroupID:
+		v, ok := value.(ident.GroupID)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetGroupID(v)
+		return nil
+	case groupname.FieldTerm:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetTerm(v)
+		return nil
+	case groupname.FieldSharedBytes:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSharedBytes(v)
+		return nil
+	}
+	return fmt.Errorf("unknown GroupName field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *GroupNameMutation) AddedFields() []string {
+	var fields []string
+	if m.addgroup_id != nil {
+		fields = append(fields, groupname.FieldGroupID)
+	}
+	if m.addshared_bytes != nil {
+		fields = append(fields, groupname.FieldSharedBytes)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *GroupNameMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case groupname.FieldGroupID:
+		return m.AddedGroupID()
+	case groupname.FieldSharedBytes:
+		return m.AddedSharedBytes()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *GroupNameMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case groupname.FieldGroupID:
+		v, ok := value.(ident.GroupID)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddGroupID(v)
+		return nil
+	case groupname.FieldSharedBytes:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddSharedBytes(v)
+		return nil
+	}
+	return fmt.Errorf("unknown GroupName numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *GroupNameMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *GroupNameMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *GroupNameMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown GroupName nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *GroupNameMutation) ResetField(name string) error {
+	switch name {
+	case groupname.FieldGroupID:
+		m.ResetGroupID()
+		return nil
+	case groupname.FieldTerm:
+		m.ResetTerm()
+		return nil
+	case groupname.FieldSharedBytes:
+		m.ResetSharedBytes()
+		return nil
+	}
+	return fmt.Errorf("unknown GroupName field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *GroupNameMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *GroupNameMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *GroupNameMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *GroupNameMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *GroupNameMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *GroupNameMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *GroupNameMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown GroupName unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *GroupNameMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown GroupName edge %s", name)
+}
+
 // HideMutation represents an operation that mutates the Hide nodes in the graph.
 type HideMutation struct {
 	config
@@ -18239,6 +18750,8 @@ type ReportMutation struct {
 	adduser_id       *ident.UserID
 	comment_id       *ident.CommentID
 	addcomment_id    *ident.CommentID
+	group_id         *ident.GroupID
+	addgroup_id      *ident.GroupID
 	handle           *string
 	title            *string
 	content          *string
@@ -18712,6 +19225,62 @@ func (m *ReportMutation) ResetCommentID() {
 	m.addcomment_id = nil
 }
 
+// SetGroupID sets the "group_id" field.
+func (m *ReportMutation) SetGroupID(ii ident.GroupID) {
+	m.group_id = &ii
+	m.addgroup_id = nil
+}
+
+// GroupID returns the value of the "group_id" field in the mutation.
+func (m *ReportMutation) GroupID() (r ident.GroupID, exists bool) {
+	v := m.group_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldGroupID returns the old "group_id" field's value of the Report entity.
+// If the Report object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ReportMutation) OldGroupID(ctx context.Context) (v ident.GroupID, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldGroupID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldGroupID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldGroupID: %w", err)
+	}
+	return oldValue.GroupID, nil
+}
+
+// AddGroupID adds ii to the "group_id" field.
+func (m *ReportMutation) AddGroupID(ii ident.GroupID) {
+	if m.addgroup_id != nil {
+		*m.addgroup_id += ii
+	} else {
+		m.addgroup_id = &ii
+	}
+}
+
+// AddedGroupID returns the value that was added to the "group_id" field in this mutation.
+func (m *ReportMutation) AddedGroupID() (r ident.GroupID, exists bool) {
+	v := m.addgroup_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetGroupID resets all changes to the "group_id" field.
+func (m *ReportMutation) ResetGroupID() {
+	m.group_id = nil
+	m.addgroup_id = nil
+}
+
 // SetHandle sets the "handle" field.
 func (m *ReportMutation) SetHandle(s string) {
 	m.handle = &s
@@ -19142,7 +19711,7 @@ func (m *ReportMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *ReportMutation) Fields() []string {
-	fields := make([]string, 0, 15)
+	fields := make([]string, 0, 16)
 	if m.reporter_id != nil {
 		fields = append(fields, report.FieldReporterID)
 	}
@@ -19163,6 +19732,9 @@ func (m *ReportMutation) Fields() []string {
 	}
 	if m.comment_id != nil {
 		fields = append(fields, report.FieldCommentID)
+	}
+	if m.group_id != nil {
+		fields = append(fields, report.FieldGroupID)
 	}
 	if m.handle != nil {
 		fields = append(fields, report.FieldHandle)
@@ -19210,6 +19782,8 @@ func (m *ReportMutation) Field(name string) (ent.Value, bool) {
 		return m.UserID()
 	case report.FieldCommentID:
 		return m.CommentID()
+	case report.FieldGroupID:
+		return m.GroupID()
 	case report.FieldHandle:
 		return m.Handle()
 	case report.FieldTitle:
@@ -19249,6 +19823,8 @@ func (m *ReportMutation) OldField(ctx context.Context, name string) (ent.Value, 
 		return m.OldUserID(ctx)
 	case report.FieldCommentID:
 		return m.OldCommentID(ctx)
+	case report.FieldGroupID:
+		return m.OldGroupID(ctx)
 	case report.FieldHandle:
 		return m.OldHandle(ctx)
 	case report.FieldTitle:
@@ -19322,6 +19898,13 @@ func (m *ReportMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetCommentID(v)
+		return nil
+	case report.FieldGroupID:
+		v, ok := value.(ident.GroupID)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetGroupID(v)
 		return nil
 	case report.FieldHandle:
 		v, ok := value.(string)
@@ -19402,6 +19985,9 @@ func (m *ReportMutation) AddedFields() []string {
 	if m.addcomment_id != nil {
 		fields = append(fields, report.FieldCommentID)
 	}
+	if m.addgroup_id != nil {
+		fields = append(fields, report.FieldGroupID)
+	}
 	if m.addsettled_at != nil {
 		fields = append(fields, report.FieldSettledAt)
 	}
@@ -19426,6 +20012,8 @@ func (m *ReportMutation) AddedField(name string) (ent.Value, bool) {
 		return m.AddedUserID()
 	case report.FieldCommentID:
 		return m.AddedCommentID()
+	case report.FieldGroupID:
+		return m.AddedGroupID()
 	case report.FieldSettledAt:
 		return m.AddedSettledAt()
 	case report.FieldSettlerID:
@@ -19473,6 +20061,13 @@ func (m *ReportMutation) AddField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.AddCommentID(v)
+		return nil
+	case report.FieldGroupID:
+		v, ok := value.(ident.GroupID)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddGroupID(v)
 		return nil
 	case report.FieldSettledAt:
 		v, ok := value.(clock.Millis)
@@ -19562,6 +20157,9 @@ func (m *ReportMutation) ResetField(name string) error {
 		return nil
 	case report.FieldCommentID:
 		m.ResetCommentID()
+		return nil
+	case report.FieldGroupID:
+		m.ResetGroupID()
 		return nil
 	case report.FieldHandle:
 		m.ResetHandle()

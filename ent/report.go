@@ -29,10 +29,12 @@ type Report struct {
 	CreatedAt clock.Millis `json:"created_at,omitempty"`
 	// Kind holds the value of the "kind" field.
 	Kind string `json:"kind,omitempty"`
-	// The one reported, or the author of what was.
+	// The one reported, or the author of what was. Zero for a report on a group.
 	UserID ident.UserID `json:"user_id,omitempty"`
 	// CommentID holds the value of the "comment_id" field.
 	CommentID ident.CommentID `json:"comment_id,omitempty"`
+	// GroupID holds the value of the "group_id" field.
+	GroupID ident.GroupID `json:"group_id,omitempty"`
 	// Handle holds the value of the "handle" field.
 	Handle string `json:"handle,omitempty"`
 	// Title holds the value of the "title" field.
@@ -59,7 +61,7 @@ func (*Report) scanValues(columns []string) ([]any, error) {
 		switch columns[i] {
 		case report.FieldImageUrls:
 			values[i] = new([]byte)
-		case report.FieldID, report.FieldReporterID, report.FieldBlogID, report.FieldCreatedAt, report.FieldUserID, report.FieldCommentID, report.FieldSettledAt, report.FieldSettlerID:
+		case report.FieldID, report.FieldReporterID, report.FieldBlogID, report.FieldCreatedAt, report.FieldUserID, report.FieldCommentID, report.FieldGroupID, report.FieldSettledAt, report.FieldSettlerID:
 			values[i] = new(sql.NullInt64)
 		case report.FieldReason, report.FieldKind, report.FieldHandle, report.FieldTitle, report.FieldContent, report.FieldMetadata, report.FieldOutcome:
 			values[i] = new(sql.NullString)
@@ -125,6 +127,12 @@ func (_m *Report) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field comment_id", values[i])
 			} else if value.Valid {
 				_m.CommentID = ident.CommentID(value.Int64)
+			}
+		case report.FieldGroupID:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field group_id", values[i])
+			} else if value.Valid {
+				_m.GroupID = ident.GroupID(value.Int64)
 			}
 		case report.FieldHandle:
 			if value, ok := values[i].(*sql.NullString); !ok {
@@ -234,6 +242,9 @@ func (_m *Report) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("comment_id=")
 	builder.WriteString(fmt.Sprintf("%v", _m.CommentID))
+	builder.WriteString(", ")
+	builder.WriteString("group_id=")
+	builder.WriteString(fmt.Sprintf("%v", _m.GroupID))
 	builder.WriteString(", ")
 	builder.WriteString("handle=")
 	builder.WriteString(_m.Handle)

@@ -87,6 +87,20 @@ func (_c *ReportCreate) SetNillableCommentID(v *ident.CommentID) *ReportCreate {
 	return _c
 }
 
+// SetGroupID sets the "group_id" field.
+func (_c *ReportCreate) SetGroupID(v ident.GroupID) *ReportCreate {
+	_c.mutation.SetGroupID(v)
+	return _c
+}
+
+// SetNillableGroupID sets the "group_id" field if the given value is not nil.
+func (_c *ReportCreate) SetNillableGroupID(v *ident.GroupID) *ReportCreate {
+	if v != nil {
+		_c.SetGroupID(*v)
+	}
+	return _c
+}
+
 // SetHandle sets the "handle" field.
 func (_c *ReportCreate) SetHandle(v string) *ReportCreate {
 	_c.mutation.SetHandle(v)
@@ -244,6 +258,10 @@ func (_c *ReportCreate) defaults() {
 		v := report.DefaultCommentID
 		_c.mutation.SetCommentID(v)
 	}
+	if _, ok := _c.mutation.GroupID(); !ok {
+		v := report.DefaultGroupID
+		_c.mutation.SetGroupID(v)
+	}
 	if _, ok := _c.mutation.Handle(); !ok {
 		v := report.DefaultHandle
 		_c.mutation.SetHandle(v)
@@ -284,6 +302,9 @@ func (_c *ReportCreate) check() error {
 	}
 	if _, ok := _c.mutation.CommentID(); !ok {
 		return &ValidationError{Name: "comment_id", err: errors.New(`ent: missing required field "Report.comment_id"`)}
+	}
+	if _, ok := _c.mutation.GroupID(); !ok {
+		return &ValidationError{Name: "group_id", err: errors.New(`ent: missing required field "Report.group_id"`)}
 	}
 	if _, ok := _c.mutation.Handle(); !ok {
 		return &ValidationError{Name: "handle", err: errors.New(`ent: missing required field "Report.handle"`)}
@@ -356,6 +377,10 @@ func (_c *ReportCreate) createSpec() (*Report, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.CommentID(); ok {
 		_spec.SetField(report.FieldCommentID, field.TypeInt64, value)
 		_node.CommentID = value
+	}
+	if value, ok := _c.mutation.GroupID(); ok {
+		_spec.SetField(report.FieldGroupID, field.TypeInt64, value)
+		_node.GroupID = value
 	}
 	if value, ok := _c.mutation.Handle(); ok {
 		_spec.SetField(report.FieldHandle, field.TypeString, value)

@@ -164,6 +164,27 @@ func (_u *ReportUpdate) AddCommentID(v ident.CommentID) *ReportUpdate {
 	return _u
 }
 
+// SetGroupID sets the "group_id" field.
+func (_u *ReportUpdate) SetGroupID(v ident.GroupID) *ReportUpdate {
+	_u.mutation.ResetGroupID()
+	_u.mutation.SetGroupID(v)
+	return _u
+}
+
+// SetNillableGroupID sets the "group_id" field if the given value is not nil.
+func (_u *ReportUpdate) SetNillableGroupID(v *ident.GroupID) *ReportUpdate {
+	if v != nil {
+		_u.SetGroupID(*v)
+	}
+	return _u
+}
+
+// AddGroupID adds value to the "group_id" field.
+func (_u *ReportUpdate) AddGroupID(v ident.GroupID) *ReportUpdate {
+	_u.mutation.AddGroupID(v)
+	return _u
+}
+
 // SetHandle sets the "handle" field.
 func (_u *ReportUpdate) SetHandle(v string) *ReportUpdate {
 	_u.mutation.SetHandle(v)
@@ -395,6 +416,12 @@ func (_u *ReportUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	if value, ok := _u.mutation.AddedCommentID(); ok {
 		_spec.AddField(report.FieldCommentID, field.TypeInt64, value)
 	}
+	if value, ok := _u.mutation.GroupID(); ok {
+		_spec.SetField(report.FieldGroupID, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedGroupID(); ok {
+		_spec.AddField(report.FieldGroupID, field.TypeInt64, value)
+	}
 	if value, ok := _u.mutation.Handle(); ok {
 		_spec.SetField(report.FieldHandle, field.TypeString, value)
 	}
@@ -594,6 +621,27 @@ func (_u *ReportUpdateOne) SetNillableCommentID(v *ident.CommentID) *ReportUpdat
 // AddCommentID adds value to the "comment_id" field.
 func (_u *ReportUpdateOne) AddCommentID(v ident.CommentID) *ReportUpdateOne {
 	_u.mutation.AddCommentID(v)
+	return _u
+}
+
+// SetGroupID sets the "group_id" field.
+func (_u *ReportUpdateOne) SetGroupID(v ident.GroupID) *ReportUpdateOne {
+	_u.mutation.ResetGroupID()
+	_u.mutation.SetGroupID(v)
+	return _u
+}
+
+// SetNillableGroupID sets the "group_id" field if the given value is not nil.
+func (_u *ReportUpdateOne) SetNillableGroupID(v *ident.GroupID) *ReportUpdateOne {
+	if v != nil {
+		_u.SetGroupID(*v)
+	}
+	return _u
+}
+
+// AddGroupID adds value to the "group_id" field.
+func (_u *ReportUpdateOne) AddGroupID(v ident.GroupID) *ReportUpdateOne {
+	_u.mutation.AddGroupID(v)
 	return _u
 }
 
@@ -857,6 +905,12 @@ func (_u *ReportUpdateOne) sqlSave(ctx context.Context) (_node *Report, err erro
 	}
 	if value, ok := _u.mutation.AddedCommentID(); ok {
 		_spec.AddField(report.FieldCommentID, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.GroupID(); ok {
+		_spec.SetField(report.FieldGroupID, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedGroupID(); ok {
+		_spec.AddField(report.FieldGroupID, field.TypeInt64, value)
 	}
 	if value, ok := _u.mutation.Handle(); ok {
 		_spec.SetField(report.FieldHandle, field.TypeString, value)

@@ -213,20 +213,24 @@ func init() {
 	reportDescCommentID := reportFields[7].Descriptor()
 	// report.DefaultCommentID holds the default value on creation for the comment_id field.
 	report.DefaultCommentID = ident.CommentID(reportDescCommentID.Default.(int64))
+	// reportDescGroupID is the schema descriptor for group_id field.
+	reportDescGroupID := reportFields[8].Descriptor()
+	// report.DefaultGroupID holds the default value on creation for the group_id field.
+	report.DefaultGroupID = ident.GroupID(reportDescGroupID.Default.(int64))
 	// reportDescHandle is the schema descriptor for handle field.
-	reportDescHandle := reportFields[8].Descriptor()
+	reportDescHandle := reportFields[9].Descriptor()
 	// report.DefaultHandle holds the default value on creation for the handle field.
 	report.DefaultHandle = reportDescHandle.Default.(string)
 	// reportDescOutcome is the schema descriptor for outcome field.
-	reportDescOutcome := reportFields[13].Descriptor()
+	reportDescOutcome := reportFields[14].Descriptor()
 	// report.DefaultOutcome holds the default value on creation for the outcome field.
 	report.DefaultOutcome = reportDescOutcome.Default.(string)
 	// reportDescSettledAt is the schema descriptor for settled_at field.
-	reportDescSettledAt := reportFields[14].Descriptor()
+	reportDescSettledAt := reportFields[15].Descriptor()
 	// report.DefaultSettledAt holds the default value on creation for the settled_at field.
 	report.DefaultSettledAt = clock.Millis(reportDescSettledAt.Default.(int64))
 	// reportDescSettlerID is the schema descriptor for settler_id field.
-	reportDescSettlerID := reportFields[15].Descriptor()
+	reportDescSettlerID := reportFields[16].Descriptor()
 	// report.DefaultSettlerID holds the default value on creation for the settler_id field.
 	report.DefaultSettlerID = ident.UserID(reportDescSettlerID.Default.(int64))
 	userFields := schema.User{}.Fields()

@@ -42,6 +42,8 @@ type Tx struct {
 	Group *GroupClient
 	// GroupEntry is the client for interacting with the GroupEntry builders.
 	GroupEntry *GroupEntryClient
+	// GroupName is the client for interacting with the GroupName builders.
+	GroupName *GroupNameClient
 	// Hide is the client for interacting with the Hide builders.
 	Hide *HideClient
 	// Hold is the client for interacting with the Hold builders.
@@ -225,6 +227,7 @@ func (tx *Tx) init() {
 	tx.FollowRequest = NewFollowRequestClient(tx.config)
 	tx.Group = NewGroupClient(tx.config)
 	tx.GroupEntry = NewGroupEntryClient(tx.config)
+	tx.GroupName = NewGroupNameClient(tx.config)
 	tx.Hide = NewHideClient(tx.config)
 	tx.Hold = NewHoldClient(tx.config)
 	tx.Lane = NewLaneClient(tx.config)

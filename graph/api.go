@@ -31,6 +31,7 @@ func (r *Resolver) API() engine.API {
 // directResolvers lists the resolvers that apps call for every item of a page. A field works without being here.
 func (r *Resolver) directResolvers() map[string]engine.DirectResolver {
 	return map[string]engine.DirectResolver{
+		"Blog.groups":              engine.Direct(r.Blog().Groups),
 		"Blog.parts":               engine.Direct(r.Blog().Parts),
 		"Blog.quoteOf":             engine.Direct(r.Blog().QuoteOf),
 		"Blog.viewerCanComment":    engine.Direct(r.Blog().ViewerCanComment),

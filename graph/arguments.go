@@ -16,6 +16,7 @@ import (
 	"fanline/internal/social/account"
 	"fanline/internal/social/blog"
 	"fanline/internal/social/feed"
+	"fanline/internal/social/group"
 	"fanline/internal/social/live"
 )
 
@@ -127,4 +128,36 @@ func followToSet(input *model.SetFollowInput) upsert.Follow {
 		Followee:  input.FolloweeExternalID,
 		Following: input.Following,
 	}
+}
+
+func groupToUpsert(input *model.UpsertGroupInput) upsert.Group {
+	return upsert.Group{
+		ExternalID: input.ExternalID,
+		Edit: group.Edit{
+			Name:        input.Name,
+			Description: textChange(input.Description),
+			AvatarURL:   textChange(input.AvatarURL),
+			Metadata:    textChange(input.Metadata),
+			IsPrivate:   input.IsPrivate,
+		},
+	}
+}
+
+func membershipToSet(input *model.SetMembershipInput) upsert.Membership {
+	return upsert.Membership{Group: input.GroupExternalID, User: input.UserExternalID, Role: roleToSet(input.Role)}
+}
+
+func roleToSet(change model.GroupRoleChange) domain.GroupRole {
+	if change == model.GroupRoleChangeNone {
+		return domain.NoRole
+	}
+	return domain.GroupRole(change)
+}
+
+// roleToList returns domain.NoRole for an argument that was left out.
+func roleToList(role *model.GroupRole) domain.GroupRole {
+	if role == nil {
+		return domain.NoRole
+	}
+	return domain.GroupRole(*role)
 }

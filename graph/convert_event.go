@@ -23,7 +23,9 @@ func nodeIDsOf(all []events.Event) []string {
 	var ids []string
 	for _, e := range all {
 		refs := e.Refs()
-		candidates := []*events.Ref{refs.Actor, refs.User, refs.Blog, refs.Comment, refs.Report, refs.Notification}
+		candidates := []*events.Ref{
+			refs.Actor, refs.User, refs.Blog, refs.Comment, refs.Report, refs.Notification, refs.Group,
+		}
 		for _, ref := range lists.NonNil(candidates) {
 			ids = append(ids, ref.NodeID)
 		}
@@ -49,5 +51,6 @@ func convertEvent(e events.Event, together *model.NodeBatch) *model.Event {
 		Comment:      convertRef(refs.Comment),
 		Report:       convertRef(refs.Report),
 		Notification: convertRef(refs.Notification),
+		Group:        convertRef(refs.Group),
 	}
 }

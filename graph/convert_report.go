@@ -15,15 +15,18 @@ func convertReports(ctx context.Context, rows []*moderation.Report) []*model.Rep
 	var (
 		blogViews    []*blog.View
 		commentViews []*comment.View
+		groupRows    []*domain.Group
 		userRows     []*domain.User
 	)
 	for _, r := range rows {
 		blogViews = append(blogViews, r.Blog)
 		commentViews = append(commentViews, r.Comment)
+		groupRows = append(groupRows, r.Group)
 		userRows = append(userRows, r.Reporter, r.User, r.ResolvedBy)
 	}
 	blogs := convertToMap(ctx, blogViews, convertBlogs)
 	comments := convertToMap(ctx, commentViews, convertComments)
+	groups := convertToMap(ctx, groupRows, convertGroups)
 	users := convertToMap(ctx, userRows, convertUsers)
 
 	reports := make([]*model.Report, len(rows))
@@ -36,6 +39,7 @@ func convertReports(ctx context.Context, rows []*moderation.Report) []*model.Rep
 			Evidence:  convertEvidence(&r.Evidence),
 			Blog:      blogs[r.Blog],
 			Comment:   comments[r.Comment],
+			Group:     groups[r.Group],
 			Reporter:  users[r.Reporter],
 			User:      users[r.User],
 			SettledBy: users[r.ResolvedBy],

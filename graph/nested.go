@@ -25,6 +25,7 @@ type listKey struct {
 	// Only some lists have these arguments.
 	order          model.ListOrder
 	includeReposts bool
+	role           domain.GroupRole
 }
 
 func newListKey(field string, req paging.Request) listKey {
@@ -81,5 +82,12 @@ func (r *Resolver) hasBlogRelation(ctx context.Context, b *model.Blog, relation 
 func (r *Resolver) blogPermissions(ctx context.Context, b *model.Blog) (blog.Permissions, error) {
 	return batch.Get(b.Batch, b.View, "permissions", func(blogs []*blog.View) ([]blog.Permissions, error) {
 		return r.Blogs.Permissions(ctx, viewerOf(ctx), blogs)
+	})
+}
+
+// roleIn returns the role in a group of a user, who may be nil.
+func (r *Resolver) roleIn(ctx context.Context, g *model.Group, user *domain.User) (domain.GroupRole, error) {
+	return batch.Get(g.Batch, g.Row, user.IDOrZero(), func(groups []*domain.Group) ([]domain.GroupRole, error) {
+		return r.Groups.Roles(ctx, user, lists.Map(groups, idOfGroup))
 	})
 }

@@ -30,6 +30,14 @@ func (r *Resolver) loadNodes(ctx context.Context, ids []string) ([]model.Node, e
 		found[b.ID] = b
 	}
 
+	groups, err := r.Groups.ByIDs(ctx, idsOfType(ids, ident.ParseGroup))
+	if err != nil {
+		return nil, err
+	}
+	for _, g := range convertGroups(ctx, lists.NonNil(groups)) {
+		found[g.ID] = g
+	}
+
 	reports, err := r.Moderation.ReportsByID(ctx, readerOf(ctx), idsOfType(ids, ident.ParseReport))
 	if err != nil {
 		return nil, err

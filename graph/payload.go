@@ -14,6 +14,7 @@ import (
 	"fanline/internal/social/blog"
 	"fanline/internal/social/comment"
 	"fanline/internal/social/follow"
+	"fanline/internal/social/group"
 )
 
 // A mutation can fail in two ways. A refusal that a person can act on, such as a handle that is taken, goes into the
@@ -73,6 +74,20 @@ func commentPayload(ctx context.Context, view *comment.View, err error) (*model.
 		return nil, err
 	}
 	return &model.CommentPayload{Comment: convertOne(ctx, view, convertComments)}, nil
+}
+
+func groupPayload(ctx context.Context, g *domain.Group, err error) (*model.GroupPayload, error) {
+	return rolePayload(ctx, group.Pair{Group: g}, err)
+}
+
+func rolePayload(ctx context.Context, pair group.Pair, err error) (*model.GroupPayload, error) {
+	if userErrors := asUserErrors(err); userErrors != nil {
+		return &model.GroupPayload{UserErrors: userErrors}, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &model.GroupPayload{Group: convertOne(ctx, pair.Group, convertGroups), User: convertUser(ctx, pair.User)}, nil
 }
 
 func deletePayload(ctx context.Context, id string, viewer *domain.User, err error) (*model.DeletePayload, error) {
@@ -179,6 +194,53 @@ func setFollowsPayload(
 		payload.Results = append(payload.Results, &model.RelationshipPayload{
 			Viewer:     users[result.Value.Viewer],
 			User:       users[result.Value.Other],
+			UserErrors: asUserErrors(result.Err),
+		})
+	}
+	return payload, nil
+}
+
+func upsertGroupsPayload(
+	ctx context.Context, results []upsert.Result[*domain.Group], err error,
+) (*model.UpsertGroupsPayload, error) {
+	if userErrors := asUserErrors(err); userErrors != nil {
+		return &model.UpsertGroupsPayload{UserErrors: userErrors}, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	groups := convertToMap(ctx, upsert.Values(results), convertGroups)
+	payload := &model.UpsertGroupsPayload{}
+	for _, result := range results {
+		item := &model.GroupPayload{Group: groups[result.Value], UserErrors: asUserErrors(result.Err)}
+		payload.Results = append(payload.Results, item)
+	}
+	return payload, nil
+}
+
+func setMembershipsPayload(
+	ctx context.Context, results []upsert.Result[group.Pair], err error,
+) (*model.SetMembershipsPayload, error) {
+	if userErrors := asUserErrors(err); userErrors != nil {
+		return &model.SetMembershipsPayload{UserErrors: userErrors}, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	var (
+		groupRows []*domain.Group
+		userRows  []*domain.User
+	)
+	for _, result := range results {
+		groupRows = append(groupRows, result.Value.Group)
+		userRows = append(userRows, result.Value.User)
+	}
+	groups, users := convertToMap(ctx, groupRows, convertGroups), convertToMap(ctx, userRows, convertUsers)
+	payload := &model.SetMembershipsPayload{}
+	for _, result := range results {
+		payload.Results = append(payload.Results, &model.GroupPayload{
+			Group:      groups[result.Value.Group],
+			User:       users[result.Value.User],
 			UserErrors: asUserErrors(result.Err),
 		})
 	}

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"fanline/graph/engine"
+	"fanline/internal/domain"
 	"fanline/internal/limits/ratelimit"
 	"fanline/internal/social/notification"
 )
@@ -29,6 +30,9 @@ var (
 	bookmarks      = &ratelimit.Rule{Name: "bookmarks", Burst: 100, Interval: time.Second / 2}
 	feedPositions  = &ratelimit.Rule{Name: "saveFeedPosition", Burst: 60, Interval: time.Second}
 	newFollows     = &ratelimit.Rule{Name: "followUser", Burst: 100, Interval: 2 * time.Second}
+	newGroups      = &ratelimit.Rule{Name: "createGroup", Burst: 10, Interval: time.Minute}
+	groupJoins     = &ratelimit.Rule{Name: "joinGroup", Burst: 60, Interval: 2 * time.Second}
+	groupChanges   = &ratelimit.Rule{Name: "changes to groups", Burst: 100, Interval: time.Second / 2}
 )
 
 // searchCosts makes totalCount dearer under searchUsers, where it has to count the matches in SQL.
@@ -38,6 +42,7 @@ var searchCosts = map[string]int{"totalCount": scanCost}
 // has a resolver is listed here.
 var policies = map[string]engine.Policy{
 	"Query.viewer":            {Access: engine.Anyone, Cost: rootCost},
+	"Query.settings":          {Access: engine.Anyone, Cost: rootCost},
 	"Query.node":              {Access: engine.Readers, Cost: rootCost},
 	"Query.nodes":             {Access: engine.Readers, Cost: rootCost, SizedBy: "ids"},
 	"Query.user":              {Access: engine.Readers, Cost: rootCost},
@@ -48,6 +53,9 @@ var policies = map[string]engine.Policy{
 	"Query.taggedBlogs":       {Access: engine.Readers, Cost: rootCost},
 	"Query.usersByExternalId": {Access: engine.Readers, Cost: rootCost, SizedBy: "externalIds"},
 	"Query.blogsByExternalId": {Access: engine.Readers, Cost: rootCost, SizedBy: "externalIds"},
+	"Query.group":             {Access: engine.Readers, OrBackend: true, Cost: rootCost},
+	"Query.searchGroups":      {Access: engine.Readers, OrBackend: true, Cost: rootCost},
+	"Query.joinedGroups":      {Access: engine.SignedIn, Cost: rootCost},
 	"Query.feed":              {Access: engine.SignedIn, Cost: rootCost},
 	"Query.newFeedCount":      {Access: engine.SignedIn, Cost: rootCost},
 	"Query.rankedFeed":        {Access: engine.SignedIn, Cost: scanCost},
@@ -106,6 +114,15 @@ var policies = map[string]engine.Policy{
 	"Mutation.reportComment":         {Access: engine.SignedIn, Cost: rootCost, Rate: commentChanges},
 	"Mutation.markNotificationsRead": {Access: engine.SignedIn, Cost: rootCost},
 
+	"Mutation.createGroup":         {Access: engine.SignedIn, Cost: rootCost, Rate: newGroups},
+	"Mutation.joinGroup":           {Access: engine.SignedIn, Cost: rootCost, Rate: groupJoins},
+	"Mutation.leaveGroup":          {Access: engine.SignedIn, Cost: rootCost, Rate: groupChanges},
+	"Mutation.reportGroup":         {Access: engine.SignedIn, Cost: rootCost, Rate: groupChanges},
+	"Mutation.updateGroup":         {Access: engine.SignedIn, OrBackend: true, Cost: rootCost, Rate: groupChanges},
+	"Mutation.deleteGroup":         {Access: engine.SignedIn, OrBackend: true, Cost: rootCost, Rate: groupChanges},
+	"Mutation.setGroupRole":        {Access: engine.SignedIn, OrBackend: true, Cost: rootCost, Rate: groupChanges},
+	"Mutation.removeBlogFromGroup": {Access: engine.SignedIn, OrBackend: true, Cost: rootCost, Rate: groupChanges},
+
 	"Mutation.takeDownComment": {Access: engine.Moderators, Cost: rootCost},
 	"Mutation.approveComment":  {Access: engine.Moderators, Cost: rootCost},
 	"Mutation.takeDownBlog":    {Access: engine.Moderators, Cost: rootCost},
@@ -115,10 +132,12 @@ var policies = map[string]engine.Policy{
 	"Mutation.unsuspendUser":   {Access: engine.Moderators, Cost: rootCost},
 	"Mutation.clearProfile":    {Access: engine.Moderators, Cost: rootCost},
 
-	"Mutation.resetPassword": {Access: engine.Service, Cost: rootCost},
-	"Mutation.upsertUsers":   {Access: engine.Service, Cost: scanCost, SizedBy: "input.users"},
-	"Mutation.upsertBlogs":   {Access: engine.Service, Cost: scanCost, SizedBy: "input.blogs"},
-	"Mutation.setFollows":    {Access: engine.Service, Cost: scanCost, SizedBy: "input.follows"},
+	"Mutation.resetPassword":  {Access: engine.Service, Cost: rootCost},
+	"Mutation.upsertUsers":    {Access: engine.Service, Cost: scanCost, SizedBy: "input.users"},
+	"Mutation.upsertBlogs":    {Access: engine.Service, Cost: scanCost, SizedBy: "input.blogs"},
+	"Mutation.setFollows":     {Access: engine.Service, Cost: scanCost, SizedBy: "input.follows"},
+	"Mutation.upsertGroups":   {Access: engine.Service, Cost: scanCost, SizedBy: "input.groups"},
+	"Mutation.setMemberships": {Access: engine.Service, Cost: scanCost, SizedBy: "input.memberships"},
 
 	"Subscription.feedBlogAdded":     {Access: engine.SignedIn, Cost: rootCost},
 	"Subscription.notificationAdded": {Access: engine.SignedIn, Cost: rootCost},
@@ -146,6 +165,11 @@ var policies = map[string]engine.Policy{
 	"Blog.viewerHasBookmarked":      {Access: engine.AsParent, Cost: lookupCost},
 	"Blog.viewerCanComment":         {Access: engine.AsParent, Cost: lookupCost},
 	"Blog.viewerCanRepost":          {Access: engine.AsParent, Cost: lookupCost},
+	"Blog.groups":                   {Access: engine.AsParent, Cost: lookupCost},
+	"Group.blogs":                   {Access: engine.AsParent, Cost: listCost},
+	"Group.members":                 {Access: engine.AsParent, Cost: listCost},
+	"Group.requestCount":            {Access: engine.AsParent, Cost: lookupCost},
+	"Group.viewerRole":              {Access: engine.AsParent, Cost: lookupCost},
 	"Comment.blog":                  {Access: engine.AsParent, Cost: lookupCost},
 	"Comment.parts":                 {Access: engine.AsParent, Cost: lookupCost},
 	"Comment.parent":                {Access: engine.AsParent, Cost: lookupCost},
@@ -159,4 +183,5 @@ var policies = map[string]engine.Policy{
 // parts than this, but what is loaded for them still counts towards the request's limit on bytes.
 var listLengths = map[string]int{
 	"Blog.parts": 3, "Comment.parts": 3, "Notification.actors": notification.MaxShownActors,
+	"Blog.groups": domain.MaxBlogGroups,
 }

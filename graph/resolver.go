@@ -10,6 +10,7 @@ import (
 	"fanline/internal/social/comment"
 	"fanline/internal/social/feed"
 	"fanline/internal/social/follow"
+	"fanline/internal/social/group"
 	"fanline/internal/social/live"
 	"fanline/internal/social/moderation"
 	"fanline/internal/social/notification"
@@ -22,6 +23,7 @@ type Resolver struct {
 	Follows    *follow.Service
 	Blogs      *blog.Service
 	Comments   *comment.Service
+	Groups     *group.Service
 	Mailboxes  *notification.Service
 	Feeds      *feed.Service
 	Ranks      *rank.Service

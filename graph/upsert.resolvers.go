@@ -23,3 +23,15 @@ func (r *mutationResolver) SetFollows(ctx context.Context, input model.SetFollow
 	results, err := r.Upserts.SetFollows(ctx, viewerOf(ctx), lists.Map(input.Follows, followToSet))
 	return setFollowsPayload(ctx, results, err)
 }
+
+// UpsertGroups is the resolver for the upsertGroups field.
+func (r *mutationResolver) UpsertGroups(ctx context.Context, input model.UpsertGroupsInput) (*model.UpsertGroupsPayload, error) {
+	results, err := r.Upserts.UpsertGroups(ctx, viewerOf(ctx), lists.Map(input.Groups, groupToUpsert))
+	return upsertGroupsPayload(ctx, results, err)
+}
+
+// SetMemberships is the resolver for the setMemberships field.
+func (r *mutationResolver) SetMemberships(ctx context.Context, input model.SetMembershipsInput) (*model.SetMembershipsPayload, error) {
+	results, err := r.Upserts.SetMemberships(ctx, viewerOf(ctx), lists.Map(input.Memberships, membershipToSet))
+	return setMembershipsPayload(ctx, results, err)
+}

@@ -46,6 +46,8 @@ CREATE TABLE IF NOT EXISTS feed_positions_seq (id bigint NOT NULL PRIMARY KEY, n
 INSERT IGNORE INTO feed_positions_seq (id, next_id, cache) VALUES (0, 1, 1000);
 CREATE TABLE IF NOT EXISTS user_groups_seq (id bigint NOT NULL PRIMARY KEY, next_id bigint NOT NULL, cache bigint NOT NULL) COMMENT 'vitess_sequence';
 INSERT IGNORE INTO user_groups_seq (id, next_id, cache) VALUES (0, 1, 1000);
+CREATE TABLE IF NOT EXISTS group_names_seq (id bigint NOT NULL PRIMARY KEY, next_id bigint NOT NULL, cache bigint NOT NULL) COMMENT 'vitess_sequence';
+INSERT IGNORE INTO group_names_seq (id, next_id, cache) VALUES (0, 1, 1000);
 CREATE TABLE IF NOT EXISTS memberships_seq (id bigint NOT NULL PRIMARY KEY, next_id bigint NOT NULL, cache bigint NOT NULL) COMMENT 'vitess_sequence';
 INSERT IGNORE INTO memberships_seq (id, next_id, cache) VALUES (0, 1, 1000);
 CREATE TABLE IF NOT EXISTS group_entries_seq (id bigint NOT NULL PRIMARY KEY, next_id bigint NOT NULL, cache bigint NOT NULL) COMMENT 'vitess_sequence';

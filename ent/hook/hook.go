@@ -176,6 +176,18 @@ func (f GroupEntryFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, 
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.GroupEntryMutation", m)
 }
 
+// The GroupNameFunc type is an adapter to allow the use of ordinary
+// function as GroupName mutator.
+type GroupNameFunc func(context.Context, *ent.GroupNameMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f GroupNameFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.GroupNameMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.GroupNameMutation", m)
+}
+
 // The HideFunc type is an adapter to allow the use of ordinary
 // function as Hide mutator.
 type HideFunc func(context.Context, *ent.HideMutation) (ent.Value, error)

@@ -477,6 +477,31 @@ var (
 			},
 		},
 	}
+	// GroupNamesColumns holds the columns for the "group_names" table.
+	GroupNamesColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64, Increment: true},
+		{Name: "group_id", Type: field.TypeInt64},
+		{Name: "term", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(255)"}},
+		{Name: "shared_bytes", Type: field.TypeInt},
+	}
+	// GroupNamesTable holds the schema information for the "group_names" table.
+	GroupNamesTable = &schema.Table{
+		Name:       "group_names",
+		Columns:    GroupNamesColumns,
+		PrimaryKey: []*schema.Column{GroupNamesColumns[0]},
+		Indexes: []*schema.Index{
+			{
+				Name:    "group_names_search",
+				Unique:  false,
+				Columns: []*schema.Column{GroupNamesColumns[2], GroupNamesColumns[1], GroupNamesColumns[3]},
+			},
+			{
+				Name:    "group_names_group",
+				Unique:  false,
+				Columns: []*schema.Column{GroupNamesColumns[1]},
+			},
+		},
+	}
 	// HidesColumns holds the columns for the "hides" table.
 	HidesColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeInt64, Increment: true},
@@ -652,7 +677,7 @@ var (
 			{
 				Name:    "memberships_of_user",
 				Unique:  false,
-				Columns: []*schema.Column{MembershipsColumns[1], MembershipsColumns[3], MembershipsColumns[2], MembershipsColumns[4]},
+				Columns: []*schema.Column{MembershipsColumns[1], MembershipsColumns[3], MembershipsColumns[4], MembershipsColumns[0], MembershipsColumns[2]},
 			},
 			{
 				Name:    "memberships_list",
@@ -830,6 +855,7 @@ var (
 		{Name: "kind", Type: field.TypeString, Default: "BLOG", SchemaType: map[string]string{"mysql": "varchar(32)"}},
 		{Name: "user_id", Type: field.TypeInt64, Default: 0},
 		{Name: "comment_id", Type: field.TypeInt64, Default: 0},
+		{Name: "group_id", Type: field.TypeInt64, Default: 0},
 		{Name: "handle", Type: field.TypeString, Default: "", SchemaType: map[string]string{"mysql": "varchar(32)"}},
 		{Name: "title", Type: field.TypeString, Nullable: true},
 		{Name: "content", Type: field.TypeString, Nullable: true, Size: 2147483647},
@@ -848,12 +874,12 @@ var (
 			{
 				Name:    "reports_queue",
 				Unique:  false,
-				Columns: []*schema.Column{ReportsColumns[14], ReportsColumns[0]},
+				Columns: []*schema.Column{ReportsColumns[15], ReportsColumns[0]},
 			},
 			{
 				Name:    "reports_subject",
 				Unique:  false,
-				Columns: []*schema.Column{ReportsColumns[6], ReportsColumns[2], ReportsColumns[7], ReportsColumns[14], ReportsColumns[1]},
+				Columns: []*schema.Column{ReportsColumns[6], ReportsColumns[2], ReportsColumns[7], ReportsColumns[15], ReportsColumns[1]},
 			},
 		},
 	}
@@ -1083,6 +1109,7 @@ var (
 		FollowRequestsTable,
 		UserGroupsTable,
 		GroupEntriesTable,
+		GroupNamesTable,
 		HidesTable,
 		HoldsTable,
 		WriteLogLanesTable,

@@ -48,6 +48,9 @@ type Group func(*sql.Selector)
 // GroupEntry is the predicate function for groupentry builders.
 type GroupEntry func(*sql.Selector)
 
+// GroupName is the predicate function for groupname builders.
+type GroupName func(*sql.Selector)
+
 // Hide is the predicate function for hide builders.
 type Hide func(*sql.Selector)
 

@@ -28,6 +28,8 @@ const (
 	FieldUserID = "user_id"
 	// FieldCommentID holds the string denoting the comment_id field in the database.
 	FieldCommentID = "comment_id"
+	// FieldGroupID holds the string denoting the group_id field in the database.
+	FieldGroupID = "group_id"
 	// FieldHandle holds the string denoting the handle field in the database.
 	FieldHandle = "handle"
 	// FieldTitle holds the string denoting the title field in the database.
@@ -58,6 +60,7 @@ var Columns = []string{
 	FieldKind,
 	FieldUserID,
 	FieldCommentID,
+	FieldGroupID,
 	FieldHandle,
 	FieldTitle,
 	FieldContent,
@@ -85,6 +88,8 @@ var (
 	DefaultUserID ident.UserID
 	// DefaultCommentID holds the default value on creation for the "comment_id" field.
 	DefaultCommentID ident.CommentID
+	// DefaultGroupID holds the default value on creation for the "group_id" field.
+	DefaultGroupID ident.GroupID
 	// DefaultHandle holds the default value on creation for the "handle" field.
 	DefaultHandle string
 	// DefaultOutcome holds the default value on creation for the "outcome" field.
@@ -136,6 +141,11 @@ func ByUserID(opts ...sql.OrderTermOption) OrderOption {
 // ByCommentID orders the results by the comment_id field.
 func ByCommentID(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldCommentID, opts...).ToFunc()
+}
+
+// ByGroupID orders the results by the group_id field.
+func ByGroupID(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldGroupID, opts...).ToFunc()
 }
 
 // ByHandle orders the results by the handle field.

@@ -95,6 +95,12 @@ func CommentID(v ident.CommentID) predicate.Report {
 	return predicate.Report(sql.FieldEQ(FieldCommentID, vc))
 }
 
+// GroupID applies equality check predicate on the "group_id" field. It's identical to GroupIDEQ.
+func GroupID(v ident.GroupID) predicate.Report {
+	vc := int64(v)
+	return predicate.Report(sql.FieldEQ(FieldGroupID, vc))
+}
+
 // Handle applies equality check predicate on the "handle" field. It's identical to HandleEQ.
 func Handle(v string) predicate.Report {
 	return predicate.Report(sql.FieldEQ(FieldHandle, v))
@@ -530,6 +536,60 @@ func CommentIDLT(v ident.CommentID) predicate.Report {
 func CommentIDLTE(v ident.CommentID) predicate.Report {
 	vc := int64(v)
 	return predicate.Report(sql.FieldLTE(FieldCommentID, vc))
+}
+
+// GroupIDEQ applies the EQ predicate on the "group_id" field.
+func GroupIDEQ(v ident.GroupID) predicate.Report {
+	vc := int64(v)
+	return predicate.Report(sql.FieldEQ(FieldGroupID, vc))
+}
+
+// GroupIDNEQ applies the NEQ predicate on the "group_id" field.
+func GroupIDNEQ(v ident.GroupID) predicate.Report {
+	vc := int64(v)
+	return predicate.Report(sql.FieldNEQ(FieldGroupID, vc))
+}
+
+// GroupIDIn applies the In predicate on the "group_id" field.
+func GroupIDIn(vs ...ident.GroupID) predicate.Report {
+	v := make([]any, len(vs))
+	for i := range v {
+		v[i] = int64(vs[i])
+	}
+	return predicate.Report(sql.FieldIn(FieldGroupID, v...))
+}
+
+// GroupIDNotIn applies the NotIn predicate on the "group_id" field.
+func GroupIDNotIn(vs ...ident.GroupID) predicate.Report {
+	v := make([]any, len(vs))
+	for i := range v {
+		v[i] = int64(vs[i])
+	}
+	return predicate.Report(sql.FieldNotIn(FieldGroupID, v...))
+}
+
+// GroupIDGT applies the GT predicate on the "group_id" field.
+func GroupIDGT(v ident.GroupID) predicate.Report {
+	vc := int64(v)
+	return predicate.Report(sql.FieldGT(FieldGroupID, vc))
+}
+
+// GroupIDGTE applies the GTE predicate on the "group_id" field.
+func GroupIDGTE(v ident.GroupID) predicate.Report {
+	vc := int64(v)
+	return predicate.Report(sql.FieldGTE(FieldGroupID, vc))
+}
+
+// GroupIDLT applies the LT predicate on the "group_id" field.
+func GroupIDLT(v ident.GroupID) predicate.Report {
+	vc := int64(v)
+	return predicate.Report(sql.FieldLT(FieldGroupID, vc))
+}
+
+// GroupIDLTE applies the LTE predicate on the "group_id" field.
+func GroupIDLTE(v ident.GroupID) predicate.Report {
+	vc := int64(v)
+	return predicate.Report(sql.FieldLTE(FieldGroupID, vc))
 }
 
 // HandleEQ applies the EQ predicate on the "handle" field.

@@ -47,6 +47,28 @@ func (Group) Indexes() []ent.Index {
 	}
 }
 
+// GroupName is one of the search terms of a group's name.
+type GroupName struct{ ent.Schema }
+
+// Fields of the GroupName.
+func (GroupName) Fields() []ent.Field {
+	return []ent.Field{
+		rowID(),
+		groupID("group_id"),
+		field.String("term").SchemaType(exact),
+		field.Int("shared_bytes").
+			Comment("How much of the term's start it has in common with the group's term before it."),
+	}
+}
+
+// Indexes of the GroupName.
+func (GroupName) Indexes() []ent.Index {
+	return []ent.Index{
+		index.Fields("term", "group_id", "shared_bytes").StorageKey("group_names_search"),
+		index.Fields("group_id").StorageKey("group_names_group"),
+	}
+}
+
 // Membership is a user's role in a group. A request to join and a ban are roles too.
 type Membership struct{ ent.Schema }
 
@@ -65,7 +87,7 @@ func (Membership) Fields() []ent.Field {
 func (Membership) Indexes() []ent.Index {
 	return []ent.Index{
 		index.Fields("user_id", "group_id").Unique().StorageKey("memberships_pair"),
-		index.Fields("user_id", "role", "group_id", "created_at").StorageKey("memberships_of_user"),
+		index.Fields("user_id", "role", "created_at", "id", "group_id").StorageKey("memberships_of_user"),
 		index.Fields("group_id", "role", "created_at", "id", "user_id").StorageKey("memberships_list"),
 	}
 }

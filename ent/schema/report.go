@@ -8,8 +8,8 @@ import (
 	"fanline/internal/domain/ident"
 )
 
-// Report is a complaint about a blog, a comment or a user. It outlives them, so its references may name rows that
-// are gone.
+// Report is a complaint about a blog, a comment, a user or a group. It outlives them, so its references may name rows
+// that are gone.
 type Report struct{ ent.Schema }
 
 // Fields of the Report.
@@ -17,14 +17,15 @@ func (Report) Fields() []ent.Field {
 	return []ent.Field{
 		field.Int64("id").GoType(ident.ReportID(0)),
 		userID("reporter_id"),
-		// Zero for a report on a user.
+		// Zero for a report on a user or a group.
 		blogID("blog_id"),
 		field.Text("reason"),
 		instant("created_at"),
 		field.String("kind").SchemaType(varchar("32")).Default("BLOG"),
 		field.Int64("user_id").GoType(ident.UserID(0)).Default(0).
-			Comment("The one reported, or the author of what was."),
+			Comment("The one reported, or the author of what was. Zero for a report on a group."),
 		field.Int64("comment_id").GoType(ident.CommentID(0)).Default(0),
+		field.Int64("group_id").GoType(ident.GroupID(0)).Default(0),
 
 		// The evidence: a snapshot of what was reported.
 		field.String("handle").SchemaType(varchar("32")).Default(""),

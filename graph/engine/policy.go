@@ -14,6 +14,8 @@ type Policy struct {
 	Access Access
 	// WhileSuspended lets suspended users use the field. Without it, they may use only fields that need no token.
 	WhileSuspended bool
+	// OrBackend also admits the service token when it acts as no user, and gives it the rights of the app's backend.
+	OrBackend bool
 	// Rate, if set, limits a root field. Each use counts, including each alias and each operation of a batch.
 	Rate *ratelimit.Rule
 	// Cost is the cost of running the resolver once. A field without a resolver costs 1.
@@ -63,7 +65,7 @@ func (x *execution) authorize(ctx context.Context, f *boundField) error {
 		return err
 	}
 	caller := x.auth.caller
-	x.asBackend = hasBackendRights(caller, f.policy.Access)
+	x.asBackend = hasBackendRights(caller, f.policy)
 	if f.policy.Rate == nil || caller.Service {
 		return nil
 	}
@@ -76,11 +78,11 @@ func (x *execution) authorize(ctx context.Context, f *boundField) error {
 }
 
 // hasBackendRights reports whether the service token uses a field as the app's backend, and not on behalf of a user.
-func hasBackendRights(caller account.Caller, access Access) bool {
-	switch access {
-	case Service:
+func hasBackendRights(caller account.Caller, policy Policy) bool {
+	switch {
+	case policy.Access == Service:
 		return caller.Service
-	case Moderators:
+	case policy.Access == Moderators || policy.OrBackend:
 		return caller.Service && caller.User == nil
 	default:
 		return false
@@ -96,7 +98,7 @@ func (f *boundField) checkAccess(auth authentication, publicReads bool, now cloc
 	if f.backendOnly && !caller.Service {
 		return fault.New(fault.Forbidden, "on this server, only the app's backend may call %s", f.name)
 	}
-	if access == EvenBadTokens || access == Anyone || hasBackendRights(caller, access) {
+	if access == EvenBadTokens || access == Anyone || hasBackendRights(caller, f.policy) {
 		return nil
 	}
 	if caller.User.IsSuspended(now) && !f.policy.WhileSuspended {

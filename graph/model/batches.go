@@ -17,5 +17,8 @@ type BlogBatch = batch.Batch[ident.BlogID, *blog.View]
 // CommentBatch is the comments that were loaded together with a Comment.
 type CommentBatch = batch.Batch[ident.CommentID, *comment.View]
 
+// GroupBatch is the groups that were loaded together with a Group.
+type GroupBatch = batch.Batch[ident.GroupID, *domain.Group]
+
 // NodeBatch is the global ids that a page of events names.
 type NodeBatch = batch.Batch[string, string]

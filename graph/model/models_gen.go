@@ -186,6 +186,19 @@ type CreateCommentInput struct {
 	IdempotencyKey *string `json:"idempotencyKey,omitempty"`
 }
 
+type CreateGroupInput struct {
+	// 1 to 100 characters on one line. It need not be unique.
+	Name string `json:"name"`
+	// Plain text of at most 2,000 characters.
+	Description *string `json:"description,omitempty"`
+	// An http(s) URL or a path that starts with one `/`, of at most 2,048 characters. It is never fetched.
+	AvatarURL *string `json:"avatarUrl,omitempty"`
+	// Whether only members see its blogs and members, and joining needs approval. A private group cannot turn public.
+	IsPrivate bool `json:"isPrivate"`
+	// 1 to 255 bytes. Sending the same key again returns the first group, unless that has been deleted.
+	IdempotencyKey *string `json:"idempotencyKey,omitempty"`
+}
+
 type DeleteAccountInput struct {
 	// Required if the account has one, except from the service token.
 	Password *string `json:"password,omitempty"`
@@ -211,6 +224,11 @@ type DeleteCommentPayload struct {
 	UserErrors  []*UserError `json:"userErrors"`
 }
 
+type DeleteGroupInput struct {
+	// The group to delete.
+	GroupID string `json:"groupId"`
+}
+
 type DeletePayload struct {
 	DeletedID  *string      `json:"deletedId,omitempty"`
 	Viewer     *User        `json:"viewer,omitempty"`
@@ -230,12 +248,13 @@ type Event struct {
 	// Who did it; null for the service token or a command acting as nobody. For a follow or its end, the follower.
 	Actor *EventSubject `json:"actor,omitempty"`
 	// The user it was done to: the one created, changed, followed, blocked, suspended, reported or notified, or the blog's or comment's
-	// author.
+	// author, or the one who joined a group, left it or asked to join.
 	User         *EventSubject `json:"user,omitempty"`
 	Blog         *EventSubject `json:"blog,omitempty"`
 	Comment      *EventSubject `json:"comment,omitempty"`
 	Report       *EventSubject `json:"report,omitempty"`
 	Notification *EventSubject `json:"notification,omitempty"`
+	Group        *EventSubject `json:"group,omitempty"`
 }
 
 type EventPage struct {
@@ -289,9 +308,59 @@ type FollowUserInput struct {
 	UserID string `json:"userId"`
 }
 
+// A set of users, and the blogs that they have put into it. Anyone may read all but a private group's blogs and members.
+type Group struct {
+	ID string `json:"id"`
+	// Only `upsertGroups` sets it.
+	ExternalID *string `json:"externalId,omitempty"`
+	// 1 to 100 characters. It need not be unique.
+	Name string `json:"name"`
+	// At most 2,000 characters.
+	Description *string `json:"description,omitempty"`
+	AvatarURL   *string `json:"avatarUrl,omitempty"`
+	// Only `upsertGroups` sets it.
+	Metadata  *string      `json:"metadata,omitempty"`
+	IsPrivate bool         `json:"isPrivate"`
+	CreatedAt clock.Millis `json:"createdAt"`
+	// Admins and members.
+	MemberCount int           `json:"memberCount"`
+	Batch       *GroupBatch   `json:"-"`
+	Row         *domain.Group `json:"-"`
+}
+
+func (Group) IsNode() {}
+
+type GroupConnection struct {
+	Edges    []*GroupEdge `json:"edges"`
+	Nodes    []*Group     `json:"nodes"`
+	PageInfo *PageInfo    `json:"pageInfo"`
+}
+
+type GroupEdge struct {
+	Cursor string `json:"cursor"`
+	Node   *Group `json:"node"`
+}
+
+type GroupPayload struct {
+	Group *Group `json:"group,omitempty"`
+	// The user whose role was set, if any.
+	User       *User        `json:"user,omitempty"`
+	UserErrors []*UserError `json:"userErrors"`
+}
+
 type HideBlogInput struct {
 	// The blog to hide.
 	BlogID string `json:"blogId"`
+}
+
+type JoinGroupInput struct {
+	// The group to join.
+	GroupID string `json:"groupId"`
+}
+
+type LeaveGroupInput struct {
+	// The group to leave.
+	GroupID string `json:"groupId"`
 }
 
 type LikeBlogInput struct {
@@ -385,6 +454,13 @@ type RelationshipPayload struct {
 	UserErrors []*UserError `json:"userErrors"`
 }
 
+type RemoveBlogFromGroupInput struct {
+	// The group that the blog is in.
+	GroupID string `json:"groupId"`
+	// The blog to take out.
+	BlogID string `json:"blogId"`
+}
+
 type RemoveFollowerInput struct {
 	// The follower to remove.
 	UserID string `json:"userId"`
@@ -393,13 +469,13 @@ type RemoveFollowerInput struct {
 type Report struct {
 	ID   string     `json:"id"`
 	Kind ReportKind `json:"kind"`
-	// The blog reported, or the one that the comment is on. Null for a report on a user, and once the blog is deleted.
+	// The blog reported, or the one that the comment is on. Null for a report on a user or a group, and once the blog is deleted.
 	Blog *Blog `json:"blog,omitempty"`
 	// Null once their account is deleted.
 	Reporter  *User        `json:"reporter,omitempty"`
 	Reason    string       `json:"reason"`
 	CreatedAt clock.Millis `json:"createdAt"`
-	// The one reported, or the author of what was; null once their account is deleted.
+	// The one reported, or the author of what was; null for a report on a group, and once their account is deleted.
 	User *User `json:"user,omitempty"`
 	// What the reporter saw. Later edits and deletions leave it as it is.
 	Evidence *ReportEvidence `json:"evidence"`
@@ -410,6 +486,8 @@ type Report struct {
 	SettledBy *User `json:"settledBy,omitempty"`
 	// For a report on a comment; null once that is deleted.
 	Comment *Comment `json:"comment,omitempty"`
+	// For a report on a group, whose evidence has its name as `title` and its description as `content`. Null once it is deleted.
+	Group *Group `json:"group,omitempty"`
 }
 
 func (Report) IsNode() {}
@@ -446,6 +524,13 @@ type ReportEvidence struct {
 	Content   string   `json:"content"`
 	ImageUrls []string `json:"imageUrls"`
 	Metadata  *string  `json:"metadata,omitempty"`
+}
+
+type ReportGroupInput struct {
+	// The group to report.
+	GroupID string `json:"groupId"`
+	// What is wrong, in 1 to 1,000 characters. Only moderators see it.
+	Reason string `json:"reason"`
 }
 
 type ReportPayload struct {
@@ -492,6 +577,14 @@ type ScrollInput struct {
 	Offset int `json:"offset"`
 }
 
+// What an app needs to know of this server's settings.
+type ServerSettings struct {
+	// Always the same, so that a client's cache keeps one such object.
+	ID string `json:"id"`
+	// Whether new groups can be created. Those that exist work either way.
+	HasGroups bool `json:"hasGroups"`
+}
+
 type SessionPayload struct {
 	// Send it as `Authorization: Bearer <token>`.
 	Token      *string      `json:"token,omitempty"`
@@ -517,6 +610,35 @@ type SetFollowsPayload struct {
 	// One for each item, in order; `viewer` is the follower. A refused item leaves the others standing.
 	Results    []*RelationshipPayload `json:"results"`
 	UserErrors []*UserError           `json:"userErrors"`
+}
+
+type SetGroupRoleInput struct {
+	// The group in which the role is set.
+	GroupID string `json:"groupId"`
+	// The user. Only the service token can make a member or an admin of someone who has not asked to join.
+	UserID string `json:"userId"`
+	// The role that the user is to have.
+	Role GroupRoleChange `json:"role"`
+}
+
+type SetMembershipInput struct {
+	// The group's external id. An unknown group is NOT_FOUND.
+	GroupExternalID string `json:"groupExternalId"`
+	// The user's external id, of 1 to 255 bytes. An unknown user is created with a blank profile, unless the role is NONE.
+	UserExternalID string `json:"userExternalId"`
+	// The role that the user is to have.
+	Role GroupRoleChange `json:"role"`
+}
+
+type SetMembershipsInput struct {
+	// Up to 100 roles. They take effect in order.
+	Memberships []*SetMembershipInput `json:"memberships"`
+}
+
+type SetMembershipsPayload struct {
+	// One for each item, in order. A refused item leaves the others standing.
+	Results    []*GroupPayload `json:"results"`
+	UserErrors []*UserError    `json:"userErrors"`
 }
 
 type SignUpInput struct {
@@ -644,6 +766,20 @@ type UpdateCommentInput struct {
 	Content string `json:"content"`
 }
 
+// A field left out keeps its value; null clears `description` or `avatarUrl`.
+type UpdateGroupInput struct {
+	// The group to change.
+	GroupID string `json:"groupId"`
+	// 1 to 100 characters on one line.
+	Name *string `json:"name,omitempty"`
+	// Plain text of at most 2,000 characters.
+	Description graphql.Omittable[*string] `json:"description,omitempty"`
+	// An http(s) URL or a path that starts with one `/`, of at most 2,048 characters. It is never fetched.
+	AvatarURL graphql.Omittable[*string] `json:"avatarUrl,omitempty"`
+	// A public group can turn private. The reverse is INVALID.
+	IsPrivate *bool `json:"isPrivate,omitempty"`
+}
+
 // A field left out keeps its value; null clears `avatarUrl` or `bio`.
 type UpdateProfileInput struct {
 	// Unique in any letter case: 1 to 32 ASCII letters, digits or underscores.
@@ -693,6 +829,33 @@ type UpsertBlogsPayload struct {
 	// One for each item, in order. A refused item leaves the others standing.
 	Results    []*BlogPayload `json:"results"`
 	UserErrors []*UserError   `json:"userErrors"`
+}
+
+// A field left out keeps its value; null clears `description`, `avatarUrl` or `metadata`. A new group has no members.
+type UpsertGroupInput struct {
+	// The group's id in your own system: 1 to 255 bytes, compared exactly. Anyone may read it.
+	ExternalID string `json:"externalId"`
+	// 1 to 100 characters on one line. Needed for a new group.
+	Name *string `json:"name,omitempty"`
+	// Plain text of at most 2,000 characters.
+	Description graphql.Omittable[*string] `json:"description,omitempty"`
+	// An http(s) URL or a path that starts with one `/`, of at most 2,048 characters. It is never fetched.
+	AvatarURL graphql.Omittable[*string] `json:"avatarUrl,omitempty"`
+	// Whether only members see its blogs and members. Needed for a new group. A private group cannot turn public.
+	IsPrivate *bool `json:"isPrivate,omitempty"`
+	// A JSON object of your own, of at most 8 KiB. It replaces any earlier one whole. Anyone may read it.
+	Metadata graphql.Omittable[*string] `json:"metadata,omitempty"`
+}
+
+type UpsertGroupsInput struct {
+	// Up to 100 groups. They take effect in order.
+	Groups []*UpsertGroupInput `json:"groups"`
+}
+
+type UpsertGroupsPayload struct {
+	// One for each item, in order. A refused item leaves the others standing.
+	Results    []*GroupPayload `json:"results"`
+	UserErrors []*UserError    `json:"userErrors"`
 }
 
 // A field left out keeps its value; null clears `avatarUrl`, `bio` or `metadata`.
@@ -910,6 +1073,15 @@ const (
 	EventTypeUserNotified   EventType = "USER_NOTIFIED"
 	EventTypeBlogReposted   EventType = "BLOG_REPOSTED"
 	EventTypeBlogUnreposted EventType = "BLOG_UNREPOSTED"
+	EventTypeGroupCreated   EventType = "GROUP_CREATED"
+	// The group's name, description, avatar, metadata or privacy changed.
+	EventTypeGroupUpdated EventType = "GROUP_UPDATED"
+	EventTypeGroupDeleted EventType = "GROUP_DELETED"
+	// Someone became a member or an admin, and was neither before.
+	EventTypeGroupJoined EventType = "GROUP_JOINED"
+	// A member or an admin left, was removed or was banned.
+	EventTypeGroupLeft          EventType = "GROUP_LEFT"
+	EventTypeGroupJoinRequested EventType = "GROUP_JOIN_REQUESTED"
 )
 
 var AllEventType = []EventType{
@@ -939,11 +1111,17 @@ var AllEventType = []EventType{
 	EventTypeUserNotified,
 	EventTypeBlogReposted,
 	EventTypeBlogUnreposted,
+	EventTypeGroupCreated,
+	EventTypeGroupUpdated,
+	EventTypeGroupDeleted,
+	EventTypeGroupJoined,
+	EventTypeGroupLeft,
+	EventTypeGroupJoinRequested,
 }
 
 func (e EventType) IsValid() bool {
 	switch e {
-	case EventTypeUserCreated, EventTypeUserUpdated, EventTypeUserDeleted, EventTypeUserFollowed, EventTypeUserUnfollowed, EventTypeUserBlocked, EventTypeUserUnblocked, EventTypeBlogCreated, EventTypeBlogUpdated, EventTypeBlogDeleted, EventTypeBlogLiked, EventTypeBlogUnliked, EventTypeBlogTakenDown, EventTypeBlogRestored, EventTypeReportCreated, EventTypeFollowRequested, EventTypeUserSuspended, EventTypeUserUnsuspended, EventTypeCommentCreated, EventTypeCommentUpdated, EventTypeCommentDeleted, EventTypeCommentTakenDown, EventTypeCommentRestored, EventTypeUserNotified, EventTypeBlogReposted, EventTypeBlogUnreposted:
+	case EventTypeUserCreated, EventTypeUserUpdated, EventTypeUserDeleted, EventTypeUserFollowed, EventTypeUserUnfollowed, EventTypeUserBlocked, EventTypeUserUnblocked, EventTypeBlogCreated, EventTypeBlogUpdated, EventTypeBlogDeleted, EventTypeBlogLiked, EventTypeBlogUnliked, EventTypeBlogTakenDown, EventTypeBlogRestored, EventTypeReportCreated, EventTypeFollowRequested, EventTypeUserSuspended, EventTypeUserUnsuspended, EventTypeCommentCreated, EventTypeCommentUpdated, EventTypeCommentDeleted, EventTypeCommentTakenDown, EventTypeCommentRestored, EventTypeUserNotified, EventTypeBlogReposted, EventTypeBlogUnreposted, EventTypeGroupCreated, EventTypeGroupUpdated, EventTypeGroupDeleted, EventTypeGroupJoined, EventTypeGroupLeft, EventTypeGroupJoinRequested:
 		return true
 	}
 	return false
@@ -967,6 +1145,98 @@ func (e *EventType) UnmarshalGQL(v any) error {
 }
 
 func (e EventType) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+type GroupRole string
+
+const (
+	GroupRoleAdmin  GroupRole = "ADMIN"
+	GroupRoleMember GroupRole = "MEMBER"
+	// Has asked to join a private group.
+	GroupRoleRequested GroupRole = "REQUESTED"
+	GroupRoleBanned    GroupRole = "BANNED"
+)
+
+var AllGroupRole = []GroupRole{
+	GroupRoleAdmin,
+	GroupRoleMember,
+	GroupRoleRequested,
+	GroupRoleBanned,
+}
+
+func (e GroupRole) IsValid() bool {
+	switch e {
+	case GroupRoleAdmin, GroupRoleMember, GroupRoleRequested, GroupRoleBanned:
+		return true
+	}
+	return false
+}
+
+func (e GroupRole) String() string {
+	return string(e)
+}
+
+func (e *GroupRole) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = GroupRole(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid GroupRole", str)
+	}
+	return nil
+}
+
+func (e GroupRole) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+type GroupRoleChange string
+
+const (
+	GroupRoleChangeAdmin  GroupRoleChange = "ADMIN"
+	GroupRoleChangeMember GroupRoleChange = "MEMBER"
+	GroupRoleChangeBanned GroupRoleChange = "BANNED"
+	// Removes the user, rejects their request or lifts their ban.
+	GroupRoleChangeNone GroupRoleChange = "NONE"
+)
+
+var AllGroupRoleChange = []GroupRoleChange{
+	GroupRoleChangeAdmin,
+	GroupRoleChangeMember,
+	GroupRoleChangeBanned,
+	GroupRoleChangeNone,
+}
+
+func (e GroupRoleChange) IsValid() bool {
+	switch e {
+	case GroupRoleChangeAdmin, GroupRoleChangeMember, GroupRoleChangeBanned, GroupRoleChangeNone:
+		return true
+	}
+	return false
+}
+
+func (e GroupRoleChange) String() string {
+	return string(e)
+}
+
+func (e *GroupRoleChange) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = GroupRoleChange(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid GroupRoleChange", str)
+	}
+	return nil
+}
+
+func (e GroupRoleChange) MarshalGQL(w io.Writer) {
 	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
 }
 
@@ -1175,17 +1445,19 @@ const (
 	ReportKindBlog    ReportKind = "BLOG"
 	ReportKindUser    ReportKind = "USER"
 	ReportKindComment ReportKind = "COMMENT"
+	ReportKindGroup   ReportKind = "GROUP"
 )
 
 var AllReportKind = []ReportKind{
 	ReportKindBlog,
 	ReportKindUser,
 	ReportKindComment,
+	ReportKindGroup,
 }
 
 func (e ReportKind) IsValid() bool {
 	switch e {
-	case ReportKindBlog, ReportKindUser, ReportKindComment:
+	case ReportKindBlog, ReportKindUser, ReportKindComment, ReportKindGroup:
 		return true
 	}
 	return false

@@ -138,6 +138,7 @@ func (a *App) upkeepJobs() []job {
 	jobs := []job{
 		{"approve follow requests", time.Second, approve},
 		{"erase accounts", time.Second, erase(store.Users)},
+		{"erase groups", time.Second, erase(store.Groups)},
 		{"erase blogs", time.Second, erase(store.Blogs)},
 		{"erase comments", time.Second, erase(store.Comments)},
 		{"index names", 5 * time.Second, a.Store.IndexNames},

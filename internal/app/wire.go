@@ -9,6 +9,7 @@ import (
 	"fanline/internal/backend/events"
 	"fanline/internal/backend/upsert"
 	"fanline/internal/backend/webhook"
+	"fanline/internal/config"
 	"fanline/internal/httpapi"
 	"fanline/internal/limits/ratelimit"
 	"fanline/internal/social/account"
@@ -16,6 +17,7 @@ import (
 	"fanline/internal/social/comment"
 	"fanline/internal/social/feed"
 	"fanline/internal/social/follow"
+	"fanline/internal/social/group"
 	"fanline/internal/social/live"
 	"fanline/internal/social/moderation"
 	"fanline/internal/social/moderation/banned"
@@ -79,6 +81,10 @@ func (a *App) wireUseCases(ctx context.Context, cached store.CacheableReads) err
 	}, a.log)
 	r.Blogs = &blog.Service{Store: a.Store, Cached: cached, Accounts: r.Accounts, Banned: terms, Now: now}
 	r.Comments = &comment.Service{Store: a.Store, Cached: cached, Blogs: r.Blogs, Banned: terms, Now: now}
+	r.Groups = &group.Service{
+		Store: a.Store, Cached: cached, Accounts: r.Accounts, Banned: terms,
+		Enabled: settings.HasFeature(config.GroupsFeature),
+	}
 	r.Mailboxes = &notification.Service{
 		Store: a.Store, Cached: cached, Accounts: r.Accounts, Blogs: r.Blogs, Comments: r.Comments, Now: now,
 	}
@@ -95,13 +101,15 @@ func (a *App) wireUseCases(ctx context.Context, cached store.CacheableReads) err
 		Weights: settings.Ranking, Now: now,
 	}
 	r.Moderation = &moderation.Service{
-		Store: a.Store, Accounts: r.Accounts, Blogs: r.Blogs, Comments: r.Comments, Now: now,
+		Store: a.Store, Accounts: r.Accounts, Blogs: r.Blogs, Comments: r.Comments, Groups: r.Groups, Now: now,
 	}
 	r.Live = live.New(a.Store, a.Tail, settings.OperationTimeout, a.Metrics)
 	if a.Memory != nil {
 		r.Live.Preload = a.Memory.Preload
 	}
-	r.Upserts = &upsert.Service{Store: a.Store, Accounts: r.Accounts, Blogs: r.Blogs, MaxFollows: settings.MaxFollows}
+	r.Upserts = &upsert.Service{
+		Store: a.Store, Accounts: r.Accounts, Blogs: r.Blogs, Groups: r.Groups, MaxFollows: settings.MaxFollows,
+	}
 	r.EventLog = &events.Service{ChangeLog: a.ChangeLog, Tail: a.Tail, Retention: settings.EventRetention, Now: now}
 	a.Services = r
 	return nil

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"fanline/internal/cli/demo"
+	"fanline/internal/config"
 )
 
 type demoCommand struct {
@@ -22,6 +23,7 @@ func (c *demoCommand) Run(ctx context.Context, con console) error {
 	c.DatabaseURL = "sqlite:" + filepath.Join(dir, "demo.db")
 	c.RedisURL = ""
 	c.PasswordAuth = new(true)
+	c.EnabledFeatures = config.AllFeatures
 	if err := demo.Populate(ctx, c.Settings); err != nil {
 		return err
 	}

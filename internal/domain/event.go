@@ -36,6 +36,13 @@ const (
 
 	BlogReposted   EventType = "BLOG_REPOSTED"
 	BlogUnreposted EventType = "BLOG_UNREPOSTED"
+
+	GroupCreated       EventType = "GROUP_CREATED"
+	GroupUpdated       EventType = "GROUP_UPDATED"
+	GroupDeleted       EventType = "GROUP_DELETED"
+	GroupJoined        EventType = "GROUP_JOINED"
+	GroupLeft          EventType = "GROUP_LEFT"
+	GroupJoinRequested EventType = "GROUP_JOIN_REQUESTED"
 )
 
 // EventTypes lists every type of event.
@@ -45,6 +52,7 @@ var EventTypes = []EventType{
 	FollowRequested, UserSuspended, UserUnsuspended,
 	CommentCreated, CommentUpdated, CommentDeleted, CommentTakenDown, CommentRestored, UserNotified,
 	BlogReposted, BlogUnreposted,
+	GroupCreated, GroupUpdated, GroupDeleted, GroupJoined, GroupLeft, GroupJoinRequested,
 }
 
 // Event is something that happened, as subscriptions and webhooks learn of it. It holds ids and no text.
@@ -54,16 +62,19 @@ type Event struct {
 	// Actor is who did it. It is zero if the service token or a command did.
 	Actor ident.UserID `json:"actor,omitempty"`
 	// User is whom it was done to. For an event about a blog or a comment, that is its author.
+	// It is zero in an event about a group itself.
 	User         ident.UserID         `json:"user"`
 	Blog         ident.BlogID         `json:"blog,omitempty"`
 	Comment      ident.CommentID      `json:"comment,omitempty"`
 	Report       ident.ReportID       `json:"report,omitempty"`
 	Notification ident.NotificationID `json:"notification,omitempty"`
+	Group        ident.GroupID        `json:"group,omitempty"`
 
 	ActorExternalID   string `json:"actorX,omitempty"`
 	UserExternalID    string `json:"userX,omitempty"`
 	BlogExternalID    string `json:"blogX,omitempty"`
 	CommentExternalID string `json:"commentX,omitempty"`
+	GroupExternalID   string `json:"groupX,omitempty"`
 
 	// blogAuthor is the blog's author, in an event about a comment. Only LaneOwner reads it, and it is not stored.
 	blogAuthor ident.UserID
@@ -104,6 +115,16 @@ func CommentEvent(t EventType, actor, author *User, b *Blog, c *Comment) Event {
 	return e
 }
 
+// GroupEvent returns an event about a group itself. The actor may be nil.
+func GroupEvent(t EventType, actor *User, g *Group) Event { return MemberEvent(t, actor, &User{}, g) }
+
+// MemberEvent returns an event about a user's role in a group. The actor may be nil.
+func MemberEvent(t EventType, actor, member *User, g *Group) Event {
+	e := UserEvent(t, actor, member)
+	e.Group, e.GroupExternalID = g.ID, g.ExternalID
+	return e
+}
+
 func externalIDOf(u *User) string {
 	if u.ExternalID == nil {
 		return ""
@@ -113,7 +134,11 @@ func externalIDOf(u *User) string {
 
 // LaneOwner returns the user whose lane of the change log stores the event. Events in one lane keep their order,
 // so the events about one account, one pair of users, or one blog and its comments all return the same user.
+// A group has a lane by its own id, which all its events use.
 func (e Event) LaneOwner() ident.UserID {
+	if e.Group != 0 {
+		return ident.UserID(e.Group)
+	}
 	switch e.Type {
 	case UserFollowed, UserUnfollowed, UserBlocked, UserUnblocked, FollowRequested:
 		return min(e.Actor, e.User) // The same user whichever of the two acted.

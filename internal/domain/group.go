@@ -35,6 +35,12 @@ type GroupProfile struct {
 	Metadata               string // a JSON object that only the app's backend sets, or empty
 }
 
+// Equal compares by value.
+func (p GroupProfile) Equal(other GroupProfile) bool {
+	return p.Name == other.Name && p.Metadata == other.Metadata &&
+		equalOptional(p.Description, other.Description) && equalOptional(p.AvatarURL, other.AvatarURL)
+}
+
 // Size is the number of bytes in the profile's text.
 func (p GroupProfile) Size() int {
 	size := len(p.Name) + len(p.Metadata)

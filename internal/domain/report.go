@@ -13,6 +13,7 @@ const (
 	BlogReport    ReportKind = "BLOG"
 	UserReport    ReportKind = "USER"
 	CommentReport ReportKind = "COMMENT"
+	GroupReport   ReportKind = "GROUP"
 )
 
 // Outcome says how a report was resolved. Its values are stored, so they never change.
@@ -26,7 +27,7 @@ const (
 	Suspended      Outcome = "SUSPENDED"
 )
 
-// Report is a complaint about a blog, a comment or a user.
+// Report is a complaint about a blog, a comment, a user or a group.
 type Report struct {
 	ID         ident.ReportID
 	Kind       ReportKind
@@ -68,4 +69,10 @@ func EvidenceOf(u *User) Evidence {
 		draft.ImageURLs = []string{*u.AvatarURL}
 	}
 	return Evidence{Handle: u.Handle, Draft: draft}
+}
+
+// EvidenceOfGroup is EvidenceOf for a group, which has a name and a description in those places, and no handle.
+func EvidenceOfGroup(g *Group) Evidence {
+	profile := Profile{DisplayName: g.Name, Bio: g.Description, AvatarURL: g.AvatarURL, Metadata: g.Metadata}
+	return EvidenceOf(&User{Profile: profile})
 }

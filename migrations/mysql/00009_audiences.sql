@@ -30,6 +30,13 @@ SET @fanline_step = IF(EXISTS (SELECT 1 FROM information_schema.columns
 PREPARE step FROM @fanline_step;
 EXECUTE step;
 
+SET @fanline_step = IF(EXISTS (SELECT 1 FROM information_schema.columns
+    WHERE table_schema = DATABASE() AND table_name = 'reports' AND column_name = 'group_id'),
+  'DO 0',
+  'ALTER TABLE reports ADD COLUMN group_id bigint NOT NULL DEFAULT 0');
+PREPARE step FROM @fanline_step;
+EXECUTE step;
+
 DEALLOCATE PREPARE step;
 
 CREATE TABLE IF NOT EXISTS user_groups (
@@ -53,6 +60,16 @@ CREATE TABLE IF NOT EXISTS user_groups (
   INDEX user_groups_erasing (erasing)
 ) CHARSET utf8mb4 COLLATE utf8mb4_bin;
 
+CREATE TABLE IF NOT EXISTS group_names (
+  id bigint NOT NULL AUTO_INCREMENT,
+  group_id bigint NOT NULL,
+  term varbinary(255) NOT NULL,
+  shared_bytes bigint NOT NULL,
+  PRIMARY KEY (id),
+  INDEX group_names_search (term, group_id, shared_bytes),
+  INDEX group_names_group (group_id)
+) CHARSET utf8mb4 COLLATE utf8mb4_bin;
+
 CREATE TABLE IF NOT EXISTS memberships (
   id bigint NOT NULL AUTO_INCREMENT,
   user_id bigint NOT NULL,
@@ -61,7 +78,7 @@ CREATE TABLE IF NOT EXISTS memberships (
   created_at bigint NOT NULL,
   PRIMARY KEY (id),
   UNIQUE INDEX memberships_pair (user_id, group_id),
-  INDEX memberships_of_user (user_id, role, group_id, created_at),
+  INDEX memberships_of_user (user_id, role, created_at, id, group_id),
   INDEX memberships_list (group_id, role, created_at, id, user_id)
 ) CHARSET utf8mb4 COLLATE utf8mb4_bin;
 

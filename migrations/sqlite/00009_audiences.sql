@@ -10,6 +10,8 @@ CREATE INDEX blogs_outbox_newest ON blogs (author_id, taken_down, unlisted, crea
 ALTER TABLE users ADD COLUMN unlisted_count integer NOT NULL DEFAULT (0);
 ALTER TABLE users ADD COLUMN membership_count integer NOT NULL DEFAULT (0);
 
+ALTER TABLE reports ADD COLUMN group_id integer NOT NULL DEFAULT (0);
+
 CREATE TABLE user_groups (
   id integer NOT NULL PRIMARY KEY AUTOINCREMENT,
   creator_id integer NOT NULL,
@@ -30,6 +32,15 @@ CREATE UNIQUE INDEX user_groups_external_id_key ON user_groups (external_id);
 CREATE UNIQUE INDEX user_groups_idempotency ON user_groups (creator_id, idempotency_key);
 CREATE INDEX user_groups_erasing ON user_groups (erasing);
 
+CREATE TABLE group_names (
+  id integer NOT NULL PRIMARY KEY AUTOINCREMENT,
+  group_id integer NOT NULL,
+  term text NOT NULL,
+  shared_bytes integer NOT NULL
+);
+CREATE INDEX group_names_search ON group_names (term, group_id, shared_bytes);
+CREATE INDEX group_names_group ON group_names (group_id);
+
 CREATE TABLE memberships (
   id integer NOT NULL PRIMARY KEY AUTOINCREMENT,
   user_id integer NOT NULL,
@@ -38,7 +49,7 @@ CREATE TABLE memberships (
   created_at integer NOT NULL
 );
 CREATE UNIQUE INDEX memberships_pair ON memberships (user_id, group_id);
-CREATE INDEX memberships_of_user ON memberships (user_id, role, group_id, created_at);
+CREATE INDEX memberships_of_user ON memberships (user_id, role, created_at, id, group_id);
 CREATE INDEX memberships_list ON memberships (group_id, role, created_at, id, user_id);
 
 CREATE TABLE group_entries (

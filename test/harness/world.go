@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http/httptest"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -78,16 +79,20 @@ func (w *World) StorageFlags() []string {
 	return []string{"--database-url", w.DatabaseURL, "--redis-url", w.RedisURL}
 }
 
-// AddNode starts another server on the world's databases.
+// AddNode starts another server on the world's databases. It has groups, unless a flag chooses its features.
 func (w *World) AddNode(flags ...string) *Node {
 	var settings config.Settings
-	_, err := kong.Must(&settings).Parse(slices.Concat(w.StorageFlags(), baseFlags, w.Flags, flags))
+	args := slices.Concat(w.StorageFlags(), baseFlags, w.Flags, flags)
+	if !slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "--features=") }) {
+		args = append(args, "--features="+config.GroupsFeature)
+	}
+	_, err := kong.Must(&settings).Parse(args)
 	require.NoError(w.TB, err)
 	n := &Node{T: w.TB, Logs: &SyncBuffer{}, peers: &w.Nodes, ErasureBatch: store.ErasureBatch}
 	n.App, err = app.New(w.TB.Context(), settings, w.Clock, logging.New(n.Logs, settings.Log))
 	require.NoError(w.TB, err)
 	n.Ent, n.DB.Rehearse = store.EntClient(n.DB, n.DB), rehearses()
-	for _, kind := range []store.Kind{store.Users, store.Blogs, store.Comments} {
+	for _, kind := range []store.Kind{store.Users, store.Groups, store.Blogs, store.Comments} {
 		n.erasers = append(n.erasers, n.Store.NewEraser(kind, store.EraserOptions{}))
 	}
 	w.Nodes = append(w.Nodes, n)

@@ -54,6 +54,7 @@ type Refs struct {
 	Comment      *Ref `json:"comment"`
 	Report       *Ref `json:"report"`
 	Notification *Ref `json:"notification"`
+	Group        *Ref `json:"group"`
 }
 
 // Refs returns the objects that the event refers to, by the ids that clients know.
@@ -65,6 +66,7 @@ func (e Event) Refs() Refs {
 		Comment:      refTo(e.Comment, e.CommentExternalID),
 		Report:       refTo(e.Report, ""),
 		Notification: refTo(e.Notification, ""),
+		Group:        refTo(e.Group, e.GroupExternalID),
 	}
 }
 

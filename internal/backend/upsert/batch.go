@@ -27,7 +27,7 @@ func (t *task[Item, T]) refuseOrFail(err error) error {
 	return err
 }
 
-// batch runs the items of one call. It holds what differs between users, blogs and follows.
+// batch runs the items of one call. It holds what differs between the kinds of item.
 type batch[Item, T any] struct {
 	store *store.Store
 	// field is the name of the API's list of items.

@@ -122,15 +122,7 @@ func lockGroupsOfBlogs(ctx context.Context, tx *store.Tx, tasks []*blogTask) (ma
 			externalIDs = append(externalIDs, named...)
 		}
 	}
-	ids, err := tx.GroupIDsByExternalID(ctx, externalIDs)
-	if err != nil {
-		return nil, err
-	}
-	if err := tx.LockGroups(ctx, slices.Collect(maps.Values(ids))...); err != nil {
-		return nil, err
-	}
-	maps.DeleteFunc(ids, func(_ string, id ident.GroupID) bool { return tx.Group(id) == nil })
-	return ids, nil
+	return lockNamedGroups(ctx, tx, externalIDs)
 }
 
 func (w *blogWriter) checkGroups(item Blog) error {

@@ -1,4 +1,4 @@
-// Package upsert lets the app's backend keep users, blogs and follows in sync with its own.
+// Package upsert lets the app's backend keep users, blogs, follows, groups and memberships in sync with its own.
 // It names them by their external ids, and sends many in one call.
 //
 // The items of a call take effect in order. Each is either applied in full or refused, a refusal does not affect
@@ -9,6 +9,7 @@ import (
 	"fanline/internal/domain/lists"
 	"fanline/internal/social/account"
 	"fanline/internal/social/blog"
+	"fanline/internal/social/group"
 	"fanline/internal/storage/store"
 )
 
@@ -21,6 +22,7 @@ type Service struct {
 	Store      *store.Store
 	Accounts   *account.Service
 	Blogs      *blog.Service
+	Groups     *group.Service
 	MaxFollows int
 }
 

@@ -20,3 +20,11 @@ func ManagesGroup(viewer *domain.User, role domain.GroupRole) bool {
 func ShowsGroupOfBlog(viewer *domain.User, blog domain.BlogHead, g domain.GroupStanding) bool {
 	return ShowsGroupContent(viewer, g) || viewer.IDOrZero() == blog.AuthorID
 }
+
+// ShowsMembers reports whether a viewer, who may be nil, may list those who have a role in a group.
+func ShowsMembers(viewer *domain.User, g domain.GroupStanding, role domain.GroupRole) bool {
+	if role == domain.Requested || role == domain.Banned {
+		return ManagesGroup(viewer, g.Role)
+	}
+	return ShowsGroupContent(viewer, g)
+}

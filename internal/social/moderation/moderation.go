@@ -1,4 +1,4 @@
-// Package moderation lets users report blogs, comments and profiles, and lets moderators act on the reports.
+// Package moderation lets users report blogs, comments, profiles and groups, and lets moderators act on the reports.
 //
 // A moderator can take down or restore a blog or a comment, suspend a user, clear a profile, or dismiss a report.
 // An action on a target also resolves the open reports on it. The callers check that the actor is a moderator.
@@ -10,6 +10,7 @@ import (
 	"fanline/internal/social/account"
 	"fanline/internal/social/blog"
 	"fanline/internal/social/comment"
+	"fanline/internal/social/group"
 	"fanline/internal/storage/store"
 )
 
@@ -19,5 +20,6 @@ type Service struct {
 	Accounts *account.Service
 	Blogs    *blog.Service
 	Comments *comment.Service
+	Groups   *group.Service
 	Now      clock.Clock
 }

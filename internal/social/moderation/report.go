@@ -90,6 +90,19 @@ func (s *Service) ReportUser(ctx context.Context, viewer, id ident.UserID, reaso
 	return reported, nil
 }
 
+// ReportGroup is ReportBlog for what a group says about itself. It returns the group.
+func (s *Service) ReportGroup(
+	ctx context.Context, viewer ident.UserID, id ident.GroupID, reason string,
+) (*domain.Group, error) {
+	if err := checkReason(reason); err != nil {
+		return nil, err
+	}
+	return s.Groups.Change(ctx, store.Locks{Viewer: viewer}, id, func(tx *store.Tx, g *domain.Group) error {
+		event := domain.GroupEvent(domain.ReportCreated, tx.User(viewer), g)
+		return openReport(ctx, tx, event, domain.GroupReport, reason, domain.EvidenceOfGroup(g))
+	})
+}
+
 func checkReason(reason string) error { return valid.Required("reason", reason, valid.MaxReason) }
 
 // maxOpenReports is how many open reports one user may have on one target.
@@ -98,6 +111,7 @@ const maxOpenReports = 5
 // targetFields names the input field that holds the target of each kind of report.
 var targetFields = map[domain.ReportKind]string{
 	domain.BlogReport: "blogId", domain.CommentReport: "commentId", domain.UserReport: "userId",
+	domain.GroupReport: "groupId",
 }
 
 // openReport stores a report, taking its reporter and its target from an event, and then emits that event.
@@ -109,7 +123,7 @@ func openReport(
 	report := domain.Report{
 		Kind:       kind,
 		ReporterID: event.Actor,
-		Target:     domain.Target{User: event.User, Blog: event.Blog, Comment: event.Comment},
+		Target:     domain.Target{User: event.User, Blog: event.Blog, Comment: event.Comment, Group: event.Group},
 		Reason:     reason,
 		Evidence:   evidence,
 	}

@@ -20,11 +20,12 @@ import (
 // retention is how long a report is kept after it is resolved.
 const retention = 90 * clock.Day
 
-// Report is a report as a moderator sees it. A blog, a comment or a user that has been deleted is nil.
+// Report is a report as a moderator sees it. A blog, a comment, a group or a user that has been deleted is nil.
 type Report struct {
 	*domain.Report
 	Blog     *blog.View
 	Comment  *comment.View
+	Group    *domain.Group
 	Reporter *domain.User
 	// User is the reported user, or the author of the reported blog or comment.
 	User       *domain.User
@@ -144,7 +145,7 @@ func (s *Service) loadReports(
 	return lists.Align(ids, reports, func(r *Report) ident.ReportID { return r.ID }), nil
 }
 
-// attachContent sets the Blog and the Comment of each report.
+// attachContent sets the Blog, the Comment and the Group of each report.
 func (s *Service) attachContent(ctx context.Context, moderator *domain.User, reports []*Report) error {
 	blogIDs := lists.Map(reports, func(r *Report) ident.BlogID { return r.Target.Blog })
 	blogs, err := s.Blogs.Load(ctx, moderator, visibility.Moderated, blogIDs)
@@ -157,7 +158,12 @@ func (s *Service) attachContent(ctx context.Context, moderator *domain.User, rep
 	if err != nil {
 		return err
 	}
+	groups, err := s.Groups.ByIDs(ctx, lists.Map(reports, func(r *Report) ident.GroupID { return r.Target.Group }))
+	if err != nil {
+		return err
+	}
 	for i, report := range reports {
+		report.Group = groups[i]
 		report.Blog = blogs[i]
 		report.Comment = comments[i]
 	}

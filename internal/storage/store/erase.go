@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"fanline/ent/group"
 	"fanline/ent/user"
 	"fanline/internal/domain"
 	"fanline/internal/domain/ident"
@@ -11,7 +12,7 @@ import (
 	"fanline/internal/storage/database"
 )
 
-// The erasure is the background job that removes the rows which refer to a deleted user, blog or comment.
+// The erasure is the background job that removes the rows which refer to a deleted user, group, blog or comment.
 // It finds them through the references in Tables. This file plans and takes its steps, and eraser.go orders them.
 //
 // It saves no progress: each plan is made of rows that are still there. A step is a short transaction that reads
@@ -70,6 +71,18 @@ func finishUser(ctx context.Context, tx *Tx, users []row) error {
 		return err
 	}
 	return tx.endLease(ctx, id)
+}
+
+// finishGroups takes groups off the queue. Their own rows stay.
+func finishGroups(ctx context.Context, tx *Tx, groups []row) error {
+	ids := lists.As[ident.GroupID](idsOfRows(groups))
+	if err := tx.LockGroups(ctx, ids...); err != nil {
+		return err
+	}
+	for _, g := range groups {
+		tx.changed(Groups, g.owner, g.id)
+	}
+	return tx.ent.Group.Update().Where(group.IDIn(ids...)).SetErasing(false).Exec(ctx)
 }
 
 // finishBlogs takes blogs off the queue.

@@ -12,7 +12,7 @@ import (
 	"fanline/internal/storage/database"
 )
 
-// erasureQueue is where the deleted users, blogs or comments wait for the erasure.
+// erasureQueue is where the deleted users, groups, blogs or comments wait for the erasure.
 type erasureQueue struct {
 	kind Kind
 	// The queue is the rows of table that meet the condition queuedIf.
@@ -20,7 +20,7 @@ type erasureQueue struct {
 	queuedIf string
 	// index orders the queue. It is empty for the primary key.
 	index string
-	// idOf returns the id of the user, blog or comment that a row of the queue stands for.
+	// idOf returns the id of the user, group, blog or comment that a row of the queue stands for.
 	idOf func(row) int64
 	// finish is the last step, for rows of one lane to which nothing refers any more.
 	finish erasureFunc
@@ -30,6 +30,10 @@ var erasureQueues = map[Kind]*erasureQueue{
 	Users: {
 		kind: Users, table: usersTable, queuedIf: "deleted = TRUE", index: "users_by_follower_count",
 		idOf: idOfRow, finish: finishUser,
+	},
+	Groups: {
+		kind: Groups, table: groupsTable, queuedIf: "erasing = TRUE", index: "user_groups_erasing",
+		idOf: idOfRow, finish: finishGroups,
 	},
 	Blogs: {
 		kind: Blogs, table: deletedBlogsTable, queuedIf: "TRUE",
@@ -81,7 +85,7 @@ func (q queries) queuedUsers(ctx context.Context, queue *erasureQueue, after []i
 	return page, nil
 }
 
-// queuedByID returns a page of up to n deleted blogs or comments.
+// queuedByID returns a page of up to n deleted groups, blogs or comments.
 func (q queries) queuedByID(ctx context.Context, queue *erasureQueue, after []int64, n int) (queuePage, error) {
 	t := queue.table
 	from, where := t.Name, queue.queuedIf

@@ -19,7 +19,7 @@ const (
 	// batchesPerPlan is how many batches of rows are read at once, to be sorted by lane.
 	// It is enough to fill the batches when the rows are spread over all lanes.
 	batchesPerPlan = 40
-	// batchesPerPage is the same for the queues of blogs and comments.
+	// batchesPerPage is the same for the queues of groups, blogs and comments.
 	batchesPerPage = 10
 	// tasksAtOnce is the number of tasks at which an Eraser begins no more. It bounds the memory for plans.
 	tasksAtOnce = 16
@@ -36,7 +36,7 @@ type EraserOptions struct {
 	WriteTimeout time.Duration
 }
 
-// Eraser erases either the deleted users, the deleted blogs or the deleted comments.
+// Eraser erases the deleted rows of one kind: users, groups, blogs or comments.
 //
 // It divides its queue into tasks, and works in rounds, in which each task takes one step. A task that fails is
 // set aside. All of its state is in memory, and can be lost at any time.
@@ -59,7 +59,7 @@ type Eraser struct {
 	worked bool
 }
 
-// erasureTask is the erasure of one user, or of some blogs or comments in one lane.
+// erasureTask is the erasure of one user, or of some groups, blogs or comments in one lane.
 type erasureTask struct {
 	queued []row
 	plan   []erasureStep
@@ -68,7 +68,7 @@ type erasureTask struct {
 	leaseEndsAt clock.Millis
 }
 
-// NewEraser returns an Eraser for Users, Blogs or Comments.
+// NewEraser returns an Eraser for Users, Groups, Blogs or Comments.
 func (s *Store) NewEraser(kind Kind, options EraserOptions) *Eraser {
 	return &Eraser{
 		store:        s,

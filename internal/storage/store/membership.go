@@ -8,6 +8,7 @@ import (
 	"fanline/internal/domain"
 	"fanline/internal/domain/ident"
 	"fanline/internal/domain/lists"
+	"fanline/internal/domain/paging"
 	"fanline/internal/storage/database"
 )
 
@@ -118,4 +119,119 @@ func (tx *Tx) StandingsOfEach(
 		}
 		return standings
 	}), nil
+}
+
+// SetRole changes a locked user's role in a locked group from the one that they have, which differs.
+// Only a change between admin and member keeps the membership's place in lists.
+func (tx *Tx) SetRole(ctx context.Context, user ident.UserID, group ident.GroupID, from, to domain.GroupRole) error {
+	if err := tx.writeRole(ctx, user, group, from, to); err != nil {
+		return fmt.Errorf("changing a role in a group: %w", err)
+	}
+	// No counter counts NoRole, so this also covers a row that was added or removed.
+	before := row{owner: user, target: int64(group), state: rowState(from)}
+	after := row{owner: user, target: int64(group), state: rowState(to)}
+	return tx.changedState(ctx, membershipsTable, before, after)
+}
+
+func (tx *Tx) writeRole(ctx context.Context, user ident.UserID, group ident.GroupID, from, to domain.GroupRole) error {
+	const wherePair = " WHERE user_id = ? AND group_id = ?"
+	if from.IsMember() && to.IsMember() {
+		return tx.exec(ctx, "UPDATE memberships SET role = ?"+wherePair, string(to), user, group)
+	}
+	if from != domain.NoRole {
+		if err := tx.exec(ctx, "DELETE FROM memberships"+wherePair, user, group); err != nil {
+			return err
+		}
+	}
+	if to == domain.NoRole {
+		return nil
+	}
+	const columns = "user_id, group_id, role, created_at"
+	return tx.insert(ctx, membershipsTable.Name, columns, [][]any{{user, group, string(to), tx.Now}})
+}
+
+// HasOtherWithRole reports whether anyone but one user has a role in a locked group. Deleted accounts do not count.
+func (tx *Tx) HasOtherWithRole(
+	ctx context.Context, group ident.GroupID, role domain.GroupRole, except ident.UserID,
+) (bool, error) {
+	// The write that last held the group's lock may still be committing a membership on another shard.
+	if err := tx.RequireShardCommits(ctx); err != nil {
+		return false, err
+	}
+	page := paging.Query{Owner: int64(group)}
+	for n := spareRows; ; n = maxListSize {
+		found, err := tx.RoleCandidates(ctx, MembersList, []domain.GroupRole{role}, []paging.Query{page}, n)
+		if err != nil {
+			return false, err
+		}
+		ids := lists.Map(found[0], func(c paging.Candidate) ident.UserID { return ident.UserID(c.ID) })
+		users, err := tx.UserHeads(ctx, ids)
+		if err != nil {
+			return false, err
+		}
+		if slices.ContainsFunc(users, func(u *domain.User) bool { return u != nil && !u.Deleted && u.ID != except }) {
+			return true, nil
+		}
+		if len(ids) < n {
+			return false, nil
+		}
+		page.After = found[0][n-1].Keys[:]
+	}
+}
+
+// RoleList is one way to page through memberships, most recent first.
+type RoleList struct {
+	// index starts with listColumn, and continues with role, created_at and id.
+	listColumn, itemColumn, index string
+}
+
+// MembersList is the users of one group, and JoinedList the groups of one user.
+var (
+	MembersList = RoleList{listColumn: "group_id", itemColumn: "user_id", index: "memberships_list"}
+	JoinedList  = RoleList{listColumn: "user_id", itemColumn: "group_id", index: "memberships_of_user"}
+)
+
+// RoleCandidates returns up to n candidates for each query, from the memberships that have one of the roles.
+func (q queries) RoleCandidates(
+	ctx context.Context, l RoleList, roles []domain.GroupRole, pages []paging.Query, n int,
+) ([][]paging.Candidate, error) {
+	const oldestFirst = false
+	var sources []listSource
+	for _, page := range pages {
+		for _, role := range roles {
+			sources = append(sources, listSource{
+				itemColumn: l.itemColumn,
+				from:       q.db.Index(membershipsTable.Name, l.index),
+				where: fmt.Sprintf("%s = %d AND role = %s", l.listColumn, page.Owner, roleLiterals[role]) +
+					q.andAfter(byCreation(oldestFirst), page.After),
+			})
+		}
+	}
+	bySource, err := q.candidatesOfEach(ctx, sources, oldestFirst, n)
+	if err != nil {
+		return nil, fmt.Errorf("listing memberships: %w", err)
+	}
+	var byPage [][]paging.Candidate
+	for ofPage := range slices.Chunk(bySource, len(roles)) {
+		merged := slices.Concat(ofPage...)
+		slices.SortFunc(merged, paging.Descending)
+		byPage = append(byPage, lists.FirstN(merged, n))
+	}
+	return byPage, nil
+}
+
+// roleLiterals has the roles as SQL, for statements that take no arguments.
+var roleLiterals = map[domain.GroupRole]string{
+	domain.Admin: "'ADMIN'", domain.Member: "'MEMBER'", domain.Requested: "'REQUESTED'", domain.Banned: "'BANNED'",
+}
+
+// CountWithRole counts those who have a role in a group.
+func (q queries) CountWithRole(ctx context.Context, group ident.GroupID, role domain.GroupRole) (int, error) {
+	query := "SELECT COUNT(*) FROM " + q.db.Index(membershipsTable.Name, MembersList.index) +
+		" WHERE group_id = ? AND role = ?"
+	n, err := database.Count(ctx, q.conn, query, group, string(role))
+	if err != nil {
+		return 0, fmt.Errorf("counting a group's members: %w", err)
+	}
+	return n, nil
 }

@@ -17,7 +17,7 @@ import (
 // No node caches reports, so resolving one needs no record in the change log.
 // In the table's columns, "settled" means resolved. settled_at is zero while a report is open.
 
-const reportColumns = "id, kind, reporter_id, user_id, blog_id, comment_id," +
+const reportColumns = "id, kind, reporter_id, user_id, blog_id, comment_id, group_id," +
 	" reason, created_at, handle, title," +
 	" content, image_urls, metadata," +
 	" outcome, settled_at, settler_id"
@@ -25,7 +25,7 @@ const reportColumns = "id, kind, reporter_id, user_id, blog_id, comment_id," +
 func reportFields(r *domain.Report) []any {
 	e := &r.Evidence
 	return []any{
-		&r.ID, (*string)(&r.Kind), &r.ReporterID, &r.Target.User, &r.Target.Blog, &r.Target.Comment,
+		&r.ID, (*string)(&r.Kind), &r.ReporterID, &r.Target.User, &r.Target.Blog, &r.Target.Comment, &r.Target.Group,
 		&r.Reason, &r.CreatedAt, (*string)(&e.Handle), &e.Title,
 		(*textOrEmpty)(&e.Content), fromJSON{&e.ImageURLs}, (*textOrEmpty)(&e.Metadata),
 		(*string)(&r.Outcome), &r.ResolvedAt, &r.ResolverID,
@@ -96,15 +96,15 @@ func (q queries) ReportCandidates(
 func openOn(target domain.Target) predicate.Report {
 	return report.And(
 		report.UserID(target.User), report.BlogID(target.Blog), report.CommentID(target.Comment),
-		report.SettledAt(0),
+		report.GroupID(target.Group), report.SettledAt(0),
 	)
 }
 
 // OpenReportsBy returns a locked user's open reports on a target.
 func (tx *Tx) OpenReportsBy(ctx context.Context, reporter ident.UserID, on domain.Target) ([]domain.Report, error) {
 	query := "SELECT " + reportColumns + " FROM " + tx.db.Index("reports", "reports_subject") +
-		" WHERE user_id = ? AND blog_id = ? AND comment_id = ? AND settled_at = 0 AND reporter_id = ?"
-	reports, err := database.Select(ctx, tx.conn, reportFields, query, on.User, on.Blog, on.Comment, reporter)
+		" WHERE user_id = ? AND blog_id = ? AND comment_id = ? AND settled_at = 0 AND reporter_id = ? AND group_id = ?"
+	reports, err := database.Select(ctx, tx.conn, reportFields, query, on.User, on.Blog, on.Comment, reporter, on.Group)
 	if err != nil {
 		return nil, fmt.Errorf("reading a user's open reports: %w", err)
 	}
@@ -119,6 +119,7 @@ func (tx *Tx) OpenReport(ctx context.Context, r domain.Report) (ident.ReportID, 
 		SetUserID(r.Target.User).
 		SetBlogID(r.Target.Blog).
 		SetCommentID(r.Target.Comment).
+		SetGroupID(r.Target.Group).
 		SetReason(r.Reason).
 		SetCreatedAt(tx.Now).
 		SetHandle(string(r.Evidence.Handle)).
@@ -137,7 +138,7 @@ func (tx *Tx) OpenReport(ctx context.Context, r domain.Report) (ident.ReportID, 
 	return created.ID, nil
 }
 
-// ResolveReports resolves the open reports on a locked blog or comment, or those on a locked user's profile.
+// ResolveReports resolves the open reports on a locked blog, comment or group, or those on a locked user's profile.
 func (tx *Tx) ResolveReports(ctx context.Context, target domain.Target, outcome domain.Outcome, by ident.UserID) error {
 	return tx.resolveReports(ctx, openOn(target), outcome, by)
 }
@@ -169,7 +170,7 @@ func (s *Store) SweepReports(ctx context.Context, before clock.Millis) (bool, er
 // FillEvidence completes a batch of reports that were restored from an export of an older format, and
 // reports whether it found any. Such reports name only a blog, and lack its author and the copy of its text.
 func (tx *Tx) FillEvidence(ctx context.Context) (bool, error) {
-	reports, err := tx.selectRows(ctx, reportsTable, "user_id = 0 LIMIT ?", maxInsertRows)
+	reports, err := tx.selectRows(ctx, reportsTable, "user_id = 0 AND group_id = 0 LIMIT ?", maxInsertRows)
 	if err != nil {
 		return false, err
 	}

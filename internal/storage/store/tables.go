@@ -13,7 +13,7 @@ var Tables = []*Table{
 	blogsTable, tagsTable, likesTable, hidesTable, reportsTable, rankingsTable, deletedBlogsTable,
 	commentsTable, commentLikesTable, notificationsTable, actorsTable, mailboxesTable,
 	repostsTable, bookmarksTable, feedPositionsTable,
-	groupsTable, membershipsTable, groupEntriesTable,
+	groupsTable, groupNamesTable, membershipsTable, groupEntriesTable,
 	deliveriesTable, deploymentsTable, webhooksTable, webhookJobsTable, logRecordsTable, logLanesTable,
 }
 
@@ -152,6 +152,7 @@ var (
 			{Column: "user_id", To: Users, Keep: true},
 			{Column: "settler_id", To: Users, Keep: true},
 			{Column: "comment_id", To: Comments, Keep: true},
+			{Column: "group_id", To: Groups, Keep: true},
 		},
 	}
 )
@@ -163,6 +164,11 @@ var (
 		Owner:   Reference{Column: "id", To: Groups, Keep: true}, // A group owns itself.
 		Others:  []Reference{{Column: "creator_id", To: Users, Keep: true}},
 		Lookups: []string{"external_id"},
+	}
+	groupNamesTable = &Table{
+		Name:     "group_names",
+		Owner:    Reference{Column: "group_id", To: Groups},
+		Unlogged: true,
 	}
 	membershipsTable = &Table{
 		Name:   "memberships",

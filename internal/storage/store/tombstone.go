@@ -13,8 +13,8 @@ import (
 	"fanline/internal/storage/database"
 )
 
-// A tombstone records that the account, blog or comment with an external id was deleted. It holds only a hash
-// of that id. Its shard may commit later than that of the deleted row, so reads use forShareIfSharded.
+// A tombstone records that the account, group, blog or comment with an external id was deleted. It holds only a
+// hash of that id. Its shard may commit later than that of the deleted row, so reads use forShareIfSharded.
 
 // selectDeletedAt reads the time of the tombstone with a hash.
 const selectDeletedAt = "SELECT deleted_at FROM tombstones WHERE subject_hash = ?"
@@ -64,7 +64,7 @@ func (q queries) selectExternalUser(ctx context.Context, externalID, digest stri
 	return domain.ExternalAccount{User: &rows[0].user, DeletedAt: rows[0].deletedAt}, nil
 }
 
-// tombstonePrefixes keep the tombstones of accounts, blogs and comments apart, since
+// tombstonePrefixes keep the tombstones of accounts, groups, blogs and comments apart, since
 // their external ids may be the same. They are stored, so they must not change.
 var tombstonePrefixes = map[Kind]string{Users: "", Blogs: "blog:", Comments: "comment:", Groups: "group:"}
 
@@ -72,7 +72,7 @@ func tombstoneHash(kind Kind, externalID string) string {
 	return tombstonePrefixes[kind] + domain.Digest(externalID)
 }
 
-// WasDeleted reads the tombstones of some external ids of users, blogs or comments.
+// WasDeleted reads the tombstones of some external ids of users, groups, blogs or comments.
 // The function that it returns reports whether one of those ids has a tombstone.
 func (q queries) WasDeleted(
 	ctx context.Context, kind Kind, externalIDs []string,

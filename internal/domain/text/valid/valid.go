@@ -17,18 +17,20 @@ import (
 
 // Limits on text are in Unicode code points.
 const (
-	MinPassword    = 8
-	MaxPassword    = 128
-	MaxDisplayName = 64
-	MaxBio         = 500
-	MaxTitle       = 255
-	MaxContent     = 10_000
-	MaxComment     = 2000
-	MaxReason      = 1000
-	MaxImages      = 9
-	MaxImageURL    = 2048
-	MaxTags        = 20
-	MaxTag         = 100
+	MinPassword         = 8
+	MaxPassword         = 128
+	MaxDisplayName      = 64
+	MaxBio              = 500
+	MaxTitle            = 255
+	MaxContent          = 10_000
+	MaxComment          = 2000
+	MaxReason           = 1000
+	MaxImages           = 9
+	MaxImageURL         = 2048
+	MaxTags             = 20
+	MaxTag              = 100
+	MaxGroupName        = 100
+	MaxGroupDescription = 2000
 	// MaxMetadataBytes bounds a JSON object, written without white space.
 	MaxMetadataBytes = 8 << 10
 	// MaxKeyBytes bounds external ids and idempotency keys, which are compared as bytes.
@@ -47,12 +49,14 @@ func isForbiddenInName(r rune) bool {
 }
 
 // DisplayName checks a name that a user chose.
-func DisplayName(field, s string) error {
+func DisplayName(field, s string) error { return name(field, s, MaxDisplayName) }
+
+func name(field, s string, limit int) error {
 	if strings.ContainsFunc(s, isForbiddenInName) {
 		return fault.On(field, fault.Invalid,
 			"%s must not have line breaks, control characters or marks that set the direction of text", field)
 	}
-	return Required(field, s, MaxDisplayName)
+	return Required(field, s, limit)
 }
 
 // CleanName removes the characters that DisplayName refuses, and turns line breaks into spaces. It is for a name from
@@ -198,4 +202,17 @@ func Blog(d domain.Draft) error {
 		}
 	}
 	return nil
+}
+
+// Group checks a group's whole profile, and returns the first fault.
+func Group(p domain.GroupProfile) error {
+	err := cmp.Or(
+		name("name", p.Name, MaxGroupName),
+		Optional("description", p.Description, MaxGroupDescription),
+		Metadata("metadata", p.Metadata),
+	)
+	if err != nil || p.AvatarURL == nil {
+		return err
+	}
+	return ImageURL("avatarUrl", *p.AvatarURL)
 }
