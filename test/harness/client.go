@@ -172,7 +172,7 @@ func (c *Client) Walk(path, field string, size int) (all []string) {
 	}
 	query := fmt.Sprintf("query($after: String) { %s first: %d, after: $after) { "+
 		"nodes { v: %s } pageInfo { hasNextPage endCursor } } %s }",
-		path, size, field, strings.Repeat("}", strings.Count(path, "{")))
+		path, size, field, strings.Repeat("}", strings.Count(path, "{")-strings.Count(path, "}")))
 	for after := ""; ; {
 		list := c.Must(query, Vars{"after": after})
 		if !list.Get("nodes").Exists() {
