@@ -87,7 +87,8 @@ func rolePayload(ctx context.Context, pair group.Pair, err error) (*model.GroupP
 	if err != nil {
 		return nil, err
 	}
-	return &model.GroupPayload{Group: convertOne(ctx, pair.Group, convertGroups), User: convertUser(ctx, pair.User)}, nil
+	g := convertOne(ctx, pair.Group, convertGroups)
+	return &model.GroupPayload{Group: g, User: convertUser(ctx, pair.User)}, nil
 }
 
 func deletePayload(ctx context.Context, id string, viewer *domain.User, err error) (*model.DeletePayload, error) {

@@ -62,6 +62,13 @@ func assertDescribed(t *testing.T, owner, name, description string) {
 	}
 }
 
+func callersOf(policy engine.Policy) string {
+	if policy.Access == engine.SignedIn && policy.OrBackend {
+		return "Needs a signed-in user or the service token."
+	}
+	return whoMayCall[policy.Access]
+}
+
 func TestSchemaDescribesWhatACallerPasses(t *testing.T) {
 	for _, def := range schema.Types {
 		for _, f := range def.Fields {
@@ -76,7 +83,7 @@ func TestSchemaDescribesWhatACallerPasses(t *testing.T) {
 			case def.Kind == ast.InputObject:
 				assertDescribed(t, def.Name, f.Name, f.Description)
 			case def == schema.Query || def == schema.Mutation || def == schema.Subscription:
-				lastSentence := regexp.QuoteMeta(whoMayCall[policies[path].Access])
+				lastSentence := regexp.QuoteMeta(callersOf(policies[path]))
 				assert.Regexp(t, `\.\s`+lastSentence+`$`, f.Description, "say what %s means, and who may call it", path)
 			}
 		}

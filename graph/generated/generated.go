@@ -1363,14 +1363,17 @@ type RelationshipPayload {
 }
 `, BuiltIn: false},
 	{Name: "../group.graphqls", Input: `extend type Query {
-  "A group, by exactly one of the arguments."
+  "A group, by exactly one of the arguments. Anyone may call it, unless the server requires a token for reads."
   group(
     "The group's id."
     id: ID
     "The id that ` + "`" + `upsertGroups` + "`" + ` gave it."
     externalId: String
   ): Group
-  "Groups with a word of their name that starts with the text, as ` + "`" + `searchUsers` + "`" + ` matches names. Private groups are found too."
+  """
+  Public and private groups with a word of their name that starts with the text, as ` + "`" + `searchUsers` + "`" + ` matches names.
+  Anyone may call it, unless the server requires a token for reads.
+  """
   searchGroups(
     "The start of a word, in any letter case. An empty text matches all."
     prefix: String!
@@ -1391,17 +1394,17 @@ type RelationshipPayload {
 }
 
 extend type Mutation {
-  "Creates a group, of which the viewer is the first admin. Needs a signed-in user, and a server that has groups."
+  "Creates a group, of which the viewer is the first admin. FORBIDDEN unless ` + "`" + `settings.hasGroups` + "`" + `. Needs a signed-in user."
   createGroup(
     "The group."
     input: CreateGroupInput!
   ): GroupPayload
-  "Changes a group. Its admins, moderators and the service token only."
+  "Changes a group, as its admin or a moderator. Needs a signed-in user or the service token."
   updateGroup(
     "The group and the fields to change."
     input: UpdateGroupInput!
   ): GroupPayload
-  "Deletes a group, which takes its blogs out of it and deletes none. Its admins, moderators and the service token only."
+  "Deletes a group but none of its blogs, as its admin or a moderator. Needs a signed-in user or the service token."
   deleteGroup(
     "Names the group."
     input: DeleteGroupInput!
@@ -1416,12 +1419,12 @@ extend type Mutation {
     "Names the group."
     input: LeaveGroupInput!
   ): GroupPayload
-  "Approves a request, promotes, demotes, removes or bans. The group's admins, moderators and the service token only."
+  "Approves a request, promotes, demotes, removes or bans, as the group's admin or a moderator. Needs a signed-in user or the service token."
   setGroupRole(
     "The group, the user and the role."
     input: SetGroupRoleInput!
   ): GroupPayload
-  "Takes a blog out of a group for good, and does not delete it. The group's admins, moderators and the service token only."
+  "Takes a blog out of a group for good, as the group's admin or a moderator. Needs a signed-in user or the service token."
   removeBlogFromGroup(
     "The group and the blog."
     input: RemoveBlogFromGroupInput!
@@ -2108,7 +2111,7 @@ enum UserErrorCode {
 }
 `, BuiltIn: false},
 	{Name: "../settings.graphqls", Input: `extend type Query {
-  "What an app needs to know of this server's settings. Anyone may call it, even where reads need a token."
+  "What an app needs to know of this server's settings. It works even where reads need a token. Anyone may call it."
   settings: ServerSettings
 }
 

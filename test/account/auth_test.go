@@ -114,12 +114,14 @@ func TestWhoMayCallEachField(t *testing.T) {
 		always      = [5]string{}
 		public      = [5]string{no}
 		signedIn    = [5]string{no, no, no}
+		orBackend   = [5]string{no, no}
 		moderators  = [5]string{no, no, "", forbidden}
 		needsCursor = [5]string{no, no, no, "BAD_USER_INPUT", "BAD_USER_INPUT"}
 		backend     = [5]string{no, no, "", forbidden, forbidden}
 	)
 	const onUser, onBlog = `(input: {userId: "x"}) { __typename }`, `(input: {blogId: "x"}) { __typename }`
 	const onComment = `(input: {commentId: "x"}) { __typename }`
+	const onGroup = `(input: {groupId: "x"}) { __typename }`
 	const login = `(input: {handle: "", password: ""}) { __typename }`
 	table := map[string]struct {
 		call string
@@ -151,6 +153,21 @@ func TestWhoMayCallEachField(t *testing.T) {
 		"taggedBlogs":       {`(tag: "x") { __typename }`, public},
 		"usersByExternalId": {"(externalIds: []) { id }", public},
 		"blogsByExternalId": {"(externalIds: []) { id }", public},
+		"settings":          {"{ id }", public},
+		"group":             {`(id: "x") { id }`, public},
+		"searchGroups":      {`(prefix: "x") { __typename }`, public},
+		"joinedGroups":      {"{ __typename }", signedIn},
+
+		"createGroup":         {`(input: {name: ""}) { __typename }`, signedIn},
+		"joinGroup":           {onGroup, signedIn},
+		"leaveGroup":          {onGroup, signedIn},
+		"reportGroup":         {`(input: {groupId: "x", reason: "x"}) { __typename }`, signedIn},
+		"updateGroup":         {onGroup, orBackend},
+		"deleteGroup":         {onGroup, orBackend},
+		"setGroupRole":        {`(input: {groupId: "x", userId: "x", role: NONE}) { __typename }`, orBackend},
+		"removeBlogFromGroup": {`(input: {groupId: "x", blogId: "x"}) { __typename }`, orBackend},
+		"upsertGroups":        {"(input: {groups: []}) { __typename }", backend},
+		"setMemberships":      {"(input: {memberships: []}) { __typename }", backend},
 
 		"upsertUsers":           {"(input: {users: []}) { __typename }", backend},
 		"upsertBlogs":           {"(input: {blogs: []}) { __typename }", backend},

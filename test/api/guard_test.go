@@ -146,6 +146,9 @@ func TestRateLimitsHoldWithoutRedis(t *testing.T) {
 			attempt: 10,
 			`logIn(input: {handle: "", password: ""}) { __typename }`: 10,
 			`createBlog(input: {content: ""}) { __typename }`:         20,
+			`createGroup(input: {name: ""}) { __typename }`:           10,
+			`joinGroup(input: {groupId: ""}) { __typename }`:          60,
+			`updateGroup(input: {groupId: ""}) { __typename }`:        100,
 			`followUser(input: {userId: ""}) { __typename }`:          100,
 		} {
 			assert.Equal(t, 1, countLimited(ada, "mutation {"+aliased(burst+1, field)+"}"), field)

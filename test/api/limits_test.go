@@ -14,7 +14,7 @@ import (
 func TestTextLimits(t *testing.T) {
 	w := harness.RedisWorld(t)
 	ada := w.User("ada")
-	blog := ada.Post("first")
+	blog, group := ada.Post("first"), ada.CreateGroup("club", false)
 	path := func(n int) string { return "/" + harness.Emoji(n-1) }
 	letters := func(n int) string { return strings.Repeat("h", n) }
 	images := func(n int) any { return slices.Repeat([]string{path(2048)}, n) }
@@ -49,6 +49,14 @@ func TestTextLimits(t *testing.T) {
 		{"updateBlog", "title", 255, text(harness.Emoji), vars{"blogId": blog}, "blog"},
 		{"updateBlog", "content", 10_000, text(harness.Emoji), vars{"blogId": blog}, "blog"},
 		{"updateBlog", "imageUrls", 9, images, vars{"blogId": blog}, "blog"},
+		{"createGroup", "name", 100, text(harness.Emoji), vars{}, "group"},
+		{"createGroup", "description", 2000, text(harness.Emoji), vars{"name": "x"}, "group"},
+		{"createGroup", "avatarUrl", 2048, text(path), vars{"name": "x"}, "group"},
+		{"createGroup", "idempotencyKey", 255, text(letters), vars{"name": "x"}, ""},
+		{"updateGroup", "name", 100, text(harness.Emoji), vars{"groupId": group}, "group"},
+		{"updateGroup", "description", 2000, text(harness.Emoji), vars{"groupId": group}, "group"},
+		{"updateGroup", "avatarUrl", 2048, text(path), vars{"groupId": group}, "group"},
+		{"reportGroup", "reason", 1000, text(harness.Emoji), vars{"groupId": group}, ""},
 	} {
 		name := c.mutation + " " + c.field
 		c.rest[c.field] = c.value(c.limit + 1)
@@ -123,6 +131,10 @@ var connections = []string{
 	"notifications(%s) { PAGE }",
 	"likedBlogs(%s) { PAGE }",
 	"bookmarkedBlogs(%s) { PAGE }",
+	"joinedGroups(%s) { PAGE }",
+	`searchGroups(prefix: "", %s) { PAGE }`,
+	`group(id: "$group") { members(%s) { PAGE } }`,
+	`group(id: "$group") { blogs(%s) { PAGE } }`,
 }
 
 func TestEveryListChecksItsArguments(t *testing.T) {
@@ -145,8 +157,11 @@ func TestEveryListChecksItsArguments(t *testing.T) {
 	ada.SetPrivate(true)
 	others[2].Follow(ada)
 	w.Suspend(w.User("suspended"), 0)
+	group := ada.CreateGroup("club", false)
+	ada.PostFor("", "in a group", group)
 
-	fill := strings.NewReplacer("$user", ada.ID, "$blog", blog, "PAGE", "edges { cursor } pageInfo { hasNextPage }")
+	fill := strings.NewReplacer("$user", ada.ID, "$blog", blog, "$group", group,
+		"PAGE", "edges { cursor } pageInfo { hasNextPage }")
 	ask := func(list, args string) harness.Reply {
 		return ada.Do("{" + fill.Replace(fmt.Sprintf(list, args)) + "}")
 	}
@@ -181,4 +196,13 @@ func TestFollowLimit(t *testing.T) {
 	assert.Equal(t, "LIMIT_REACHED userId", ada.Refusal("followUser", vars{"userId": others[2].ID}))
 	ada.ToUsers("unfollowUser", others[0])
 	ada.Follow(others[2])
+}
+
+func TestListsThatAreHiddenCheckTheirArgumentsToo(t *testing.T) {
+	w := harness.RedisWorld(t)
+	group := w.User("ada").CreateGroup("club", true)
+	for _, list := range []string{"members(first: 101)", "blogs(first: 101)", `members(after: "x")`} {
+		query := fmt.Sprintf("{ group(id: %q) { %s { __typename } } }", group, list)
+		assert.Equal(t, "BAD_USER_INPUT", w.Visitor().Do(query).Code(), list)
+	}
 }

@@ -82,6 +82,8 @@ func TestRenderingMatchesTheExecutor(t *testing.T) {
 	blog := ada.Post("<b>\"quoted\"</b> \\ \t \u2028 \x7f 😀")
 	ada.ToBlogs("likeBlog", blog,
 		ada.Must(`{ user(handle: "u1") { blogs(first: 1) { nodes { id } } } }`).Get("blogs.nodes.0.id").Str)
+	group := ada.CreateGroup("club", true)
+	ada.PostFor("EVERYONE", "in a group", group)
 	plain := ada.On(w.AddExecutorOnlyNode())
 	same := func(query string, variables ...vars) harness.Reply {
 		want := plain.Do(query, variables...)
@@ -115,13 +117,14 @@ func TestRenderingMatchesTheExecutor(t *testing.T) {
 		"comments": "(first: 2)", "replies": "(first: 2)", "reposters": "(first: 2)",
 		"followers": "(first: 2)", "following": "(first: 2)", "mutualFollows": "(first: 2)",
 		"knownFollowers": "(first: 2)",
-		"blogs":          "(first: 2)", "likers": "(first: 2)",
+		"blogs":          "(first: 2)", "likers": "(first: 2)", "members": "(first: 2)",
 	}
 	roots := []string{
 		"viewer", `user(handle: "u1")`, `node(id: "` + blog + `")`,
 		`nodes(ids: ["` + ada.ID + `", "x", "` + blog + `"])`, `blog(id: "` + blog + `")`,
 		"feed(first: 9)", "hotBlogs(first: 9)", "hiddenBlogs(first: 9)", `searchUsers(prefix: "", first: 9)`,
 		"reports(first: 9)",
+		`group(id: "` + group + `")`, `searchGroups(prefix: "", first: 9)`, "joinedGroups(first: 9)", "settings",
 	}
 	queries := rapid.Custom(func(t *rapid.T) string {
 		s := &selector{T: t, schema: schema, arguments: arguments}
@@ -173,4 +176,28 @@ func TestNestedListsTakeAsManyStatementsOnAnyPage(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestFieldsOfGroupsTakeAsManyStatementsOnAnyPage(t *testing.T) {
+	w := harness.RedisWorld(t)
+	reader := w.User("reader")
+	for _, u := range w.Users("u", 20) {
+		group := u.CreateGroup("club", false)
+		reader.Join(group)
+		u.PostFor("", "post", group)
+	}
+	for _, n := range []*harness.Node{w.Node, w.AddNode("--cache-memory=0")} {
+		statements := func(size int) int {
+			return harness.Rise(n.Metrics.SQLStatements, func() {
+				n.DropCache()
+				page := reader.On(n).Mustf(`{ joinedGroups(first: %d) { nodes { viewerRole requestCount
+					members(first: 2) { totalCount nodes { handle } }
+					blogs(first: 2) { nodes { groups { name viewerRole } } } } } }`, size)
+				require.Len(t, page.Get("nodes").Array(), size)
+				require.NotContains(t, page.Raw, "[]")
+			})
+		}
+		statements(1) // The first request also catches up with the writes.
+		assert.Equal(t, statements(4), statements(16))
+	}
 }

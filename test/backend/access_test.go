@@ -17,7 +17,7 @@ func TestReadsCanNeedAToken(t *testing.T) {
 	ada := w.SignUp("ada")
 	for _, field := range []string{
 		`node(id: "x") { id }`, "nodes(ids: []) { id }", `user(handle: "ada") { id }`, `blog(id: "x") { id }`,
-		`searchUsers(prefix: "") { __typename }`,
+		`searchUsers(prefix: "") { __typename }`, `group(id: "x") { id }`, `searchGroups(prefix: "") { __typename }`,
 		`commonFollows(userId: "x") { __typename }`, "hotBlogs { __typename }", `taggedBlogs(tag: "x") { __typename }`,
 		"usersByExternalId(externalIds: []) { id }", "blogsByExternalId(externalIds: []) { id }",
 	} {

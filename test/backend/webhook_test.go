@@ -150,7 +150,7 @@ func TestWebhookGetsEachEventOnce(t *testing.T) {
 	_, accepted := r.posts()
 	assert.ElementsMatch(t, want, lists.Map(accepted, harness.DescribeEvent))
 	events, _ := w.EventsAfter(cursor, 100)
-	const shared = "[id,type,createdAt,actor.nodeId,actor.externalId,user.nodeId," +
+	const shared = "[id,type,createdAt,group.nodeId,group.externalId,actor.nodeId,actor.externalId,user.nodeId," +
 		"blog.nodeId,blog.externalId,report.nodeId,report.externalId]"
 	common := func(e gjson.Result) string { return e.Get(shared).Raw }
 	assert.ElementsMatch(t, lists.Map(events, common), lists.Map(accepted, common))

@@ -53,6 +53,15 @@ var workOfJobs = map[string]jobWork{
 		},
 		pending: "deleted_blogs",
 	},
+	"erase groups": {
+		inserts: []string{
+			"user_groups (id, creator_id, name, created_at, deleted, erasing) SELECT id, 0, '', 0, TRUE, TRUE" + crowd,
+			"memberships (user_id, group_id, role, created_at) SELECT id, 10, 'MEMBER', 0" + crowd,
+			"memberships (user_id, group_id, role, created_at) SELECT 2, id, 'REQUESTED', 0" + crowd,
+			"group_entries (group_id, blog_id, created_at, removed) SELECT 10, 1000 + id, 0, TRUE" + crowd,
+		},
+		pending: "user_groups WHERE erasing",
+	},
 	"erase comments": {
 		inserts: []string{"comment_likes (user_id, comment_id, created_at) SELECT id, 1, 0" + crowd},
 		pending: "comments WHERE erasing",

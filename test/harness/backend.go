@@ -11,7 +11,10 @@ import (
 )
 
 // ItemLists names the input field that holds the items of each batch mutation.
-var ItemLists = map[string]string{"upsertUsers": "users", "upsertBlogs": "blogs", "setFollows": "follows"}
+var ItemLists = map[string]string{
+	"upsertUsers": "users", "upsertBlogs": "blogs", "setFollows": "follows",
+	"upsertGroups": "groups", "setMemberships": "memberships",
+}
 
 // Sync sends items to a mutation such as upsertBlogs, and returns one result for each.
 func (n *Node) Sync(name, selection string, items ...Vars) []gjson.Result {
@@ -63,7 +66,8 @@ func (c *Client) Synced(id, fields string) string {
 // EventsQuery asks for one page of events.
 const EventsQuery = `query($first: Int, $after: String, $types: [EventType!]) {
 	events(first: $first, after: $after, types: $types) {
-		cursor hasMore events { id type createdAt actor { ...S } user { ...S } blog { ...S } report { ...S } }
+		cursor hasMore
+		events { id type createdAt actor { ...S } user { ...S } blog { ...S } report { ...S } group { ...S } }
 	}
 }
 fragment S on EventSubject { nodeId externalId node { id } }`

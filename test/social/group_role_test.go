@@ -176,16 +176,16 @@ func TestListsOfMembersAndOfJoinedGroups(t *testing.T) {
 	for _, u := range users {
 		u.Join(group)
 	}
-	assert.Equal(t, words("u5 u4 u3 u2 u1 u0"), withRole(admin, group, "REQUESTED"))
+	assert.Equal(t, words("u6 u5 u4 u3 u2 u1"), withRole(admin, group, "REQUESTED"))
 	admin.SetRole(group, "MEMBER", users[3], users[0], users[2], users[1])
 	w.Advance(time.Second)
 	admin.SetRole(group, "ADMIN", users[0])
 	admin.SetRole(group, "BANNED", users[4])
 
-	assert.Equal(t, words("u1 u2 u0 u3 admin"), withRole(users[1], group, "null"), "by approval, not by promotion")
-	assert.Equal(t, words("u0 admin"), withRole(users[1], group, "ADMIN"))
-	assert.Equal(t, words("u1 u2 u3"), withRole(users[1], group, "MEMBER"))
-	assert.Equal(t, words("u4"), withRole(admin, group, "BANNED"))
+	assert.Equal(t, words("u2 u3 u1 u4 admin"), withRole(users[1], group, "null"), "by approval, not by promotion")
+	assert.Equal(t, words("u1 admin"), withRole(users[1], group, "ADMIN"))
+	assert.Equal(t, words("u2 u3 u4"), withRole(users[1], group, "MEMBER"))
+	assert.Equal(t, words("u5"), withRole(admin, group, "BANNED"))
 	assert.Empty(t, withRole(users[1], group, "BANNED"))
 	for _, outsider := range []*harness.Client{users[4], users[5], w.Visitor()} {
 		assert.Empty(t, withRole(outsider, group, "null"))

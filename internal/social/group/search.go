@@ -89,7 +89,8 @@ func parseSearchCursor(cursor string) (store.GroupMatch, error) {
 	digits, term, _ := strings.Cut(text, ":")
 	id, err := strconv.ParseInt(digits, 10, 64)
 	match := store.GroupMatch{Term: term, Group: ident.GroupID(id)}
-	if err != nil || id <= 0 || len(term) > maxSearchBytes || !utf8.ValidString(term) || cursorOfMatch(match) != cursor {
+	isTerm := len(term) <= maxSearchBytes && utf8.ValidString(term)
+	if err != nil || id <= 0 || !isTerm || cursorOfMatch(match) != cursor {
 		return store.GroupMatch{}, searchCursor.Malformed()
 	}
 	return match, nil

@@ -3,7 +3,7 @@ import { relayStylePagination } from "@apollo/client/utilities";
 
 // Each list joins its pages. The arguments named here select a different list; the others select a page.
 export const cache = new InMemoryCache({
-  possibleTypes: { Node: ["User", "Blog", "Comment", "Notification", "Report"] },
+  possibleTypes: { Node: ["User", "Blog", "Comment", "Notification", "Report", "Group"] },
   typePolicies: {
     Query: {
       fields: {
@@ -18,6 +18,8 @@ export const cache = new InMemoryCache({
         searchUsers: relayStylePagination(["prefix", "includeNames"]),
         suggestedUsers: relayStylePagination(),
         commonFollows: relayStylePagination(["userId"]),
+        searchGroups: relayStylePagination(["prefix"]),
+        joinedGroups: relayStylePagination(["role"]),
         followRequests: relayStylePagination(),
         mutedUsers: relayStylePagination(),
         blockedUsers: relayStylePagination(),
@@ -41,6 +43,7 @@ export const cache = new InMemoryCache({
         reposters: relayStylePagination(),
       },
     },
+    Group: { fields: { members: relayStylePagination(["role"]), blogs: relayStylePagination() } },
     Comment: { fields: { replies: relayStylePagination() } },
   },
 });
