@@ -21,7 +21,7 @@ type importCommand struct {
 	Dir      string `arg:"" optional:"" help:"An export, to restore into an empty database."`
 	Users    string `placeholder:"FILE" help:"Columns: id, and optionally handle, display_name, avatar_url, bio, is_private, created_at."`
 	Follows  string `placeholder:"FILE" help:"Columns: user_id, follow_user_id, and optionally created_at."`
-	Blogs    string `placeholder:"FILE" help:"Columns: id, user_id, content, and optionally title, image_urls, created_at."`
+	Blogs    string `placeholder:"FILE" help:"Columns: id, user_id, content, and optionally title, image_urls, created_at. An audience is read only if --columns names it."`
 	Likes    string `placeholder:"FILE" help:"Columns: user_id, blog_id, and optionally created_at."`
 	Comments string `placeholder:"FILE" help:"Columns: id, blog_id, user_id, content, and optionally parent_id, created_at."`
 

@@ -24,6 +24,7 @@ var blogColumns = []sheet.Column{
 	optionalColumn("title"),
 	contentColumn,
 	optionalColumn("image_urls", "images"),
+	audienceColumn,
 	createdAtColumn,
 }
 
@@ -32,6 +33,7 @@ type blogRow struct {
 	id, author               string // external ids
 	title, content, metadata string
 	images, tags             []string
+	audience                 domain.Audience
 	createdAt                clock.Millis
 }
 
@@ -55,6 +57,7 @@ func (im *Importer) parseBlog(_ context.Context, row *sheet.Row) (blogRow, error
 		content:   row.Text("content"),
 		createdAt: im.readPastTime(row, "blog"),
 		images:    readImages(row),
+		audience:  readAudience(row),
 		metadata:  readMetadata(row, im.Files.Blogs.Metadata),
 		tags:      readTags(row, im.Files.Blogs.Tags),
 	}
@@ -114,10 +117,16 @@ func parseImageList(row *sheet.Row, text string) []string {
 // writeBlogs adds the blogs that are not there yet. It inserts them in the file's order, so that of two blogs with
 // the same time, the later row counts as newer.
 func writeBlogs(ctx context.Context, b *batch, rows []blogRow) error {
-	newRows, err := b.newBlogRows(ctx, rows)
+	stored, err := b.tx.BlogIDsByImportID(ctx, lists.Map(rows, blogRow.externalID))
 	if err != nil {
 		return err
 	}
+	wider, err := b.countWiderBlogs(ctx, rows, stored)
+	if err != nil {
+		return err
+	}
+	b.counts.add(Blogs, Wider, wider)
+	newRows := newBlogRows(rows, stored)
 	b.counts.add(Blogs, Repeated, len(rows)-len(newRows))
 	if len(newRows) == 0 {
 		return nil
@@ -143,6 +152,7 @@ func writeBlogs(ctx context.Context, b *batch, rows []blogRow) error {
 		}
 		blogs = append(blogs, store.NewBlog{
 			Draft: r.draft(), AuthorID: author, CreatedAt: r.createdAt, ImportID: &r.id,
+			Sharing: domain.Sharing{Audience: r.audience},
 		})
 	}
 	b.counts.add(Blogs, Added, len(blogs))
@@ -151,11 +161,7 @@ func writeBlogs(ctx context.Context, b *batch, rows []blogRow) error {
 }
 
 // newBlogRows returns the rows whose id is neither in the database nor in an earlier row.
-func (b *batch) newBlogRows(ctx context.Context, rows []blogRow) ([]blogRow, error) {
-	stored, err := b.tx.BlogIDsByImportID(ctx, lists.Map(rows, blogRow.externalID))
-	if err != nil {
-		return nil, err
-	}
+func newBlogRows(rows []blogRow, stored map[string]ident.BlogID) []blogRow {
 	var newRows []blogRow
 	seen := map[string]bool{}
 	for _, r := range rows {
@@ -164,7 +170,7 @@ func (b *batch) newBlogRows(ctx context.Context, rows []blogRow) ([]blogRow, err
 			newRows = append(newRows, r)
 		}
 	}
-	return newRows, nil
+	return newRows
 }
 
 // lockBlogs locks the blogs that have these external ids, and returns their ids by external id.

@@ -26,6 +26,7 @@ const (
 	Added     Outcome = "added"
 	Completed Outcome = "blank profiles filled in"
 	Repeated  Outcome = "repeated or already there"
+	Wider     Outcome = "of those kept with a wider audience than the file gives (upsertBlogs can narrow it)"
 	Self      Outcome = "self-follows dropped"
 	Blocked   Outcome = "dropped because of a block"
 	Deleted   Outcome = "dropped because the account or blog was deleted"
@@ -39,7 +40,7 @@ const (
 var (
 	allKinds    = []Kind{Users, Follows, Blogs, Likes, Comments}
 	allOutcomes = []Outcome{
-		Read, Added, Completed, Repeated, Self, Blocked, Deleted, Gone, Invalid, Referred, Generated,
+		Read, Added, Completed, Repeated, Wider, Self, Blocked, Deleted, Gone, Invalid, Referred, Generated,
 	}
 )
 

@@ -8,6 +8,7 @@
 //
 //   - importer.go makes the two passes, load.go reads one file, and batch.go commits one batch
 //   - users.go, links.go (follows and likes), blogs.go and comments.go each parse and write their kind of row
+//   - audience.go reads who may read a blog
 //   - threads.go puts replies after their parents, and validate.go has the checks that several kinds share
 //   - columns.go and kept.go interpret the flags about columns, and counts.go makes the summary
 //
@@ -98,7 +99,7 @@ func (im *Importer) pass(ctx context.Context) error {
 		},
 		loader[blogRow]{
 			kind: Blogs, file: im.Files.Blogs, columns: blogColumns,
-			parse: im.parseBlog, write: writeBlogs,
+			parse: im.parseBlog, write: writeBlogs, notes: audienceNotes,
 		},
 		loader[linkRow]{
 			kind: Likes, file: im.Files.Likes, columns: likeColumns,

@@ -26,6 +26,8 @@ type loader[T any] struct {
 	reorder func(ctx context.Context, rows []T, isLastBatch bool) ([]T, error)
 	// write stores rows in a transaction, which may be retried.
 	write func(context.Context, *batch, []T) error
+	// notes may be nil. It returns what the operator should know about the file, besides the reader's own notes.
+	notes func(File, *sheet.Reader) []string
 }
 
 // load reads the whole file, batch by batch. In the second pass it also writes the valid rows.
@@ -62,11 +64,19 @@ func (l loader[T]) load(ctx context.Context, im *Importer) error {
 		}
 	}
 	if !im.writing {
-		for _, note := range reader.Notes() {
-			im.Report(l.file.Path + ": " + note)
-		}
+		l.reportNotes(im, reader)
 	}
 	return nil
+}
+
+func (l loader[T]) reportNotes(im *Importer, reader *sheet.Reader) {
+	notes := reader.Notes()
+	if l.notes != nil {
+		notes = append(notes, l.notes(l.file, reader)...)
+	}
+	for _, note := range notes {
+		im.Report(l.file.Path + ": " + note)
+	}
 }
 
 // readBatch reads up to im.Batch rows. It returns the valid ones, and whether the file has ended.

@@ -14,6 +14,8 @@ type Column struct {
 	Required bool
 	// Key is set for ids and times. Their values are mostly digits, which tells a row from a header.
 	Key bool
+	// OnRequest keeps the column from being found in a header. Options.Mapping or Options.Columns must name it.
+	OnRequest bool
 }
 
 // Name returns the column's own name, by which Row and Options.Mapping refer to it.
@@ -30,7 +32,7 @@ type columnMatch struct {
 	missingNamed    []string // columns that an option names and the header lacks
 	duplicate       string   // a needed name that the header has twice
 
-	normalized []string     // the header after normalizeName
+	normalized []string     // the header after NormalizeName
 	used       map[int]bool // the indexes in wanted and kept
 }
 
@@ -38,7 +40,7 @@ type columnMatch struct {
 func matchColumns(header []string, wanted []Column, options Options) columnMatch {
 	m := columnMatch{header: header, wanted: map[string]int{}, kept: map[string]int{}, used: map[int]bool{}}
 	for _, name := range header {
-		m.normalized = append(m.normalized, normalizeName(name))
+		m.normalized = append(m.normalized, NormalizeName(name))
 	}
 	// Mapped columns go first. With content=title, the file's title must become the content and not also the title.
 	for _, column := range wanted {
@@ -47,7 +49,8 @@ func matchColumns(header []string, wanted []Column, options Options) columnMatch
 		}
 	}
 	for _, column := range wanted {
-		if _, isMapped := options.Mapping[column.Name()]; !isMapped {
+		_, isMapped := options.Mapping[column.Name()]
+		if !isMapped && (!column.OnRequest || options.Columns != nil) {
 			m.matchByAlias(column)
 		}
 	}
@@ -83,7 +86,7 @@ func (m *columnMatch) matchByAlias(column Column) {
 }
 
 func (m *columnMatch) indexOf(name string) int {
-	return slices.Index(m.normalized, normalizeName(name))
+	return slices.Index(m.normalized, NormalizeName(name))
 }
 
 // use marks the header's column i as used, and notes its name if a later column has it too.
@@ -115,8 +118,8 @@ func (m *columnMatch) checkDuplicates() error {
 	return nil
 }
 
-// normalizeName makes "User ID", "userId" and "user_id" one name.
-func normalizeName(name string) string {
+// NormalizeName makes "User ID", "userId" and "user_id" one name.
+func NormalizeName(name string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) {
 			return unicode.ToLower(r)

@@ -34,6 +34,9 @@ const noColumn = -1
 // cell returns the cell of a wanted column.
 func (r *Row) cell(column string) Cell { return r.lookUp(r.reader.layout.columns.wanted, column) }
 
+// Has reports whether the file has a wanted column.
+func (r *Row) Has(column string) bool { return r.reader.Has(column) }
+
 // Kept returns the cell of a column that Options.Kept names.
 func (r *Row) Kept(name string) Cell { return r.lookUp(r.reader.layout.columns.kept, name) }
 

@@ -17,6 +17,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -217,6 +218,28 @@ func (r *Reader) Next() (*Row, error) {
 			return &Row{Line: rec.line, reader: r, record: rec}, nil
 		}
 	}
+}
+
+// Has reports whether the file has a wanted column.
+func (r *Reader) Has(column string) bool {
+	_, found := r.layout.columns.wanted[column]
+	return found
+}
+
+// OtherColumns returns the names of the columns that are not wanted, even if they are kept.
+// If Options.Columns has replaced a header, a column may have a name from each.
+func (r *Reader) OtherColumns() []string {
+	wanted := slices.Collect(maps.Values(r.layout.columns.wanted))
+	var names []string
+	for _, header := range [][]string{r.layout.columns.header, r.layout.replacedHeader} {
+		for i, name := range header {
+			name = strings.TrimSpace(name)
+			if !slices.Contains(wanted, i) && !slices.Contains(names, name) {
+				names = append(names, name)
+			}
+		}
+	}
+	return names
 }
 
 func (r *Reader) note(format string, args ...any) {
