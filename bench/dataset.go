@@ -77,9 +77,17 @@ const (
 // crowdDataset returns a MySQL database without blogs, in which a celebrity has so many
 // followers, all of them active readers. The first few also follow a small author.
 func (b *bench) crowdDataset(followers int) *dataset {
+	data := b.usersDataset(firstFollowerID + followers - 1)
+	data.addFollowers(celebrityID, followers)
+	data.addFollowers(smallAuthorID, smallAuthorFollowers)
+	data.analyze()
+	return data
+}
+
+// usersDataset returns a MySQL database with nothing but active readers, whose ids count from 1.
+func (b *bench) usersDataset(lastID int) *dataset {
 	const usersPerInsert = 10_000
 	data := b.newMySQL()
-	lastID := firstFollowerID + followers - 1
 	for first := 1; first <= lastID; first += usersPerInsert {
 		var rows []string
 		for id := first; id <= min(first+usersPerInsert-1, lastID); id++ {
@@ -89,9 +97,6 @@ func (b *bench) crowdDataset(followers int) *dataset {
 		data.exec("INSERT INTO users (id, handle, handle_key, display_name, external_id, created_at, feed_read_at)" +
 			" VALUES " + strings.Join(rows, ","))
 	}
-	data.addFollowers(celebrityID, followers)
-	data.addFollowers(smallAuthorID, smallAuthorFollowers)
-	data.analyze()
 	return data
 }
 

@@ -77,8 +77,10 @@ func (d *dataset) evictFromCache(users []client) {
 	advanceLane := "UPDATE " + lanes + " SET number = number + 1, token = token + 1 WHERE id = 0"
 	insertRecord := "INSERT INTO " + d.qualified("write_log") + ` (id, lane, token, previous_token, created_at, body)
 		SELECT number, id, token, token - 1, ?, ? FROM ` + lanes + " WHERE id = 0"
-	// A build passes over the kinds of which it keeps no copies.
 	kinds := []store.Kind{"users", "follows", "likes", "mutes", "blocks", "hides", "reposts", "bookmarks", "mailboxes"}
+	if d.binary == d.bench.Binary {
+		kinds = append(kinds, store.Memberships) // An older build would empty its whole cache for this kind.
+	}
 
 	var record store.RecordBody
 	for _, user := range users {
