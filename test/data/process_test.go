@@ -3,6 +3,7 @@
 package data_test
 
 import (
+	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -30,6 +31,24 @@ func TestBinaryKeepsItsDataAcrossARestart(t *testing.T) {
 
 	_, n = harness.StartFanline(t, dir, "serve")
 	assert.Equal(t, words("one"), ada.On(n).Page(vars{"after": cursor}).Blogs)
+}
+
+func TestDemoHasGroupsAndEachAudience(t *testing.T) {
+	t.Parallel()
+	_, n := harness.StartFanline(t, t.TempDir(), "demo")
+	me := harness.LogIn(n.Visitor(), demo.Handle, demo.Password)
+	firstPage := harness.Texts(me.Must("{ feed(first: 20) { nodes { audience } } }").Get("nodes.#.audience"))
+	assert.Subset(t, firstPage, words("EVERYONE FOLLOWERS MUTUALS NOBODY"))
+
+	groups := me.Must(`{ searchGroups(prefix: "") { nodes { id } } }`).Get("nodes.#.id")
+	var seen []string
+	for _, id := range harness.Texts(groups) {
+		seen = append(seen, fmt.Sprint(me.SeesGroup(id, "isPrivate memberCount viewerRole requestCount"), ": ",
+			len(me.GroupBlogs(id))))
+	}
+	assert.Equal(t, []string{
+		"false 5 MEMBER : 3", "false 4  : 2", "true 4 MEMBER : 2", "true 2 ADMIN 2: 1", "true 3  : 0",
+	}, seen)
 }
 
 func TestDemoPrintsALoginAndLeavesNothing(t *testing.T) {

@@ -41,6 +41,8 @@ type community struct {
 
 	demoUser ident.UserID
 	members  []signedUpMember
+	userIDs  map[string]ident.UserID  // by handle
+	groupIDs map[string]ident.GroupID // by name
 }
 
 type signedUpMember struct {
@@ -52,8 +54,10 @@ type signedUpMember struct {
 func Populate(ctx context.Context, settings config.Settings) error {
 	start := clock.System().Add(-(blogCount + 1) * blogInterval)
 	c := &community{
-		random: rand.New(rand.NewPCG(1, 2)), //nolint:gosec // Sample data.
-		now:    start,
+		random:   rand.New(rand.NewPCG(1, 2)), //nolint:gosec // Sample data.
+		now:      start,
+		userIDs:  map[string]ident.UserID{},
+		groupIDs: map[string]ident.GroupID{},
 	}
 	node, err := app.New(ctx, settings, func() clock.Millis { return c.now }, slog.New(slog.DiscardHandler))
 	if err != nil {
@@ -68,11 +72,11 @@ func Populate(ctx context.Context, settings config.Settings) error {
 	if err := c.addFollows(ctx); err != nil {
 		return fmt.Errorf("adding the demo's follows: %w", err)
 	}
-	for i := range blogCount {
-		c.now = start.Add(time.Duration(i+1) * blogInterval)
-		if err := c.addBlog(ctx); err != nil {
-			return fmt.Errorf("adding the demo's blogs: %w", err)
-		}
+	if err := c.addGroups(ctx); err != nil {
+		return fmt.Errorf("adding the demo's groups: %w", err)
+	}
+	if err := c.addBlogs(ctx, start); err != nil {
+		return fmt.Errorf("adding the demo's blogs: %w", err)
 	}
 	if err := c.welcomeDemoUser(ctx); err != nil {
 		return fmt.Errorf("adding the demo's notifications: %w", err)
@@ -115,6 +119,7 @@ func (c *community) signUp(ctx context.Context, m member) (ident.UserID, error) 
 	if _, err := c.services.Accounts.UpdateProfile(ctx, login.User.ID, account.ProfileChange{Bio: &m.bio}); err != nil {
 		return 0, err
 	}
+	c.userIDs[m.handle] = login.User.ID
 	return login.User.ID, nil
 }
 
@@ -137,6 +142,24 @@ func (c *community) addFollows(ctx context.Context) error {
 			if _, err := c.services.Follows.Follow(ctx, follower.id, followee); err != nil {
 				return err
 			}
+		}
+	}
+	return nil
+}
+
+// addBlogs adds the random blogs, and puts the shared ones between the newest of them, where a reader starts.
+func (c *community) addBlogs(ctx context.Context, start clock.Millis) error {
+	firstShared := blogCount - len(sharedBlogs)
+	for i := range blogCount {
+		c.now = start.Add(time.Duration(i+1) * blogInterval)
+		if err := c.addBlog(ctx); err != nil {
+			return err
+		}
+		if i < firstShared {
+			continue
+		}
+		if err := c.addSharedBlog(ctx, sharedBlogs[i-firstShared]); err != nil {
+			return err
 		}
 	}
 	return nil
