@@ -113,6 +113,7 @@ func MoveThrough(t *testing.T, first testdb.Backend, others ...testdb.Backend) {
 		next := ada.Post("next")
 		assert.NotEqual(t, deleted, next, "an id is never given twice")
 		ada.ToBlogs("deleteBlog", next)
+		w.assertGroupsRemember(ada)
 		w.RequireClean()
 
 		status, output := w.Command("import", dir)

@@ -2,6 +2,8 @@ package harness
 
 import (
 	"time"
+
+	"github.com/stretchr/testify/assert"
 )
 
 // EveryType is a query that reads every type of the schema.
@@ -19,6 +21,11 @@ const EveryType = `{
 		comments(first: 2) { edges { cursor node { ...C replies(first: 2) { nodes { ...C } } } } }
 	} } }
 	feedPosition likedBlogs { edges { cursor node { id } } } bookmarkedBlogs { edges { cursor node { id } } }
+	settings { hasGroups } joinedGroups { edges { cursor node { id } } }
+	searchGroups(prefix: "", first: 5) { edges { cursor node { ...G } } }
+	named: searchGroups(prefix: "clu") { nodes { id } } group(externalId: "synced") { id }
+	shared: feed(filter: {includeGroups: true}) { edges { cursor node { ...B } } }
+	ofGroups: reports(kinds: [GROUP]) { nodes { group { id } evidence { title content } } }
 	followRequests { ...L } suspendedUsers { ...L }
 	all: reports(kinds: [BLOG, USER], settled: true) { edges { cursor node {
 		kind outcome settledAt settledBy { id } user { id } evidence { handle title content imageUrls } } } }
@@ -28,11 +35,16 @@ fragment L on UserConnection { totalCount edges { cursor node { ...U } } }
 fragment U on User { id handle displayName avatarUrl bio createdAt externalId followerCount followingCount blogCount
 	isPrivate suspension { reason endsAt } viewerHasRequestedFollow metadata isModerator
 	isMutual viewerIsMuting viewerIsBlocking }
+fragment G on Group { id externalId name description avatarUrl metadata isPrivate createdAt
+	memberCount requestCount viewerRole members(first: 5) { edges { cursor node { id } } }
+	asking: members(first: 2, role: REQUESTED) { nodes { id } } banned: members(first: 2, role: BANNED) { nodes { id } }
+	blogs(first: 5) { edges { cursor node { id } } } }
 fragment C on Comment { id isRemoved content createdAt editedAt replyCount likeCount viewerHasLiked
 	author { id } replyToUser { id } }
 fragment B on Blog { id author { id } title content imageUrls createdAt editedAt
 	likeCount viewerHasLiked viewerHasHidden isTakenDown
 	commentCount repostCount viewerHasReposted viewerHasBookmarked isQuote
+	audience whoCanComment viewerCanComment viewerCanRepost groups { id }
 	externalId metadata tags likers(first: 3) { edges { cursor node { id } } } }`
 
 // Populate gives every table rows, and returns a moderator with a session.
@@ -66,6 +78,7 @@ func (w *World) Populate() *Client {
 	w.MustSync("upsertUsers", Vars{"externalId": "u1", "metadata": Vars{"id": uint64(1 << 63)}})
 	w.MustSync("upsertBlogs",
 		BlogItem("review", "u4", "metadata", Vars{"id": uint64(1 << 63)}, "tags", Words("Shop:4")))
+	w.populateGroups(ada, others)
 	ada.SetPrivate(true)
 	others[1].Follow(ada)
 	gone := w.User("gone")
@@ -74,4 +87,50 @@ func (w *World) Populate() *Client {
 	gone.MustMutate("deleteAccount", Vars{}, "")
 	w.Suspend(others[2], 0)
 	return ada
+}
+
+// populateGroups adds each role and each audience. The last group that it creates is deleted and not yet erased.
+func (w *World) populateGroups(ada *Client, others []*Client) {
+	synced := Vars{
+		"externalId": "synced", "name": "Synced", "isPrivate": false,
+		"description": "line\n😀", "avatarUrl": "/g.png", "metadata": Vars{"id": uint64(1 << 63)},
+	}
+	w.Backend().MustMutate("upsertGroups", Vars{"groups": []Vars{synced}}, "")
+	club, square := ada.CreateGroup("Café club", true), others[0].CreateGroup("Square", false)
+	ada.Join(square)
+	others[0].Join(club)
+	others[1].Join(club)
+	others[3].Join(square)
+	ada.SetRole(club, "MEMBER", others[0])
+	ada.SetRole(club, "BANNED", others[3])
+	others[1].MustMutate("reportGroup", Vars{"groupId": square, "reason": "loud"}, "")
+
+	others[0].PostFor("", "confined", square, club)
+	others[3].PostFor("FOLLOWERS", "from a stranger", square)
+	ada.TakeOut(club, others[0].PostFor("MUTUALS", "taken out", club))
+	ada.MustMutate("createBlog", Vars{"content": "note", "audience": "NOBODY", "whoCanComment": "FOLLOWED"}, "")
+
+	closed := ada.CreateGroup("Closed club", false)
+	ada.PostFor("", "outlives its group", closed)
+	ada.ToGroups("deleteGroup", closed)
+}
+
+// assertGroupsRemember checks the state from populateGroups that no query shows.
+func (w *World) assertGroupsRemember(ada *Client) {
+	idOf := func(content string) string {
+		page := ada.Must("{ feed(first: 50, filter: {includeGroups: true}) { nodes { id content } } }")
+		return page.Get(`nodes.#(content=="` + content + `").id`).Str
+	}
+	author := w.ActingAs("u1")
+	club := ada.Must(`{ searchGroups(prefix: "cafe") { nodes { id } } }`).Get("nodes.0.id").Str
+	assert.Equal(w.TB, "INVALID audience",
+		author.Refusal("updateBlog", Vars{"blogId": idOf("confined"), "audience": "EVERYONE"}))
+	assert.Equal(w.TB, "NOT_ALLOWED groupIds",
+		author.Refusal("updateBlog", Vars{"blogId": idOf("taken out"), "groupIds": []string{club}}))
+
+	// A public group that got the deleted one's id would publish that group's blog.
+	orphan, next := idOf("outlives its group"), author.CreateGroup("Next", false)
+	assert.True(w.TB, ada.Opens(orphan))
+	assert.False(w.TB, author.Opens(orphan))
+	author.ToGroups("deleteGroup", next)
 }

@@ -22,6 +22,7 @@ var unlogged = map[string]string{
 	"tombstones":          "one is cached only for as long as its user is",
 	"blog_tags":           "no node caches it",
 	"user_names":          "no node caches it",
+	"group_names":         "no node caches it",
 	"feed_positions":      "no node caches it",
 	"rankings":            "no node caches it",
 	"notifications":       "a new one changes its mailbox, and one that is removed was hidden already",
@@ -38,6 +39,14 @@ var loggedWhenAdded = map[string]string{
 	"reports":    "no node caches it",
 	"deliveries": "nodes ask which ones are left, and it does no harm to take a finished one for pending",
 }
+
+// loggedAsListing are the tables whose rows the change log names only by the list that they are in, with the reason.
+var loggedAsListing = map[string]string{
+	"group_entries": "nodes cache a group's outbox, and no single entry",
+}
+
+// listingColumns decide whether and where a row is in its outbox.
+var listingColumns = words("created_at taken_down unlisted removed")
 
 // storedRow holds a row's values by column, and is nil for a row that does not exist.
 type storedRow map[string]sql.NullString
@@ -112,7 +121,9 @@ func changesDue(name rowName, before, after storedRow) (due []store.Change) {
 		if table.Link || change.Kind == store.Deliveries {
 			change.Key = row.number(table.Target.Column)
 		}
-		due = append(due, change)
+		if loggedAsListing[name.table] == "" {
+			due = append(due, change)
+		}
 		if name.table == "reposts" {
 			due = append(due,
 				store.Change{Kind: store.Blogs, Owner: change.Owner, Key: name.id + int64(ident.RepostBase)})
@@ -124,8 +135,7 @@ func changesDue(name rowName, before, after storedRow) (due []store.Change) {
 			})
 			due = append(due, store.Change{Kind: kind, Owner: change.Owner, Key: key})
 		}
-		// These columns decide whether and where a blog is in its outbox.
-		moved := before["created_at"] != after["created_at"] || before["taken_down"] != after["taken_down"]
+		moved := slices.ContainsFunc(listingColumns, func(c string) bool { return before[c] != after[c] })
 		if table.Listing != "" && moved {
 			due = append(due, store.Change{Kind: table.Listing, Owner: change.Owner})
 		}

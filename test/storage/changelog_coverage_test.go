@@ -2,6 +2,7 @@ package storage_test
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 	"time"
 
@@ -44,7 +45,8 @@ func (a audit) runCommand(args ...string) {
 // eraseAll audits each step by itself, so that one step's record cannot stand in for another's.
 func (a audit) eraseAll() {
 	a.TB.Helper()
-	for a.Count("users WHERE deleted")+a.Count("deleted_blogs")+a.Count("comments WHERE erasing") > 0 {
+	queues := []string{"users WHERE deleted", "user_groups WHERE erasing", "deleted_blogs", "comments WHERE erasing"}
+	for slices.ContainsFunc(queues, func(queue string) bool { return a.Count(queue) > 0 }) {
 		for _, table := range changedTables(a.World, "a step of the erasure", func() { a.EraseStep() }) {
 			a.tables[table] = true
 		}
@@ -62,9 +64,12 @@ func TestEveryWriteIsInTheChangeLog(t *testing.T) {
 	a.relations()
 	a.blogs()
 	a.comments()
+	a.audiences()
+	a.groups()
 	a.readsAndJobs()
 	a.imports()
 	a.upserts()
+	a.groupUpserts()
 	a.privacyAndModeration()
 	a.deletions()
 
@@ -155,6 +160,53 @@ func (a audit) comments() {
 	a.eraseAll()
 }
 
+func (a audit) audiences() {
+	author := a.User("author")
+	a.mutate(author, "createBlog", vars{"content": "x", "audience": "NOBODY"})
+	id := author.Post("#tagged")
+	for _, audience := range words("FOLLOWERS NOBODY MUTUALS NOBODY") {
+		a.mutate(author, "updateBlog", vars{"blogId": id, "audience": audience})
+	}
+	a.mutate(author, "updateBlog", vars{"blogId": id, "whoCanComment": "NOBODY"})
+	for _, name := range words("takeDownBlog approveBlog") {
+		a.mutate(a.Backend(), name, vars{"blogId": id})
+	}
+	a.mutate(author, "deleteBlog", vars{"blogId": id})
+	a.eraseAll()
+}
+
+func (a audit) groups() {
+	admin, member := a.User("admin"), a.User("member")
+	a.mutate(admin, "createGroup", vars{"name": "first", "idempotencyKey": "k"})
+	group, other := admin.CreateGroup("club", false), member.CreateGroup("other", false)
+	joinAndLeave := func() {
+		for _, name := range words("joinGroup leaveGroup") {
+			a.mutate(member, name, vars{"groupId": group})
+		}
+	}
+	joinAndLeave()
+	a.mutate(admin, "updateGroup", vars{"groupId": group, "name": "renamed", "isPrivate": true})
+	joinAndLeave()
+	for _, roles := range []string{"NONE", "BANNED NONE", "MEMBER ADMIN MEMBER BANNED NONE", "MEMBER"} {
+		member.Join(group)
+		for _, role := range words(roles) {
+			a.mutate(admin, "setGroupRole", vars{"groupId": group, "userId": member.ID, "role": role})
+		}
+	}
+
+	a.mutate(member, "createBlog", vars{"content": "x", "groupIds": []string{group, other}})
+	blog := member.Post("y")
+	for _, groups := range [][]string{{group}, {other}, {group, other}} {
+		a.mutate(member, "updateBlog", vars{"blogId": blog, "groupIds": groups})
+	}
+	a.mutate(admin, "removeBlogFromGroup", vars{"groupId": group, "blogId": blog})
+	a.mutate(member, "deleteBlog", vars{"blogId": blog})
+	a.eraseAll()
+	a.mutate(member, "reportGroup", vars{"groupId": group, "reason": "x"})
+	a.mutate(admin, "deleteGroup", vars{"groupId": group})
+	a.eraseAll()
+}
+
 func (a audit) readsAndJobs() {
 	star, idle, active := a.User("star"), a.User("idle"), a.SignUp("active")
 	idle.Follow(star)
@@ -212,6 +264,23 @@ func (a audit) upserts() {
 		vars{"userId": a.SignUp("forgetful").ID, "newPassword": "another " + harness.Password})
 }
 
+func (a audit) groupUpserts() {
+	backend := a.Backend()
+	for _, name := range words("created changed") {
+		a.mutate(backend, "upsertGroups", vars{"groups": []vars{{"externalId": "g", "name": name, "isPrivate": false}}})
+	}
+	for _, role := range words("MEMBER BANNED NONE ADMIN") {
+		a.mutate(backend, "setMemberships",
+			vars{"memberships": []vars{{"groupExternalId": "g", "userExternalId": "joiner", "role": role}}})
+	}
+	for _, item := range []vars{
+		harness.BlogItem("grouped", "joiner", "groupExternalIds", words("g")),
+		harness.BlogItem("grouped", "joiner", "groupExternalIds", []string{}, "audience", "FOLLOWERS"),
+	} {
+		a.mutate(backend, "upsertBlogs", vars{"blogs": []vars{item}})
+	}
+}
+
 func (a audit) privacyAndModeration() {
 	owner, asker, moderator := a.User("owner"), a.User("asker"), a.Backend()
 	a.mutate(owner, "updateProfile", vars{"isPrivate": true, "bio": "x"})
@@ -245,6 +314,11 @@ func (a audit) deletions() {
 		from.Report(id, "spam")
 		from.ToComments("likeComment", to.Comment(id, "reply", from.Comment(id, "top")))
 		from.ToUsers("muteUser", to)
+		open, closed := to.CreateGroup("open", false), to.CreateGroup("closed", true)
+		from.Join(open, closed)
+		from.PostFor("", "z", open)
+		to.TakeOut(open, from.PostFor("", "z", open))
+		to.SetRole(to.CreateGroup("strict", false), "BANNED", from)
 	}
 	shy := a.User("shy")
 	shy.SetPrivate(true)
