@@ -25,7 +25,10 @@ const (
 	onOwner   = `input: {userId: "$owner"}`
 	onSecret  = `input: {blogId: "$blog"}`
 	onComment = `input: {commentId: "$comment"}`
+	onGroup   = `input: {groupId: "$group"}`
 	staff     = "moderator service"
+	// The service token has a moderator's sight in the fields with which it runs groups.
+	orService = admitted + " service"
 )
 
 // roots is the table of who may see what. A root field that can lead to a blog or a follow list must be in it.
@@ -37,7 +40,7 @@ var roots = map[string]root{
 	"node":              {args: `id: "$blog"`, direct: admitted},
 	"nodes":             {args: `ids: ["$blog", "$comment", "$owner"]`, direct: admitted},
 	"blog":              {args: `id: "$blog"`, direct: admitted},
-	"blogsByExternalId": {args: `externalIds: ["$handle"]`, direct: admitted},
+	"blogsByExternalId": {args: `externalIds: ["$externalId"]`, direct: admitted},
 	"commonFollows":     {args: `userId: "$owner"`, direct: admitted, noOwner: true},
 	"feed":              {direct: "follower owner"},
 	"rankedFeed":        {direct: "follower"},
@@ -51,6 +54,9 @@ var roots = map[string]root{
 	"blockedUsers":      {},
 	"followRequests":    {},
 	"notifications":     {direct: admitted},
+	"group":             {args: `id: "$group"`, blogs: orService, lists: orService},
+	"searchGroups":      {args: `prefix: "" first: 1`, blogs: orService, lists: orService},
+	"joinedGroups":      {args: "first: 1"},
 	"suspendedUsers":    {noOwner: true},
 	"reports":           {direct: staff, blogs: staff, lists: staff},
 	"events": {
@@ -109,13 +115,34 @@ var roots = map[string]root{
 	},
 	"upsertUsers": {args: `input: {users: [{externalId: "$handle"}]}`, blogs: "service", lists: "service"},
 	"upsertBlogs": {
-		args:   `input: {blogs: [{externalId: "$handle", authorExternalId: "$handle"}]}`,
+		args:   `input: {blogs: [{externalId: "$externalId", authorExternalId: "$handle"}]}`,
 		direct: "service",
 		blogs:  "service",
 		lists:  "service",
 	},
 	"setFollows": {
 		args:  `input: {follows: [{followerExternalId: "$handle", followeeExternalId: "$handle_f"}]}`,
+		blogs: "service",
+		lists: "service",
+	},
+
+	"createGroup": {args: `input: {name: "new"}`},
+	"updateGroup": {
+		args: `input: {groupId: "$group", description: "x"}`, blogs: orService, lists: orService,
+	},
+	"deleteGroup": {args: onGroup, noOwner: true},
+	"joinGroup":   {args: onGroup},
+	"leaveGroup":  {args: onGroup},
+	"setGroupRole": {
+		args: `input: {groupId: "$group", userId: "$owner", role: MEMBER}`, blogs: orService, lists: orService,
+	},
+	"removeBlogFromGroup": {
+		args: `input: {groupId: "$group", blogId: "$other"}`, blogs: orService, lists: orService,
+	},
+	"reportGroup":  {args: `input: {groupId: "$group", reason: "x"}`},
+	"upsertGroups": {args: `input: {groups: [{externalId: "$name"}]}`, blogs: "service", lists: "service"},
+	"setMemberships": {
+		args:  `input: {memberships: [{groupExternalId: "$name", userExternalId: "$handle", role: MEMBER}]}`,
 		blogs: "service",
 		lists: "service",
 	},

@@ -4,17 +4,15 @@ package social_test
 
 import (
 	"cmp"
-	"fmt"
-	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 	"github.com/vektah/gqlparser/v2/ast"
 
-	executable "fanline/graph/generated"
 	"fanline/internal/domain/lists"
 	"fanline/test/harness"
 	"fanline/test/harness/testdb"
@@ -25,79 +23,6 @@ import (
 // The fields of a User that lead on to blogs or users. The blogs are true. A new one fails the test until it is here.
 var guardedFields = map[string]bool{
 	"blogs": true, "followers": false, "following": false, "mutualFollows": false, "knownFollowers": false,
-}
-
-// paths writes the selection of every path from a type to the content of a blog or a comment, or to a user's guarded
-// fields.
-type paths struct {
-	*testing.T
-	schema *ast.Schema
-}
-
-// longestSelection, in bytes, keeps an operation within the limits on selections and cost.
-const longestSelection = 6000
-
-// from returns selections that together hold every path, and none for a type that leads to neither.
-// A path meets no type twice, and ends in the first user's fields.
-func (p paths) from(of *ast.Definition, above []string) []string {
-	if of.IsLeafType() || slices.Contains(above, of.Name) {
-		return nil
-	}
-	underUser := slices.Contains(above, "User")
-	above = append(slices.Clone(above), of.Name)
-	var parts []string
-	for _, possible := range p.schema.GetPossibleTypes(of) {
-		for _, inner := range p.from(possible, above) {
-			parts = append(parts, "... on "+possible.Name+inner)
-		}
-	}
-	switch {
-	case of.Name == "User":
-		above, parts = []string{"User"}, []string{"handle"}
-	case of.Name == "Blog" || of.Name == "Comment":
-		parts = []string{"secret: content"}
-		if of.Name == "Blog" && !underUser {
-			parts = append(parts, "repostOf { secret: content } quoteOf { secret: content }")
-		}
-	case of.Name == "UserConnection" && underUser:
-		return []string{" { totalCount nodes { id } edges { cursor } }"}
-	}
-	for _, f := range of.Fields {
-		if underUser && of.Name == "Blog" {
-			break
-		}
-		for _, inner := range p.from(p.schema.Types[f.Type.Name()], above) {
-			if of.Name == "User" {
-				require.Contains(p, guardedFields, f.Name, "say who may read User.%s", f.Name)
-			}
-			parts = append(parts, call(f, "")+inner)
-		}
-	}
-	return pack(parts)
-}
-
-// pack joins parts into as few selections as it can.
-func pack(parts []string) []string {
-	var packed []string
-	for _, part := range parts {
-		if last := len(packed) - 1; last >= 0 && len(packed[last])+len(part) <= longestSelection {
-			packed[last] += " " + part
-		} else {
-			packed = append(packed, part)
-		}
-	}
-	return lists.Map(packed, func(fields string) string { return " { " + fields + " }" })
-}
-
-// call keeps pages small, since their sizes multiply.
-func call(f *ast.FieldDefinition, args string) string {
-	if f.Arguments.ForName("first") != nil && !strings.Contains(args, "first") {
-		args += " first: 3"
-	}
-	if args == "" {
-		return f.Name
-	}
-	return f.Name + "(" + args + ")"
 }
 
 // ownLists has, for each of a viewer's own lists, the mutation that puts a blog in it.
@@ -131,6 +56,16 @@ func newPrivateScene(w *harness.World, handle string) privateScene {
 		s.as[role].ID = u.ID
 	}
 	s.as["friend"] = friend
+	// All are in one public group, which the owner joins last so as to head its list of members.
+	group := syncGroup(w, handle, false)
+	for _, u := range users {
+		if u != owner {
+			u.Join(group)
+		}
+	}
+	w.Advance(time.Millisecond)
+	owner.Join(group)
+	owner.SetGroups(other, group)
 	comment := owner.Comment(s.blog, handle+s.everyone)
 	friend.Follow(owner)
 	friend.ToBlogs("likeBlog", s.blog)
@@ -152,7 +87,7 @@ func newPrivateScene(w *harness.World, handle string) privateScene {
 	owner.ToUsers("blockUser", users["blocked"])
 	reports := w.Backend().Must("{ reports(first: 100) { nodes { id } } }").Get("nodes.#.id").Array()
 	s.fill = strings.NewReplacer("$owner", owner.ID, "$handle", handle, "$blog", s.blog,
-		"$other", other, "$comment", comment,
+		"$other", other, "$comment", comment, "$externalId", handle, "$group", group, "$name", handle,
 		"$repost", repost, "$cursor", owner.NewestNotification(), "$report", reports[len(reports)-1].Str)
 	return s
 }
@@ -194,7 +129,7 @@ func (s privateScene) check(t *testing.T, name string, operations []string, want
 			if strings.Contains(operation, "$cursor") {
 				refusals = append(refusals, "BAD_USER_INPUT") // It is the owner's.
 			}
-			require.Contains(t, refusals, answer.Code(), "%s as %s: %s", name, role, answer.Body)
+			assert.Contains(t, refusals, answer.Code(), "%s as %s: %s", name, role, answer.Body)
 			s.search(answer.Get("data"), &found)
 			if name == "commonFollows" {
 				found.direct = strings.Contains(answer.Body, s.handle+"_f")
@@ -272,13 +207,13 @@ func TestWhoSeesAPrivateAccountOnEveryPath(t *testing.T) {
 	// scene of its own.
 	shared, w := newPrivateScene(open(), "owner"), open()
 	w.RunInBackground(w.Node)
-	p := paths{t, executable.NewExecutableSchema(executable.Config{}).Schema()}
+	p := paths{T: t, schema: servedSchema(), pageSize: 1, followLists: true, heads: map[string]string{
+		"User": "handle", "Blog": "secret: content", "Comment": "secret: content",
+	}}
 	var walked []string
 	for _, of := range []*ast.Definition{p.schema.Query, p.schema.Mutation, p.schema.Subscription} {
 		for _, f := range of.Fields {
-			operations := lists.Map(p.from(p.schema.Types[f.Type.Name()], nil), func(selection string) string {
-				return fmt.Sprintf("%s { %s%s }", strings.ToLower(of.Name), call(f, roots[f.Name].args), selection)
-			})
+			operations := p.operations(of, f, roots[f.Name].args, 3)
 			if len(operations) == 0 {
 				continue
 			}

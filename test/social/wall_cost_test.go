@@ -163,7 +163,7 @@ func TestUsersWhoAreLeftOutOfAListAreNotCharged(t *testing.T) {
 	}
 	s := &wallScene{World: w, reader: reader}
 	for _, r := range unreadableBlogs {
-		if has("takendown deleted", r.name) {
+		if has("takendown deleted forfollowers formutuals fornobody", r.name) { // These apply to blogs, not users.
 			continue
 		}
 		for _, user := range w.Users(r.name, rowsPerReason) {

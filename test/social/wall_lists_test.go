@@ -25,6 +25,17 @@ var unreadableBlogs = append(slices.Clone(authorReasons),
 		s.reader.ToUsers("unfollowUser", author)
 		author.SetPrivate(true)
 	}},
+	reason{"forfollowers", func(s *wallScene, author *harness.Client, ids []string) {
+		s.reader.ToUsers("unfollowUser", author)
+		author.SetAudience("FOLLOWERS", ids...)
+	}},
+	reason{"formutuals", func(s *wallScene, author *harness.Client, ids []string) {
+		author.ToUsers("unfollowUser", s.reader)
+		author.SetAudience("MUTUALS", ids...)
+	}},
+	reason{"fornobody", func(_ *wallScene, author *harness.Client, ids []string) {
+		author.SetAudience("NOBODY", ids...)
+	}},
 	reason{"takendown", func(s *wallScene, _ *harness.Client, ids []string) {
 		s.Backend().ToBlogs("takeDownBlog", ids...)
 	}},
@@ -73,7 +84,30 @@ var (
 
 func with(reasons []reason, more ...reason) []reason { return slices.Concat(reasons, more) }
 
-var unwantedBlogs = with(unreadableBlogs, muted, hidden)
+// onlyInGroup leaves a blog readable, but only a list that asks for its group may hold it.
+var onlyInGroup = reason{"onlyingroup", func(s *wallScene, author *harness.Client, ids []string) {
+	group := author.CreateGroup("elsewhere", false)
+	for _, id := range ids {
+		author.MustMutate("updateBlog", vars{"blogId": id, "audience": "NOBODY", "groupIds": words(group)}, "")
+	}
+}}
+
+var unwantedBlogs = with(unreadableBlogs, muted, hidden, onlyInGroup)
+
+// unwantedInGroup has no reason that rests on the audience, since the group admits the reader.
+var unwantedInGroup = with(only("suspended blocked blocking left takendown deleted", unreadableBlogs), muted, hidden,
+	reason{"takenout", func(s *wallScene, _ *harness.Client, ids []string) { s.friend.TakeOut(s.group, ids...) }},
+	reason{"withdrawn", func(_ *wallScene, author *harness.Client, ids []string) {
+		for _, id := range ids {
+			author.SetGroups(id)
+		}
+	}},
+)
+
+// only returns the reasons that have one of the names.
+func only(names string, reasons []reason) []reason {
+	return slices.DeleteFunc(slices.Clone(reasons), func(r reason) bool { return !has(names, r.name) })
+}
 
 // The ways to put an author's rows into a list.
 
@@ -85,6 +119,29 @@ func byMutuals(s *wallScene, author *harness.Client, texts []string) []string {
 	s.reader.Follow(author)
 	author.Follow(s.reader)
 	return s.upsert(author, texts)
+}
+
+// inGroup posts to a private group of which the friend is the admin and the reader is a member.
+func inGroup(s *wallScene, author *harness.Client, texts []string) []string {
+	if s.group == "" {
+		s.group = s.friend.CreateGroup("club", true)
+		s.Backend().SetRole(s.group, "MEMBER", s.reader)
+	}
+	s.Backend().SetRole(s.group, "MEMBER", author)
+	return lists.Map(texts, func(text string) string { return author.PostFor("NOBODY", text, s.group) })
+}
+
+// byFriend has the friend write every row, for the walls that one author's audiences make on their profile.
+func byFriend(s *wallScene, _ *harness.Client, texts []string) []string {
+	return s.upsert(s.friend, texts)
+}
+
+// narrowedByFriend is the reason that goes with byFriend.
+func narrowedByFriend(audience string) reason {
+	return reason{audience, func(s *wallScene, _ *harness.Client, ids []string) {
+		s.reader.ToUsers("unfollowUser", s.friend)
+		s.friend.SetAudience(audience, ids...)
+	}}
 }
 
 // repostAll has the friend repost every blog, so that all reposts are newer than all originals.
@@ -147,9 +204,7 @@ var walls = map[string]map[string]wall{
 		"inbox": {
 			write: byMutuals, before: fillInbox, query: "feed(first: $size)" + ofNodes,
 			// The other reasons make the inbox be rebuilt.
-			reasons: slices.DeleteFunc(with(unwantedBlogs), func(r reason) bool {
-				return !has("suspended takendown deleted hidden", r.name)
-			}),
+			reasons: only("suspended takendown deleted hidden formutuals fornobody onlyingroup", unwantedBlogs),
 		},
 		"upwards": {write: byMutuals, reasons: unwantedBlogs, order: oldestFirst, query: "feed(last: $size)" + ofNodes},
 		"mutuals": {
@@ -163,6 +218,24 @@ var walls = map[string]map[string]wall{
 		"reposts upwards": {
 			write: byAnyone, before: repostAll, reasons: unwantedBlogs, order: oldestFirst,
 			query: "feed(last: $size, filter: {includeReposts: true})" + ofOriginals,
+		},
+		"with groups": {
+			write: inGroup, reasons: unwantedInGroup,
+			query: "feed(first: $size, filter: {includeGroups: true})" + ofNodes,
+		},
+		"with groups upwards": {
+			write: inGroup, reasons: unwantedInGroup, order: oldestFirst,
+			query: "feed(last: $size, filter: {includeGroups: true})" + ofNodes,
+		},
+		"one group": {
+			write: inGroup, reasons: unwantedInGroup,
+			query: `feed(first: $size, filter: {groupId: "$group"})` + ofNodes,
+		},
+	},
+	"Group.blogs": {
+		"plain": {
+			write: inGroup, reasons: unwantedInGroup,
+			query: `group(id: "$group") { blogs(first: $size)` + ofNodes + "}",
 		},
 	},
 	"Query.rankedFeed": {
@@ -199,8 +272,12 @@ var walls = map[string]map[string]wall{
 		},
 	},
 	"User.blogs": {
+		"audiences": {
+			write: byFriend, reasons: lists.Map(words("FOLLOWERS MUTUALS NOBODY"), narrowedByFriend),
+			query: `user(id: "$friend") { blogs(first: $size)` + ofNodes + "}",
+		},
 		"reposts": {
-			write: byAnyone, before: repostAll, reasons: unreadableBlogs,
+			write: byAnyone, before: repostAll, reasons: with(unreadableBlogs, onlyInGroup),
 			query: `user(id: "$friend") { blogs(first: $size, includeReposts: true)` + ofOriginals + "}",
 		},
 	},

@@ -16,7 +16,6 @@ import (
 	"github.com/tidwall/gjson"
 	"github.com/vektah/gqlparser/v2/ast"
 
-	executable "fanline/graph/generated"
 	"fanline/internal/domain/lists"
 	"fanline/test/harness"
 	"fanline/test/harness/testdb"
@@ -72,6 +71,7 @@ type wallScene struct {
 	*harness.World
 	reader, friend *harness.Client
 	blog, comment  string // by the friend, for lists of comments and replies
+	group          string // the friend's, for lists of a group's blogs
 
 	externalIDs []string // of the blogs that upsert has written
 	ids         []string // of all that the wall's write has returned
@@ -95,7 +95,7 @@ func (s *wallScene) fill(query string) string {
 	list := func(texts []string) string { return `["` + strings.Join(texts, `","`) + `"]` }
 	return strings.NewReplacer(
 		"$size", fmt.Sprint(wallPageSize), "$friend", s.friend.ID, "$blog", s.blog, "$comment", s.comment,
-		"$cursor", s.cursor, "$ids", list(s.ids), "$externalIds", list(s.externalIDs),
+		"$group", s.group, "$cursor", s.cursor, "$ids", list(s.ids), "$externalIds", list(s.externalIDs),
 	).Replace(query)
 }
 
@@ -182,7 +182,7 @@ func isConnectionOfText(schema *ast.Schema, of *ast.Definition) bool {
 
 func TestEveryListInTheSchemaHasAWall(t *testing.T) {
 	t.Parallel()
-	schema := executable.NewExecutableSchema(executable.Config{}).Schema()
+	schema := servedSchema()
 	var inSchema []string
 	for _, parent := range schema.Types {
 		if parent.Kind != ast.Object || isConnectionOfText(schema, parent) {
