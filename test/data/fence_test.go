@@ -200,8 +200,8 @@ func TestExportIsTheSameOnBothSidesOfTheFence(t *testing.T) {
 	}
 	require.Len(t, tablesOf(before), len(tablesOf(after)))
 	for table := range tablesOf(after) {
-		file := table + ".jsonl"
-		assert.Equal(t, harness.ReadText(t, filepath.Join(before, file)), harness.ReadText(t, filepath.Join(after, file)))
+		rowsIn := func(dir string) string { return harness.ReadText(t, filepath.Join(dir, table+".jsonl")) }
+		assert.Equal(t, rowsIn(before), rowsIn(after), table)
 	}
 	// The release would publish private blogs. It refuses a manifest with an unknown table before it writes anything.
 	assert.Contains(t, tablesOf(after), "user_groups")

@@ -36,3 +36,23 @@ func TestVitessFenceIsFinishedOnEveryShard(t *testing.T) {
 	ada.Post("blog")
 	assert.Equal(t, words("blog"), ada.Feed())
 }
+
+func TestVitessFenceOfALaterVersionStopsReadsAndWrites(t *testing.T) {
+	w := harness.RedisWorld(t)
+	ada := w.User("ada")
+	shards := testdb.Shards(t)
+	raiseVersion := func(by int) {
+		for _, shard := range shards {
+			_, err := shard.Exec("UPDATE write_log_lanes SET min_version = min_version + ?", by)
+			require.NoError(t, err)
+		}
+	}
+	raiseVersion(1)
+	defer raiseVersion(-1)
+
+	status, output := w.Command("user", "promote", "ada")
+	assert.Equal(t, 1, status)
+	assert.Contains(t, output, "a newer version of fanline has taken the database over")
+	assert.Zero(t, harness.CountOnShards(t, shards, "users WHERE is_moderator"))
+	assert.Equal(t, "UNAVAILABLE", ada.Do("{ feed { nodes { id } } }").Code())
+}

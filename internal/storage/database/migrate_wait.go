@@ -61,7 +61,7 @@ func outwaitTransactions(ctx context.Context, log *slog.Logger, alter func() err
 			return struct{}{}, backoff.Permanent(err)
 		}
 		warnings.Do(func() {
-			log.WarnContext(ctx, "the migration waits for an open transaction, such as a backup's, to end", "error", err)
+			log.WarnContext(ctx, "the migration waits for an open transaction, such as a backup's", "error", err)
 		})
 		return struct{}{}, err
 	}
