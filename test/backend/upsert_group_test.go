@@ -127,6 +127,7 @@ func TestSyncOfGroupsHasLimits(t *testing.T) {
 func TestParallelSyncsOfGroupsStoreEachItemOnce(t *testing.T) {
 	w := harness.RedisWorld(t)
 	w.AddNode()
+	w.MustSync("upsertUsers", vars{"externalId": "ada"}, vars{"externalId": "bob"})
 	harness.Parallel(4, func(i int) {
 		groups := []vars{groupItem("a", false), groupItem("b", false)}
 		roles := []vars{roleItem("a", "ada", "ADMIN"), roleItem("b", "bob", "ADMIN"), roleItem("b", "ada", "MEMBER")}

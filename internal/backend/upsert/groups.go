@@ -1,6 +1,7 @@
 package upsert
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -84,7 +85,10 @@ func (s *Service) applyGroups(ctx context.Context, tx *store.Tx, actor *domain.U
 		}
 		return s.Groups.CreateAsBackend(ctx, tx, actor, item.ExternalID, item.Edit)
 	}
-	for _, t := range tasks {
+	// The items do not depend on each other. Creating them in one order keeps two calls from each waiting for an
+	// external id that the other has inserted, which nothing would detect on shards.
+	byExternalID := func(a, b *groupTask) int { return cmp.Compare(a.item.ExternalID, b.item.ExternalID) }
+	for _, t := range slices.SortedFunc(slices.Values(tasks), byExternalID) {
 		t.value, err = editOrCreate(t.item)
 		if err := t.refuseOrFail(err); err != nil {
 			return err
