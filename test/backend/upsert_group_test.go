@@ -63,7 +63,8 @@ func TestUpsertGroups(t *testing.T) {
 		w.Backend().ToGroups("deleteGroup", groupID(w, "g"))
 		for range 2 {
 			assert.Equal(t, []string{"NOT_FOUND externalId"}, w.Refusals("upsertGroups", whole))
-			assert.Equal(t, []string{"NOT_FOUND groupExternalId"}, w.Refusals("setMemberships", roleItem("g", "u", "ADMIN")))
+			assert.Equal(t, []string{"NOT_FOUND groupExternalId"},
+				w.Refusals("setMemberships", roleItem("g", "u", "ADMIN")))
 			assert.Equal(t, "null", syncedGroup(w.Visitor(), "g", "id").Raw)
 			w.Erase()
 		}
@@ -85,7 +86,8 @@ func TestSetMemberships(t *testing.T) {
 			w.EventsOf(func() { w.MustSync("setMemberships", items...) }))
 		assert.Empty(t, w.EventsOf(func() {
 			results := w.Sync("setMemberships", "group { memberCount requestCount } user { externalId }", items...)
-			assert.Equal(t, `[{"memberCount":2,"requestCount":0},{"externalId":"ada"}]`, results[0].Get("[group,user]").Raw)
+			assert.Equal(t, `[{"memberCount":2,"requestCount":0},{"externalId":"ada"}]`,
+				results[0].Get("[group,user]").Raw)
 			assert.Equal(t, "null", results[3].Get("user").Raw)
 
 			assert.Equal(t,

@@ -122,7 +122,8 @@ func TestDeletedGroupIsGoneAtOnceAndErasedLater(t *testing.T) {
 			assert.Equal(t, "null", admin.Mustf("{ node(id: %q) { id } }", large).Raw)
 			assert.Equal(t, words("kept"), admin.Walk("joinedGroups", "name", 1))
 			assert.Equal(t, words("kept"), admin.Walk(`searchGroups(prefix: "",`, "name", 1))
-			assert.Equal(t, `[{"name":"kept"}]`, admin.Mustf("{ blog(id: %q) { groups { name } } }", blog).Get("groups").Raw)
+			assert.Equal(t, `[{"name":"kept"}]`,
+				admin.Mustf("{ blog(id: %q) { groups { name } } }", blog).Get("groups").Raw)
 			w.RequireClean()
 			w.ErasureBatch = 2
 			w.Erase()
@@ -146,7 +147,8 @@ func TestRemovingABlogFromAGroup(t *testing.T) {
 	assert.Equal(t, []string{"BLOG_UPDATED admin>author"}, w.EventsOf(func() { admin.TakeOut(group, blog, blog) }))
 	assert.Empty(t, author.GroupBlogs(group))
 	assert.Equal(t, words("elsewhere post"), author.GroupBlogs(other))
-	assert.Equal(t, "NOT_ALLOWED groupIds", author.Refusal("updateBlog", vars{"blogId": blog, "groupIds": words(group)}))
+	assert.Equal(t, "NOT_ALLOWED groupIds",
+		author.Refusal("updateBlog", vars{"blogId": blog, "groupIds": words(group)}))
 	w.RequireClean()
 }
 
