@@ -2,11 +2,13 @@ package blog
 
 import (
 	"context"
+	"slices"
 
 	"fanline/internal/domain"
 	"fanline/internal/domain/ident"
 	"fanline/internal/domain/lists"
 	"fanline/internal/domain/paging"
+	"fanline/internal/domain/visibility"
 	"fanline/internal/limits/budget"
 	"fanline/internal/social/account"
 	"fanline/internal/storage/store"
@@ -62,8 +64,11 @@ func (s *Service) Reposters(
 		},
 		PassOver: budget.PassOverFunc(ctx),
 	}
-	blogIDs := lists.Map(blogs, func(v *View) int64 { return int64(v.ID) })
-	pages, err := source.Pages(req, blogIDs...)
+	owners, err := s.ownersOfReposters(ctx, viewer, blogs)
+	if err != nil {
+		return nil, err
+	}
+	pages, err := source.Pages(req, owners...)
 	if err != nil {
 		return nil, err
 	}
@@ -72,6 +77,27 @@ func (s *Service) Reposters(
 		reposters[i] = account.List{Page: pages[i], Total: account.Counted(blog.RepostCount)}
 	}
 	return reposters, nil
+}
+
+// ownersOfReposters returns each blog's id, or zero, which has no reposters, for a blog that the viewer may read only
+// through a group. They may read none of its reposts.
+func (s *Service) ownersOfReposters(ctx context.Context, viewer *domain.User, blogs []*View) ([]int64, error) {
+	var inGroups []ident.BlogID
+	for _, blog := range blogs {
+		if len(blog.Groups) > 0 {
+			inGroups = append(inGroups, blog.ID)
+		}
+	}
+	admitted, err := s.Heads(ctx, viewer, visibility.OnProfile, inGroups)
+	if err != nil {
+		return nil, err
+	}
+	return lists.Map(blogs, func(v *View) int64 {
+		if len(v.Groups) > 0 && !slices.ContainsFunc(admitted, func(h domain.BlogHead) bool { return h.ID == v.ID }) {
+			return 0
+		}
+		return int64(v.ID)
+	}), nil
 }
 
 // readableAuthors returns the user for each id, or nil where the viewer may not read that user's blogs.
