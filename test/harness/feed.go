@@ -15,8 +15,10 @@ type Page struct {
 
 // FeedFilter is the filter argument of the feed.
 type FeedFilter struct {
-	Reposts bool `json:"includeReposts"`
-	Mutuals bool `json:"mutualsOnly"`
+	Reposts bool   `json:"includeReposts"`
+	Mutuals bool   `json:"mutualsOnly"`
+	Groups  bool   `json:"includeGroups"`
+	GroupID string `json:"groupId,omitempty"`
 }
 
 // EntryFields selects what EntryIn needs.

@@ -15,7 +15,8 @@ type model struct {
 	comments               []*modelComment       // in order of id
 	entries                map[int][]*modelEntry // each user's notifications, latest first
 	reposts                []*modelBlog          // in order of id
-	stamps                 int                   // how many have been given out
+	groups                 []*modelGroup
+	stamps                 int // how many have been given out
 	follows, mutes, blocks pairs
 	requests               pairs
 	bios                   map[int]string
@@ -38,12 +39,17 @@ type modelBlog struct {
 	since map[string]stamp
 	// original is set for a repost, whose content is its author's handle.
 	original *modelBlog
+	quoted   *modelBlog
+	sharing
+	// confined is set for a blog that was created for NOBODY in a private group.
+	confined bool
 }
 
 func newBlog(author int, content string, at clock.Millis) *modelBlog {
 	return &modelBlog{
 		author: author, content: content, at: at, likes: map[int]bool{}, hides: map[int]bool{},
 		bookmarks: map[int]bool{}, since: map[string]stamp{},
+		sharing: sharing{audience: "EVERYONE", commenters: "ANYONE"},
 	}
 }
 
@@ -93,6 +99,9 @@ func (m *model) deleteUser(user int) {
 	for _, p := range []pairs{m.follows, m.mutes, m.blocks, m.requests} {
 		maps.DeleteFunc(p, func(pair [2]int, _ bool) bool { return pair[0] == user || pair[1] == user })
 	}
+	for _, g := range m.groups {
+		delete(g.roles, user)
+	}
 	for _, b := range slices.Concat(m.blogs, m.reposts) {
 		b.deleted = b.deleted || b.author == user
 		delete(b.likes, user)
@@ -102,7 +111,8 @@ func (m *model) deleteUser(user int) {
 }
 
 func (m *model) readable(viewer int, b *modelBlog) bool {
-	return !b.deleted && m.mayRead(viewer, b.author) && (!b.takenDown || b.author == viewer)
+	return !b.deleted && !m.blocked(viewer, b.author) && !m.suspended(b.author) &&
+		(!b.takenDown || b.author == viewer) && (m.inAudience(viewer, b) || len(b.groupsOpenTo(viewer)) > 0)
 }
 
 // newestFirst returns the blogs that belong to a list.
@@ -121,16 +131,31 @@ func latestOf(entries []*modelBlog, belongs func(*modelBlog) bool) (list []*mode
 	return list
 }
 
+func (m *model) shuns(viewer int, b *modelBlog) bool {
+	return b.hides[viewer] || m.mutes[[2]int{viewer, b.author}]
+}
+
 // wanted reports whether a blog may be put before a viewer.
 func (m *model) wanted(viewer int, b *modelBlog) bool {
-	return m.readable(viewer, b) && !b.takenDown && !b.hides[viewer] && !m.mutes[[2]int{viewer, b.author}]
+	return m.readable(viewer, b) && !b.takenDown && !m.shuns(viewer, b)
+}
+
+// brings reports whether any source of a feed has a blog or a repost.
+func (m *model) brings(viewer int, f harness.FeedFilter, b *modelBlog) bool {
+	if f.GroupID != "" {
+		return slices.ContainsFunc(b.groupsOpenTo(viewer), func(g *modelGroup) bool { return g.id == f.GroupID })
+	}
+	if f.Groups && slices.ContainsFunc(b.groups, func(g *modelGroup) bool { return g.has(viewer) }) {
+		return true
+	}
+	followed := m.follows[[2]int{viewer, b.author}] && (!f.Mutuals || m.follows[[2]int{b.author, viewer}])
+	return (b.author == viewer || followed) && m.inAudience(viewer, b) &&
+		(b.original == nil || f.Reposts && m.wanted(viewer, b.original) && m.inAudience(viewer, b.original))
 }
 
 func (m *model) feed(viewer int, f harness.FeedFilter) []*modelBlog {
 	occurrences := latestOf(slices.Concat(m.blogs, m.reposts), func(b *modelBlog) bool {
-		followed := m.follows[[2]int{viewer, b.author}] && (!f.Mutuals || m.follows[[2]int{b.author, viewer}])
-		return (b.author == viewer || followed) && m.wanted(viewer, b) &&
-			(b.original == nil || f.Reposts && m.wanted(viewer, b.original))
+		return m.brings(viewer, f, b) && m.wanted(viewer, b)
 	})
 	var feed []*modelBlog
 	for i, b := range occurrences {
@@ -145,15 +170,19 @@ func (m *model) feed(viewer int, f harness.FeedFilter) []*modelBlog {
 }
 
 func (m *model) tagged(viewer int, tag string) []*modelBlog {
-	return m.newestFirst(func(b *modelBlog) bool { return b.tag == tag && m.wanted(viewer, b) })
+	return m.newestFirst(func(b *modelBlog) bool {
+		return b.tag == tag && b.audience != "NOBODY" && m.inAudience(viewer, b) && m.wanted(viewer, b)
+	})
 }
 
 func (m *model) blogsBy(viewer, author int) []*modelBlog {
-	return m.newestFirst(func(b *modelBlog) bool { return b.author == author && m.readable(viewer, b) })
+	return m.newestFirst(func(b *modelBlog) bool { return b.author == author && m.reaches(viewer, b) })
 }
 
 func (m *model) blogCount(author int) int {
-	return len(m.newestFirst(func(b *modelBlog) bool { return b.author == author && !b.deleted && !b.takenDown }))
+	return len(m.newestFirst(func(b *modelBlog) bool {
+		return b.author == author && !b.deleted && !b.takenDown && b.audience != "NOBODY"
+	}))
 }
 
 // offset counts the entries of feed[i]'s millisecond down to it.

@@ -37,21 +37,26 @@ func (s *simulation) comment(t *rapid.T) {
 	}
 	c.names, c.content = s.mention(t)
 	c.handle, c.content, c.told[c.names] = c.names, fmt.Sprint(c.content, "c", len(s.comments)), true
-	input, want := vars{"content": c.content}, ""
+	input := vars{"content": c.content}
 	if answered := s.someComment(t); answered != nil && evenly(t, 2) == 0 {
 		c.blog, c.answers, c.parent = answered.blog, answered, cmp.Or(answered.parent, answered)
 		input["replyToId"] = answered.id
 	}
+	for tries := 0; tries < 2 && !s.readable(c.author, c.blog); tries++ {
+		c.author = s.someone(t)
+	}
+	var against refusals
 	switch input["blogId"] = c.blog.id; {
 	case !s.readable(c.author, c.blog):
-		want = "NOT_FOUND blogId"
+		against = refusals{"NOT_FOUND blogId"}
 	case c.answers != nil && !s.isOpen(c.author, c.answers):
-		want = "NOT_FOUND replyToId"
+		against = refusals{"NOT_FOUND replyToId"}
 	case s.isBlockedFrom(c.author, c.parent):
-		want = "BLOCKED replyToId"
+		against = refusals{"BLOCKED replyToId"}
 	}
+	against.add(s.readable(c.author, c.blog) && !s.mayComment(c.author, c.blog), "NOT_ALLOWED blogId")
 	payload := s.as(c.author).Must(harness.Mutation("createComment", "comment { id }"), vars{"input": input})
-	if require.Equal(t, want, harness.RefusalIn(payload)); want != "" {
+	if !against.allow(t, harness.RefusalIn(payload)) {
 		return
 	}
 	c.id, s.comments = payload.Get("comment.id").Str, append(s.comments, c)

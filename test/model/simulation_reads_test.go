@@ -1,6 +1,7 @@
 package model_test
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -17,11 +18,27 @@ import (
 // last.
 func (s *simulation) reading(t *rapid.T, user int) *harness.Client {
 	if s.reader != nil {
-		return s.people[user].On(s.reader)
+		return s.client(user).On(s.reader)
 	}
 	u := s.usual
 	nodes := []*harness.Node{u.large, u.large, u.large, u.tiny, u.tiny, u.none}
-	return s.people[user].On(nodes[evenly(t, len(nodes))])
+	return s.client(user).On(nodes[evenly(t, len(nodes))])
+}
+
+// around reads before and after a change, on one node with a large memory. The first read fills its cache.
+func (s *simulation) around(read, change func()) {
+	defer func(reader *harness.Node) { s.reader = reader }(s.reader)
+	s.reader = cmp.Or(s.reader, s.usual.large)
+	read()
+	change()
+	read()
+}
+
+func (s *simulation) someFilter(t *rapid.T) harness.FeedFilter {
+	if evenly(t, 8) == 0 {
+		return harness.FeedFilter{GroupID: s.someGroup(t).id}
+	}
+	return harness.FeedFilter{Reposts: evenly(t, 2) == 0, Mutuals: evenly(t, 4) == 0, Groups: evenly(t, 5) < 2}
 }
 
 // contents names entries as entryIn does.
@@ -54,9 +71,15 @@ func (s *simulation) checkFeed(t *rapid.T, viewer int, f harness.FeedFilter, siz
 	}
 }
 
+// checkTop reads only the first page, which is short enough to come from an inbox.
+func (s *simulation) checkTop(t *rapid.T, viewer int, f harness.FeedFilter) {
+	want := s.feed(viewer, f)
+	require.Equal(t, contents(want[:min(4, len(want))]), s.reading(t, viewer).Page(vars{"first": 4, "filter": f}).Blogs)
+}
+
 func (s *simulation) walkUp(t *rapid.T) {
 	viewer, size := s.someone(t), rapid.IntRange(1, 7).Draw(t, "size")
-	f := someFilter(t)
+	f := s.someFilter(t)
 	want, before := s.feed(viewer, f), ""
 	for to := len(want); to > 0; to -= size {
 		p := s.reading(t, viewer).Page(vars{"last": size, "before": before, "filter": f})
@@ -119,11 +142,11 @@ func (s *simulation) checkProfile(t *rapid.T) {
 	require.Equal(t, "["+strings.Join(want, ",")+"]", likes.Raw)
 }
 
-func (s *simulation) checkBlog(t *rapid.T) {
-	viewer, b := s.someone(t), s.someBlog(t)
+func (s *simulation) checkBlogAs(t *rapid.T, viewer int, b *modelBlog) {
 	want := "null"
 	if s.readable(viewer, b) {
 		want = fmt.Sprintf("%s %t %t", b.content, b.likes[viewer], b.hides[viewer])
+		s.checkSharing(t, viewer, b)
 	}
 	require.Equal(t, want, s.reading(t, viewer).SeesBlog(b.id, "content viewerHasLiked viewerHasHidden"))
 }

@@ -30,21 +30,24 @@ func (m *model) passingOn(user int, b *modelBlog, field string) string {
 	switch {
 	case !m.readable(user, b):
 		return "NOT_FOUND " + field
-	case m.private[b.author] && b.author != user:
+	case b.audience != "EVERYONE", m.private[b.author] && b.author != user:
 		return "INVALID " + field
 	}
 	return ""
 }
 
-func someFilter(t *rapid.T) harness.FeedFilter {
-	plain, reposts := harness.FeedFilter{}, harness.FeedFilter{Reposts: true}
-	mutuals, both := harness.FeedFilter{Mutuals: true}, harness.FeedFilter{Reposts: true, Mutuals: true}
-	return []harness.FeedFilter{plain, plain, plain, reposts, reposts, reposts, mutuals, both}[evenly(t, 8)]
+// passable draws a blog that is mostly for EVERYONE, since no other can be reposted or quoted.
+func (s *simulation) passable(t *rapid.T) *modelBlog {
+	b := s.someBlog(t)
+	for tries := 0; tries < 2 && b.audience != "EVERYONE"; tries++ {
+		b = s.someBlog(t)
+	}
+	return b
 }
 
 // repost often takes a blog that has been reposted before, since the rule is about those.
 func (s *simulation) repost(t *rapid.T) {
-	user, b := s.someone(t), s.someBlog(t)
+	user, b := s.someone(t), s.passable(t)
 	if len(s.reposts) > 0 && evenly(t, 3) > 0 {
 		b = s.reposts[len(s.reposts)-1].original
 	}
@@ -53,19 +56,39 @@ func (s *simulation) repost(t *rapid.T) {
 
 // repostMany fills a reader's inbox of reposts past its size, with blogs that are old enough for some to be shown.
 func (s *simulation) repostMany(t *rapid.T) {
-	reader, withReposts := s.someone(t), harness.FeedFilter{Reposts: true}
+	reader, withReposts := s.someone(t), harness.FeedFilter{Reposts: true, Groups: evenly(t, 2) == 0}
 	for range 4 {
 		s.post(t)
 	}
 	s.Advance(25 * time.Hour)
 	s.checkFeed(t, reader, withReposts, 7)
 	for range 10 {
-		s.repostAs(t, s.someone(t), s.blogs[evenly(t, len(s.blogs))])
+		s.repostAs(t, s.someone(t), mostly(t, s.blogs, func(b *modelBlog) bool { return b.audience == "EVERYONE" }))
 		s.Advance(time.Millisecond)
 	}
 	s.checkFeed(t, reader, withReposts, 2)
 	s.writer.Deliver()
 	s.checkFeed(t, reader, withReposts, rapid.IntRange(1, 4).Draw(t, "size"))
+}
+
+// repostFromGroup has a member repost a blog of the group, preferably by an author whom they do not follow.
+// Whether the repost is in their feed then depends on the filter, and on how the blog is shared later.
+func (s *simulation) repostFromGroup(t *rapid.T) {
+	g := s.someGroup(t)
+	members := slices.DeleteFunc(g.holders(""), s.suspended)
+	if len(members) == 0 || g.deleted {
+		return
+	}
+	author := mostly(t, members, func(user int) bool { return !s.private[user] })
+	reader := mostly(t, members, func(user int) bool { return user != author && !s.follows[[2]int{user, author}] })
+	s.postAs(t, author, sharing{audience: "EVERYONE", groups: []*modelGroup{g}})
+	b := s.blogs[len(s.blogs)-1]
+	s.Advance(oneOf(t, 0, time.Hour, 25*time.Hour))
+	s.repostAs(t, reader, b)
+	s.around(func() {
+		s.checkTop(t, reader, harness.FeedFilter{Reposts: true, Groups: true})
+		s.checkTop(t, reader, harness.FeedFilter{Reposts: true})
+	}, func() { s.changeSharing(t, b, s.sharingBy(t, author)) })
 }
 
 func (s *simulation) repostAs(t *rapid.T, user int, b *modelBlog) {
@@ -101,13 +124,12 @@ func (s *simulation) unrepost(t *rapid.T) {
 }
 
 func (s *simulation) quote(t *rapid.T) {
-	quoted := s.someBlog(t)
+	quoted := s.passable(t)
 	b := newBlog(s.someone(t), fmt.Sprint("q", len(s.blogs)), s.Clock())
-	payload := s.as(b.author).Must(harness.Mutation("createBlog", "blog { id }"),
-		vars{"input": vars{"content": b.content, "quoteOfId": quoted.id}})
-	require.Equal(t, s.passingOn(b.author, quoted, "quoteOfId"), harness.RefusalIn(payload))
-	if harness.RefusalIn(payload) == "" {
-		b.id, s.blogs = payload.Get("blog.id").Str, append(s.blogs, b)
+	refusal, against := s.passingOn(b.author, quoted, "quoteOfId"), refusals{}
+	against.add(refusal != "", refusal)
+	if s.create(t, b, oneOf(t, sharing{}, s.sharingBy(t, b.author)), vars{"quoteOfId": quoted.id}, against) {
+		b.quoted = quoted
 		s.notify(quoted.author, b.author, "QUOTE", b, nil)
 	}
 }
@@ -121,7 +143,7 @@ func (s *simulation) checkReposts(t *rapid.T) {
 	viewer, r := s.someone(t), s.reposts[evenly(t, len(s.reposts))]
 	b := r.original
 	shown := func(e *modelBlog) bool {
-		return s.readable(viewer, e) && (e.original == nil || s.readable(viewer, e.original))
+		return s.reaches(viewer, e) && (e.original == nil || s.reaches(viewer, e.original))
 	}
 	require.Equal(t, shown(r), s.reading(t, viewer).Opens(r.id))
 	profile := latestOf(slices.Concat(s.blogs, s.reposts), func(e *modelBlog) bool {

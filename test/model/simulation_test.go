@@ -26,7 +26,7 @@ func checkHistories(t *testing.T, w *harness.World) {
 	for _, mode := range harness.Modes {
 		w.AddNode("--feed-mode=" + mode)
 	}
-	moderator, runs, evicted := w.Moderator("moderator"), 0, 0
+	judge, runs, evicted := w.Moderator("moderator"), 0, 0
 	rapid.Check(t, func(t *rapid.T) {
 		runs++
 		for _, n := range w.Nodes {
@@ -41,24 +41,21 @@ func checkHistories(t *testing.T, w *harness.World) {
 			model:  newModel(w.Clock),
 			writer: w.Node,
 			usual:  usual,
-			judge:  moderator,
+			judge:  judge,
 			prefix: fmt.Sprintf("r%d_", runs),
 		}
-		s.people = w.Users(s.prefix, 4)
-		for range 6 {
-			s.follow(t)
-		}
+		s.populate(t)
 		actions := s.actions()
-		t.Repeat(map[string]func(*rapid.T){"five actions": func(t *rapid.T) {
-			for range 5 {
-				actions[evenly(t, len(actions))](t)
-			}
-		}})
+		// Every history has each action as often as its weight, and then a tail of any length.
+		for _, action := range shuffled(t, actions) {
+			action(t)
+		}
+		t.Repeat(map[string]func(*rapid.T){"an action": func(t *rapid.T) { oneOf(t, actions...)(t) }})
 		s.unsuspend(t)
 		defer s.recordAllReads() // None may be left for the next history.
 		for user := range s.people {
 			s.checkNotifications(t, user)
-			s.checkFeed(t, user, harness.FeedFilter{Reposts: true}, 5)
+			s.checkFeed(t, user, harness.FeedFilter{Reposts: true, Groups: user%2 == 0}, 5)
 		}
 		evicted += s.checkUseOfMemory(t)
 	})
@@ -79,14 +76,15 @@ type simulation struct {
 	judge  *harness.Client // a moderator who takes no other part
 }
 
-// evenly draws a number below n. rapid's own integers favour the small ones.
-func evenly(t *rapid.T, n int) (number int) {
-	for _, bit := range rapid.SliceOfN(rapid.Bool(), 10, 10).Draw(t, "bits") {
-		if number *= 2; bit {
-			number++
-		}
+// populate makes the people, some follows, and a public, a private and a synced group.
+func (s *simulation) populate(t *rapid.T) {
+	s.people = s.Users(s.prefix, 4)
+	for range 6 {
+		s.follow(t)
 	}
-	return number % n
+	s.foundGroup(t, false)
+	s.foundGroup(t, true)
+	s.syncGroup(t, evenly(t, 2) == 0)
 }
 
 // actions lists each action as many times as its weight.
@@ -99,8 +97,22 @@ func (s *simulation) actions() (actions []func(*rapid.T)) {
 			})
 		}
 	}
-	add(10, "post", s.post)
+	add(6, "post", s.post)
+	add(5, "share", s.share)
+	add(2, "share many", s.shareMany)
+	add(4, "reshare", s.reshare)
+	add(1, "widen a confined blog", s.widenConfined)
+	add(3, "cross NOBODY", s.crossNobody)
+	add(3, "join", s.join)
+	add(2, "leave", s.leave)
+	add(5, "change roles", s.changeRoles)
+	add(2, "remove from a group", s.removeFromGroup)
+	add(1, "group privacy", s.toggleGroupPrivacy)
+	add(1, "replace a group", s.replaceGroup)
+	add(4, "read a group", s.checkGroup)
 	add(4, "upsert blogs", s.upsertBlogs)
+	add(1, "upsert a group", s.upsertGroup)
+	add(2, "set memberships", s.syncRoles)
 	add(2, "set follows", s.setFollows)
 	add(2, "tagged", s.checkTag)
 	add(6, "follow", s.follow)
@@ -138,6 +150,7 @@ func (s *simulation) actions() (actions []func(*rapid.T)) {
 	add(1, "own lists", s.checkOwnLists)
 	add(12, "repost", s.repost)
 	add(1, "repost many", s.repostMany)
+	add(2, "repost from a group", s.repostFromGroup)
 	add(2, "unrepost", s.unrepost)
 	add(2, "quote", s.quote)
 	add(2, "read reposts", s.checkReposts)
@@ -150,12 +163,12 @@ func (s *simulation) actions() (actions []func(*rapid.T)) {
 	add(5, "read notifications", func(t *rapid.T) { s.checkNotifications(t, s.someone(t)) })
 	add(2, "mark notifications", s.markRead)
 	add(1, "unlike", s.mark("unlikeBlog", func(u int, b *modelBlog) { delete(b.likes, u) }))
-	add(24, "walk", func(t *rapid.T) {
-		s.checkFeed(t, s.someone(t), someFilter(t), rapid.IntRange(1, 7).Draw(t, "size"))
+	add(20, "walk", func(t *rapid.T) {
+		s.checkFeed(t, s.someone(t), s.someFilter(t), rapid.IntRange(1, 7).Draw(t, "size"))
 	})
 	add(3, "walk up", s.walkUp)
 	add(4, "profile", s.checkProfile)
-	add(3, "open", s.checkBlog)
+	add(3, "open", func(t *rapid.T) { s.checkBlogAs(t, s.someone(t), s.someBlog(t)) })
 	add(16, "worker step", func(*rapid.T) { s.writer.DeliverStepAtOnce() })
 	add(4, "record reads", func(t *rapid.T) { s.Nodes[evenly(t, len(s.Nodes))].RecordReads() })
 	add(1, "return", s.returnAfterDays)
@@ -188,7 +201,7 @@ func (s *simulation) returnAfterDays(t *rapid.T) {
 	readAll := func() {
 		for user := range s.people {
 			if !s.suspended(user) {
-				s.checkFeed(t, user, someFilter(t), 7)
+				s.checkFeed(t, user, s.someFilter(t), 7)
 			}
 		}
 	}
@@ -223,8 +236,18 @@ func (s *simulation) someone(t *rapid.T) int {
 
 func (s *simulation) anyone(t *rapid.T) int { return evenly(t, len(s.people)) }
 
+func (s *simulation) client(user int) *harness.Client {
+	switch user {
+	case moderator:
+		return s.judge
+	case serviceToken:
+		return s.Backend()
+	}
+	return s.people[user]
+}
+
 // as returns a user on the node that takes the writes.
-func (s *simulation) as(user int) *harness.Client { return s.people[user].On(s.writer) }
+func (s *simulation) as(user int) *harness.Client { return s.client(user).On(s.writer) }
 
 func (s *simulation) someBlog(t *rapid.T) *modelBlog {
 	if len(s.blogs) == 0 {
@@ -233,13 +256,7 @@ func (s *simulation) someBlog(t *rapid.T) *modelBlog {
 	return s.blogs[len(s.blogs)-1-rapid.IntRange(0, len(s.blogs)-1).Draw(t, "age")]
 }
 
-func (s *simulation) post(t *rapid.T) {
-	named, start := s.mention(t)
-	b := newBlog(s.someone(t), fmt.Sprint(start, "b", len(s.blogs)), s.Clock())
-	b.id = s.as(b.author).Post(b.content)
-	s.blogs = append(s.blogs, b)
-	s.notify(named, b.author, "MENTION", b, nil)
-}
+func (s *simulation) post(t *rapid.T) { s.postAs(t, s.someone(t), sharing{}) }
 
 // preferably draws a blog for which undoing something would matter, if there is one.
 func (s *simulation) preferably(t *rapid.T, matters func(*modelBlog) bool) *modelBlog {
@@ -247,12 +264,6 @@ func (s *simulation) preferably(t *rapid.T, matters func(*modelBlog) bool) *mode
 		return s.blogs[i]
 	}
 	return s.someBlog(t)
-}
-
-// twoBelow draws two different numbers below n.
-func twoBelow(t *rapid.T, n int) (a, b int) {
-	a = evenly(t, n)
-	return a, (a + 1 + evenly(t, n-1)) % n
 }
 
 // twoPeople draws a user who can act, and any other.

@@ -20,7 +20,7 @@ func TestFeedMatchesTheModelOnNodesThatDisagree(t *testing.T) {
 		{w.AddNode(second), w.AddNode(second, "--inbox-size=9", "--celebrity-followers=1", "--active-window=1h")},
 		{w.AddNode("--redis-url=")},
 	}
-	moderator, runs := w.Moderator("moderator"), 0
+	judge, runs := w.Moderator("moderator"), 0
 	rapid.Check(t, func(t *rapid.T) {
 		runs++
 		for _, n := range w.Nodes {
@@ -35,13 +35,10 @@ func TestFeedMatchesTheModelOnNodesThatDisagree(t *testing.T) {
 			model:  newModel(w.Clock),
 			writer: w.Node,
 			usual:  readers{large: sides[0][1], tiny: sides[1][0], none: sides[1][1]},
-			judge:  moderator,
+			judge:  judge,
 			prefix: fmt.Sprintf("r%d_", runs),
 		}
-		s.people = w.Users(s.prefix, 4)
-		for range 6 {
-			s.follow(t)
-		}
+		s.populate(t)
 		anyNode := func(t *rapid.T) *harness.Node { return w.Nodes[evenly(t, len(w.Nodes))] }
 		actions := s.actions()
 		t.Repeat(map[string]func(*rapid.T){"a post after another action": func(t *rapid.T) {
