@@ -28,7 +28,7 @@ const SUSPEND = graphql(`
   mutation Suspend($input: SuspendUserInput!) { result: suspendUser(input: $input) { user { id isSuspended } userErrors { ...Refusal } } }
 `);
 
-const KINDS = { BLOG: "A post", COMMENT: "A comment", USER: "The profile" };
+const KINDS = { BLOG: "A post", COMMENT: "A comment", USER: "The profile", GROUP: "A group" };
 const VERDICTS: Partial<Record<ReportOutcome, string>> = {
   DISMISSED: "Dismissed",
   TAKEN_DOWN: "Taken down",
