@@ -42,7 +42,7 @@ func selectsOf(w *harness.World, call func()) []logged {
 }
 
 // isCatchUp reports whether a query reads the head of the change log, which requests that arrive together share.
-func (l logged) isCatchUp() bool { return strings.Contains(l.text, "FROM write_log_lanes UNION ALL") }
+func (l logged) isCatchUp() bool { return strings.Contains(l.text, "prior_token FROM write_log_lanes") }
 
 // explainQuery returns the rows of a query's plan, by column name.
 func explainQuery(w *harness.World, query string) (plan []map[string]string) {
