@@ -91,6 +91,9 @@ models:
       parent: { resolver: true }
       replyToUser: { resolver: true }
       replies: { resolver: true }
+  FeedEdge:
+    fields:
+      followedTags: { resolver: true }
   CreateBlogPayload:
     fields:
       feedEdge: { resolver: true }

@@ -23,6 +23,7 @@ import (
 	"fanline/ent/deployment"
 	"fanline/ent/feedposition"
 	"fanline/ent/follow"
+	"fanline/ent/followedtag"
 	"fanline/ent/followrequest"
 	"fanline/ent/group"
 	"fanline/ent/groupentry"
@@ -31,18 +32,22 @@ import (
 	"fanline/ent/hold"
 	"fanline/ent/lane"
 	"fanline/ent/like"
+	"fanline/ent/listmember"
 	"fanline/ent/mailbox"
 	"fanline/ent/membership"
 	"fanline/ent/mute"
+	"fanline/ent/mutedword"
 	"fanline/ent/notification"
 	"fanline/ent/notificationactor"
 	"fanline/ent/ranking"
 	"fanline/ent/record"
 	"fanline/ent/report"
 	"fanline/ent/repost"
+	"fanline/ent/repostmute"
 	"fanline/ent/session"
 	"fanline/ent/tombstone"
 	"fanline/ent/user"
+	"fanline/ent/userlist"
 	"fanline/ent/username"
 	"fanline/ent/webhook"
 	"fanline/ent/webhookmessage"
@@ -84,6 +89,8 @@ type Client struct {
 	Follow *FollowClient
 	// FollowRequest is the client for interacting with the FollowRequest builders.
 	FollowRequest *FollowRequestClient
+	// FollowedTag is the client for interacting with the FollowedTag builders.
+	FollowedTag *FollowedTagClient
 	// Group is the client for interacting with the Group builders.
 	Group *GroupClient
 	// GroupEntry is the client for interacting with the GroupEntry builders.
@@ -98,12 +105,16 @@ type Client struct {
 	Lane *LaneClient
 	// Like is the client for interacting with the Like builders.
 	Like *LikeClient
+	// ListMember is the client for interacting with the ListMember builders.
+	ListMember *ListMemberClient
 	// Mailbox is the client for interacting with the Mailbox builders.
 	Mailbox *MailboxClient
 	// Membership is the client for interacting with the Membership builders.
 	Membership *MembershipClient
 	// Mute is the client for interacting with the Mute builders.
 	Mute *MuteClient
+	// MutedWord is the client for interacting with the MutedWord builders.
+	MutedWord *MutedWordClient
 	// Notification is the client for interacting with the Notification builders.
 	Notification *NotificationClient
 	// NotificationActor is the client for interacting with the NotificationActor builders.
@@ -116,12 +127,16 @@ type Client struct {
 	Report *ReportClient
 	// Repost is the client for interacting with the Repost builders.
 	Repost *RepostClient
+	// RepostMute is the client for interacting with the RepostMute builders.
+	RepostMute *RepostMuteClient
 	// Session is the client for interacting with the Session builders.
 	Session *SessionClient
 	// Tombstone is the client for interacting with the Tombstone builders.
 	Tombstone *TombstoneClient
 	// User is the client for interacting with the User builders.
 	User *UserClient
+	// UserList is the client for interacting with the UserList builders.
+	UserList *UserListClient
 	// UserName is the client for interacting with the UserName builders.
 	UserName *UserNameClient
 	// Webhook is the client for interacting with the Webhook builders.
@@ -151,6 +166,7 @@ func (c *Client) init() {
 	c.FeedPosition = NewFeedPositionClient(c.config)
 	c.Follow = NewFollowClient(c.config)
 	c.FollowRequest = NewFollowRequestClient(c.config)
+	c.FollowedTag = NewFollowedTagClient(c.config)
 	c.Group = NewGroupClient(c.config)
 	c.GroupEntry = NewGroupEntryClient(c.config)
 	c.GroupName = NewGroupNameClient(c.config)
@@ -158,18 +174,22 @@ func (c *Client) init() {
 	c.Hold = NewHoldClient(c.config)
 	c.Lane = NewLaneClient(c.config)
 	c.Like = NewLikeClient(c.config)
+	c.ListMember = NewListMemberClient(c.config)
 	c.Mailbox = NewMailboxClient(c.config)
 	c.Membership = NewMembershipClient(c.config)
 	c.Mute = NewMuteClient(c.config)
+	c.MutedWord = NewMutedWordClient(c.config)
 	c.Notification = NewNotificationClient(c.config)
 	c.NotificationActor = NewNotificationActorClient(c.config)
 	c.Ranking = NewRankingClient(c.config)
 	c.Record = NewRecordClient(c.config)
 	c.Report = NewReportClient(c.config)
 	c.Repost = NewRepostClient(c.config)
+	c.RepostMute = NewRepostMuteClient(c.config)
 	c.Session = NewSessionClient(c.config)
 	c.Tombstone = NewTombstoneClient(c.config)
 	c.User = NewUserClient(c.config)
+	c.UserList = NewUserListClient(c.config)
 	c.UserName = NewUserNameClient(c.config)
 	c.Webhook = NewWebhookClient(c.config)
 	c.WebhookMessage = NewWebhookMessageClient(c.config)
@@ -277,6 +297,7 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		FeedPosition:      NewFeedPositionClient(cfg),
 		Follow:            NewFollowClient(cfg),
 		FollowRequest:     NewFollowRequestClient(cfg),
+		FollowedTag:       NewFollowedTagClient(cfg),
 		Group:             NewGroupClient(cfg),
 		GroupEntry:        NewGroupEntryClient(cfg),
 		GroupName:         NewGroupNameClient(cfg),
@@ -284,18 +305,22 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		Hold:              NewHoldClient(cfg),
 		Lane:              NewLaneClient(cfg),
 		Like:              NewLikeClient(cfg),
+		ListMember:        NewListMemberClient(cfg),
 		Mailbox:           NewMailboxClient(cfg),
 		Membership:        NewMembershipClient(cfg),
 		Mute:              NewMuteClient(cfg),
+		MutedWord:         NewMutedWordClient(cfg),
 		Notification:      NewNotificationClient(cfg),
 		NotificationActor: NewNotificationActorClient(cfg),
 		Ranking:           NewRankingClient(cfg),
 		Record:            NewRecordClient(cfg),
 		Report:            NewReportClient(cfg),
 		Repost:            NewRepostClient(cfg),
+		RepostMute:        NewRepostMuteClient(cfg),
 		Session:           NewSessionClient(cfg),
 		Tombstone:         NewTombstoneClient(cfg),
 		User:              NewUserClient(cfg),
+		UserList:          NewUserListClient(cfg),
 		UserName:          NewUserNameClient(cfg),
 		Webhook:           NewWebhookClient(cfg),
 		WebhookMessage:    NewWebhookMessageClient(cfg),
@@ -330,6 +355,7 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		FeedPosition:      NewFeedPositionClient(cfg),
 		Follow:            NewFollowClient(cfg),
 		FollowRequest:     NewFollowRequestClient(cfg),
+		FollowedTag:       NewFollowedTagClient(cfg),
 		Group:             NewGroupClient(cfg),
 		GroupEntry:        NewGroupEntryClient(cfg),
 		GroupName:         NewGroupNameClient(cfg),
@@ -337,18 +363,22 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		Hold:              NewHoldClient(cfg),
 		Lane:              NewLaneClient(cfg),
 		Like:              NewLikeClient(cfg),
+		ListMember:        NewListMemberClient(cfg),
 		Mailbox:           NewMailboxClient(cfg),
 		Membership:        NewMembershipClient(cfg),
 		Mute:              NewMuteClient(cfg),
+		MutedWord:         NewMutedWordClient(cfg),
 		Notification:      NewNotificationClient(cfg),
 		NotificationActor: NewNotificationActorClient(cfg),
 		Ranking:           NewRankingClient(cfg),
 		Record:            NewRecordClient(cfg),
 		Report:            NewReportClient(cfg),
 		Repost:            NewRepostClient(cfg),
+		RepostMute:        NewRepostMuteClient(cfg),
 		Session:           NewSessionClient(cfg),
 		Tombstone:         NewTombstoneClient(cfg),
 		User:              NewUserClient(cfg),
+		UserList:          NewUserListClient(cfg),
 		UserName:          NewUserNameClient(cfg),
 		Webhook:           NewWebhookClient(cfg),
 		WebhookMessage:    NewWebhookMessageClient(cfg),
@@ -382,11 +412,12 @@ func (c *Client) Close() error {
 func (c *Client) Use(hooks ...Hook) {
 	for _, n := range []interface{ Use(...Hook) }{
 		c.Block, c.Blog, c.BlogTag, c.Bookmark, c.Comment, c.CommentLike, c.DeletedBlog,
-		c.Delivery, c.Deployment, c.FeedPosition, c.Follow, c.FollowRequest, c.Group,
-		c.GroupEntry, c.GroupName, c.Hide, c.Hold, c.Lane, c.Like, c.Mailbox,
-		c.Membership, c.Mute, c.Notification, c.NotificationActor, c.Ranking, c.Record,
-		c.Report, c.Repost, c.Session, c.Tombstone, c.User, c.UserName, c.Webhook,
-		c.WebhookMessage,
+		c.Delivery, c.Deployment, c.FeedPosition, c.Follow, c.FollowRequest,
+		c.FollowedTag, c.Group, c.GroupEntry, c.GroupName, c.Hide, c.Hold, c.Lane,
+		c.Like, c.ListMember, c.Mailbox, c.Membership, c.Mute, c.MutedWord,
+		c.Notification, c.NotificationActor, c.Ranking, c.Record, c.Report, c.Repost,
+		c.RepostMute, c.Session, c.Tombstone, c.User, c.UserList, c.UserName,
+		c.Webhook, c.WebhookMessage,
 	} {
 		n.Use(hooks...)
 	}
@@ -397,11 +428,12 @@ func (c *Client) Use(hooks ...Hook) {
 func (c *Client) Intercept(interceptors ...Interceptor) {
 	for _, n := range []interface{ Intercept(...Interceptor) }{
 		c.Block, c.Blog, c.BlogTag, c.Bookmark, c.Comment, c.CommentLike, c.DeletedBlog,
-		c.Delivery, c.Deployment, c.FeedPosition, c.Follow, c.FollowRequest, c.Group,
-		c.GroupEntry, c.GroupName, c.Hide, c.Hold, c.Lane, c.Like, c.Mailbox,
-		c.Membership, c.Mute, c.Notification, c.NotificationActor, c.Ranking, c.Record,
-		c.Report, c.Repost, c.Session, c.Tombstone, c.User, c.UserName, c.Webhook,
-		c.WebhookMessage,
+		c.Delivery, c.Deployment, c.FeedPosition, c.Follow, c.FollowRequest,
+		c.FollowedTag, c.Group, c.GroupEntry, c.GroupName, c.Hide, c.Hold, c.Lane,
+		c.Like, c.ListMember, c.Mailbox, c.Membership, c.Mute, c.MutedWord,
+		c.Notification, c.NotificationActor, c.Ranking, c.Record, c.Report, c.Repost,
+		c.RepostMute, c.Session, c.Tombstone, c.User, c.UserList, c.UserName,
+		c.Webhook, c.WebhookMessage,
 	} {
 		n.Intercept(interceptors...)
 	}
@@ -434,6 +466,8 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.Follow.mutate(ctx, m)
 	case *FollowRequestMutation:
 		return c.FollowRequest.mutate(ctx, m)
+	case *FollowedTagMutation:
+		return c.FollowedTag.mutate(ctx, m)
 	case *GroupMutation:
 		return c.Group.mutate(ctx, m)
 	case *GroupEntryMutation:
@@ -448,12 +482,16 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.Lane.mutate(ctx, m)
 	case *LikeMutation:
 		return c.Like.mutate(ctx, m)
+	case *ListMemberMutation:
+		return c.ListMember.mutate(ctx, m)
 	case *MailboxMutation:
 		return c.Mailbox.mutate(ctx, m)
 	case *MembershipMutation:
 		return c.Membership.mutate(ctx, m)
 	case *MuteMutation:
 		return c.Mute.mutate(ctx, m)
+	case *MutedWordMutation:
+		return c.MutedWord.mutate(ctx, m)
 	case *NotificationMutation:
 		return c.Notification.mutate(ctx, m)
 	case *NotificationActorMutation:
@@ -466,12 +504,16 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.Report.mutate(ctx, m)
 	case *RepostMutation:
 		return c.Repost.mutate(ctx, m)
+	case *RepostMuteMutation:
+		return c.RepostMute.mutate(ctx, m)
 	case *SessionMutation:
 		return c.Session.mutate(ctx, m)
 	case *TombstoneMutation:
 		return c.Tombstone.mutate(ctx, m)
 	case *UserMutation:
 		return c.User.mutate(ctx, m)
+	case *UserListMutation:
+		return c.UserList.mutate(ctx, m)
 	case *UserNameMutation:
 		return c.UserName.mutate(ctx, m)
 	case *WebhookMutation:
@@ -2159,6 +2201,139 @@ func (c *FollowRequestClient) mutate(ctx context.Context, m *FollowRequestMutati
 	}
 }
 
+// FollowedTagClient is a client for the FollowedTag schema.
+type FollowedTagClient struct {
+	config
+}
+
+// NewFollowedTagClient returns a client for the FollowedTag from the given config.
+func NewFollowedTagClient(c config) *FollowedTagClient {
+	return &FollowedTagClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `followedtag.Hooks(f(g(h())))`.
+func (c *FollowedTagClient) Use(hooks ...Hook) {
+	c.hooks.FollowedTag = append(c.hooks.FollowedTag, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `followedtag.Intercept(f(g(h())))`.
+func (c *FollowedTagClient) Intercept(interceptors ...Interceptor) {
+	c.inters.FollowedTag = append(c.inters.FollowedTag, interceptors...)
+}
+
+// Create returns a builder for creating a FollowedTag entity.
+func (c *FollowedTagClient) Create() *FollowedTagCreate {
+	mutation := newFollowedTagMutation(c.config, OpCreate)
+	return &FollowedTagCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of FollowedTag entities.
+func (c *FollowedTagClient) CreateBulk(builders ...*FollowedTagCreate) *FollowedTagCreateBulk {
+	return &FollowedTagCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *FollowedTagClient) MapCreateBulk(slice any, setFunc func(*FollowedTagCreate, int)) *FollowedTagCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &FollowedTagCreateBulk{err: fmt.Errorf("calling to FollowedTagClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*FollowedTagCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &FollowedTagCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for FollowedTag.
+func (c *FollowedTagClient) Update() *FollowedTagUpdate {
+	mutation := newFollowedTagMutation(c.config, OpUpdate)
+	return &FollowedTagUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *FollowedTagClient) UpdateOne(_m *FollowedTag) *FollowedTagUpdateOne {
+	mutation := newFollowedTagMutation(c.config, OpUpdateOne, withFollowedTag(_m))
+	return &FollowedTagUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *FollowedTagClient) UpdateOneID(id int64) *FollowedTagUpdateOne {
+	mutation := newFollowedTagMutation(c.config, OpUpdateOne, withFollowedTagID(id))
+	return &FollowedTagUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for FollowedTag.
+func (c *FollowedTagClient) Delete() *FollowedTagDelete {
+	mutation := newFollowedTagMutation(c.config, OpDelete)
+	return &FollowedTagDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *FollowedTagClient) DeleteOne(_m *FollowedTag) *FollowedTagDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *FollowedTagClient) DeleteOneID(id int64) *FollowedTagDeleteOne {
+	builder := c.Delete().Where(followedtag.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &FollowedTagDeleteOne{builder}
+}
+
+// Query returns a query builder for FollowedTag.
+func (c *FollowedTagClient) Query() *FollowedTagQuery {
+	return &FollowedTagQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeFollowedTag},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a FollowedTag entity by its id.
+func (c *FollowedTagClient) Get(ctx context.Context, id int64) (*FollowedTag, error) {
+	return c.Query().Where(followedtag.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *FollowedTagClient) GetX(ctx context.Context, id int64) *FollowedTag {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *FollowedTagClient) Hooks() []Hook {
+	return c.hooks.FollowedTag
+}
+
+// Interceptors returns the client interceptors.
+func (c *FollowedTagClient) Interceptors() []Interceptor {
+	return c.inters.FollowedTag
+}
+
+func (c *FollowedTagClient) mutate(ctx context.Context, m *FollowedTagMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&FollowedTagCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&FollowedTagUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&FollowedTagUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&FollowedTagDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown FollowedTag mutation op: %q", m.Op())
+	}
+}
+
 // GroupClient is a client for the Group schema.
 type GroupClient struct {
 	config
@@ -3154,6 +3329,139 @@ func (c *LikeClient) mutate(ctx context.Context, m *LikeMutation) (Value, error)
 	}
 }
 
+// ListMemberClient is a client for the ListMember schema.
+type ListMemberClient struct {
+	config
+}
+
+// NewListMemberClient returns a client for the ListMember from the given config.
+func NewListMemberClient(c config) *ListMemberClient {
+	return &ListMemberClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `listmember.Hooks(f(g(h())))`.
+func (c *ListMemberClient) Use(hooks ...Hook) {
+	c.hooks.ListMember = append(c.hooks.ListMember, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `listmember.Intercept(f(g(h())))`.
+func (c *ListMemberClient) Intercept(interceptors ...Interceptor) {
+	c.inters.ListMember = append(c.inters.ListMember, interceptors...)
+}
+
+// Create returns a builder for creating a ListMember entity.
+func (c *ListMemberClient) Create() *ListMemberCreate {
+	mutation := newListMemberMutation(c.config, OpCreate)
+	return &ListMemberCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of ListMember entities.
+func (c *ListMemberClient) CreateBulk(builders ...*ListMemberCreate) *ListMemberCreateBulk {
+	return &ListMemberCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *ListMemberClient) MapCreateBulk(slice any, setFunc func(*ListMemberCreate, int)) *ListMemberCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &ListMemberCreateBulk{err: fmt.Errorf("calling to ListMemberClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*ListMemberCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &ListMemberCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for ListMember.
+func (c *ListMemberClient) Update() *ListMemberUpdate {
+	mutation := newListMemberMutation(c.config, OpUpdate)
+	return &ListMemberUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *ListMemberClient) UpdateOne(_m *ListMember) *ListMemberUpdateOne {
+	mutation := newListMemberMutation(c.config, OpUpdateOne, withListMember(_m))
+	return &ListMemberUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *ListMemberClient) UpdateOneID(id int64) *ListMemberUpdateOne {
+	mutation := newListMemberMutation(c.config, OpUpdateOne, withListMemberID(id))
+	return &ListMemberUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for ListMember.
+func (c *ListMemberClient) Delete() *ListMemberDelete {
+	mutation := newListMemberMutation(c.config, OpDelete)
+	return &ListMemberDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *ListMemberClient) DeleteOne(_m *ListMember) *ListMemberDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *ListMemberClient) DeleteOneID(id int64) *ListMemberDeleteOne {
+	builder := c.Delete().Where(listmember.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &ListMemberDeleteOne{builder}
+}
+
+// Query returns a query builder for ListMember.
+func (c *ListMemberClient) Query() *ListMemberQuery {
+	return &ListMemberQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeListMember},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a ListMember entity by its id.
+func (c *ListMemberClient) Get(ctx context.Context, id int64) (*ListMember, error) {
+	return c.Query().Where(listmember.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *ListMemberClient) GetX(ctx context.Context, id int64) *ListMember {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *ListMemberClient) Hooks() []Hook {
+	return c.hooks.ListMember
+}
+
+// Interceptors returns the client interceptors.
+func (c *ListMemberClient) Interceptors() []Interceptor {
+	return c.inters.ListMember
+}
+
+func (c *ListMemberClient) mutate(ctx context.Context, m *ListMemberMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&ListMemberCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&ListMemberUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&ListMemberUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&ListMemberDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown ListMember mutation op: %q", m.Op())
+	}
+}
+
 // MailboxClient is a client for the Mailbox schema.
 type MailboxClient struct {
 	config
@@ -3582,6 +3890,139 @@ func (c *MuteClient) mutate(ctx context.Context, m *MuteMutation) (Value, error)
 		return (&MuteDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
 	default:
 		return nil, fmt.Errorf("ent: unknown Mute mutation op: %q", m.Op())
+	}
+}
+
+// MutedWordClient is a client for the MutedWord schema.
+type MutedWordClient struct {
+	config
+}
+
+// NewMutedWordClient returns a client for the MutedWord from the given config.
+func NewMutedWordClient(c config) *MutedWordClient {
+	return &MutedWordClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `mutedword.Hooks(f(g(h())))`.
+func (c *MutedWordClient) Use(hooks ...Hook) {
+	c.hooks.MutedWord = append(c.hooks.MutedWord, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `mutedword.Intercept(f(g(h())))`.
+func (c *MutedWordClient) Intercept(interceptors ...Interceptor) {
+	c.inters.MutedWord = append(c.inters.MutedWord, interceptors...)
+}
+
+// Create returns a builder for creating a MutedWord entity.
+func (c *MutedWordClient) Create() *MutedWordCreate {
+	mutation := newMutedWordMutation(c.config, OpCreate)
+	return &MutedWordCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of MutedWord entities.
+func (c *MutedWordClient) CreateBulk(builders ...*MutedWordCreate) *MutedWordCreateBulk {
+	return &MutedWordCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *MutedWordClient) MapCreateBulk(slice any, setFunc func(*MutedWordCreate, int)) *MutedWordCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &MutedWordCreateBulk{err: fmt.Errorf("calling to MutedWordClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*MutedWordCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &MutedWordCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for MutedWord.
+func (c *MutedWordClient) Update() *MutedWordUpdate {
+	mutation := newMutedWordMutation(c.config, OpUpdate)
+	return &MutedWordUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *MutedWordClient) UpdateOne(_m *MutedWord) *MutedWordUpdateOne {
+	mutation := newMutedWordMutation(c.config, OpUpdateOne, withMutedWord(_m))
+	return &MutedWordUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *MutedWordClient) UpdateOneID(id int64) *MutedWordUpdateOne {
+	mutation := newMutedWordMutation(c.config, OpUpdateOne, withMutedWordID(id))
+	return &MutedWordUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for MutedWord.
+func (c *MutedWordClient) Delete() *MutedWordDelete {
+	mutation := newMutedWordMutation(c.config, OpDelete)
+	return &MutedWordDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *MutedWordClient) DeleteOne(_m *MutedWord) *MutedWordDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *MutedWordClient) DeleteOneID(id int64) *MutedWordDeleteOne {
+	builder := c.Delete().Where(mutedword.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &MutedWordDeleteOne{builder}
+}
+
+// Query returns a query builder for MutedWord.
+func (c *MutedWordClient) Query() *MutedWordQuery {
+	return &MutedWordQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeMutedWord},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a MutedWord entity by its id.
+func (c *MutedWordClient) Get(ctx context.Context, id int64) (*MutedWord, error) {
+	return c.Query().Where(mutedword.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *MutedWordClient) GetX(ctx context.Context, id int64) *MutedWord {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *MutedWordClient) Hooks() []Hook {
+	return c.hooks.MutedWord
+}
+
+// Interceptors returns the client interceptors.
+func (c *MutedWordClient) Interceptors() []Interceptor {
+	return c.inters.MutedWord
+}
+
+func (c *MutedWordClient) mutate(ctx context.Context, m *MutedWordMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&MutedWordCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&MutedWordUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&MutedWordUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&MutedWordDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown MutedWord mutation op: %q", m.Op())
 	}
 }
 
@@ -4383,6 +4824,139 @@ func (c *RepostClient) mutate(ctx context.Context, m *RepostMutation) (Value, er
 	}
 }
 
+// RepostMuteClient is a client for the RepostMute schema.
+type RepostMuteClient struct {
+	config
+}
+
+// NewRepostMuteClient returns a client for the RepostMute from the given config.
+func NewRepostMuteClient(c config) *RepostMuteClient {
+	return &RepostMuteClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `repostmute.Hooks(f(g(h())))`.
+func (c *RepostMuteClient) Use(hooks ...Hook) {
+	c.hooks.RepostMute = append(c.hooks.RepostMute, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `repostmute.Intercept(f(g(h())))`.
+func (c *RepostMuteClient) Intercept(interceptors ...Interceptor) {
+	c.inters.RepostMute = append(c.inters.RepostMute, interceptors...)
+}
+
+// Create returns a builder for creating a RepostMute entity.
+func (c *RepostMuteClient) Create() *RepostMuteCreate {
+	mutation := newRepostMuteMutation(c.config, OpCreate)
+	return &RepostMuteCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of RepostMute entities.
+func (c *RepostMuteClient) CreateBulk(builders ...*RepostMuteCreate) *RepostMuteCreateBulk {
+	return &RepostMuteCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *RepostMuteClient) MapCreateBulk(slice any, setFunc func(*RepostMuteCreate, int)) *RepostMuteCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &RepostMuteCreateBulk{err: fmt.Errorf("calling to RepostMuteClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*RepostMuteCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &RepostMuteCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for RepostMute.
+func (c *RepostMuteClient) Update() *RepostMuteUpdate {
+	mutation := newRepostMuteMutation(c.config, OpUpdate)
+	return &RepostMuteUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *RepostMuteClient) UpdateOne(_m *RepostMute) *RepostMuteUpdateOne {
+	mutation := newRepostMuteMutation(c.config, OpUpdateOne, withRepostMute(_m))
+	return &RepostMuteUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *RepostMuteClient) UpdateOneID(id int64) *RepostMuteUpdateOne {
+	mutation := newRepostMuteMutation(c.config, OpUpdateOne, withRepostMuteID(id))
+	return &RepostMuteUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for RepostMute.
+func (c *RepostMuteClient) Delete() *RepostMuteDelete {
+	mutation := newRepostMuteMutation(c.config, OpDelete)
+	return &RepostMuteDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *RepostMuteClient) DeleteOne(_m *RepostMute) *RepostMuteDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *RepostMuteClient) DeleteOneID(id int64) *RepostMuteDeleteOne {
+	builder := c.Delete().Where(repostmute.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &RepostMuteDeleteOne{builder}
+}
+
+// Query returns a query builder for RepostMute.
+func (c *RepostMuteClient) Query() *RepostMuteQuery {
+	return &RepostMuteQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeRepostMute},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a RepostMute entity by its id.
+func (c *RepostMuteClient) Get(ctx context.Context, id int64) (*RepostMute, error) {
+	return c.Query().Where(repostmute.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *RepostMuteClient) GetX(ctx context.Context, id int64) *RepostMute {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *RepostMuteClient) Hooks() []Hook {
+	return c.hooks.RepostMute
+}
+
+// Interceptors returns the client interceptors.
+func (c *RepostMuteClient) Interceptors() []Interceptor {
+	return c.inters.RepostMute
+}
+
+func (c *RepostMuteClient) mutate(ctx context.Context, m *RepostMuteMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&RepostMuteCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&RepostMuteUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&RepostMuteUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&RepostMuteDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown RepostMute mutation op: %q", m.Op())
+	}
+}
+
 // SessionClient is a client for the Session schema.
 type SessionClient struct {
 	config
@@ -4798,6 +5372,139 @@ func (c *UserClient) mutate(ctx context.Context, m *UserMutation) (Value, error)
 	}
 }
 
+// UserListClient is a client for the UserList schema.
+type UserListClient struct {
+	config
+}
+
+// NewUserListClient returns a client for the UserList from the given config.
+func NewUserListClient(c config) *UserListClient {
+	return &UserListClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `userlist.Hooks(f(g(h())))`.
+func (c *UserListClient) Use(hooks ...Hook) {
+	c.hooks.UserList = append(c.hooks.UserList, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `userlist.Intercept(f(g(h())))`.
+func (c *UserListClient) Intercept(interceptors ...Interceptor) {
+	c.inters.UserList = append(c.inters.UserList, interceptors...)
+}
+
+// Create returns a builder for creating a UserList entity.
+func (c *UserListClient) Create() *UserListCreate {
+	mutation := newUserListMutation(c.config, OpCreate)
+	return &UserListCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of UserList entities.
+func (c *UserListClient) CreateBulk(builders ...*UserListCreate) *UserListCreateBulk {
+	return &UserListCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *UserListClient) MapCreateBulk(slice any, setFunc func(*UserListCreate, int)) *UserListCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &UserListCreateBulk{err: fmt.Errorf("calling to UserListClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*UserListCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &UserListCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for UserList.
+func (c *UserListClient) Update() *UserListUpdate {
+	mutation := newUserListMutation(c.config, OpUpdate)
+	return &UserListUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *UserListClient) UpdateOne(_m *UserList) *UserListUpdateOne {
+	mutation := newUserListMutation(c.config, OpUpdateOne, withUserList(_m))
+	return &UserListUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *UserListClient) UpdateOneID(id ident.ListID) *UserListUpdateOne {
+	mutation := newUserListMutation(c.config, OpUpdateOne, withUserListID(id))
+	return &UserListUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for UserList.
+func (c *UserListClient) Delete() *UserListDelete {
+	mutation := newUserListMutation(c.config, OpDelete)
+	return &UserListDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *UserListClient) DeleteOne(_m *UserList) *UserListDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *UserListClient) DeleteOneID(id ident.ListID) *UserListDeleteOne {
+	builder := c.Delete().Where(userlist.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &UserListDeleteOne{builder}
+}
+
+// Query returns a query builder for UserList.
+func (c *UserListClient) Query() *UserListQuery {
+	return &UserListQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeUserList},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a UserList entity by its id.
+func (c *UserListClient) Get(ctx context.Context, id ident.ListID) (*UserList, error) {
+	return c.Query().Where(userlist.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *UserListClient) GetX(ctx context.Context, id ident.ListID) *UserList {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *UserListClient) Hooks() []Hook {
+	return c.hooks.UserList
+}
+
+// Interceptors returns the client interceptors.
+func (c *UserListClient) Interceptors() []Interceptor {
+	return c.inters.UserList
+}
+
+func (c *UserListClient) mutate(ctx context.Context, m *UserListMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&UserListCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&UserListUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&UserListUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&UserListDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown UserList mutation op: %q", m.Op())
+	}
+}
+
 // UserNameClient is a client for the UserName schema.
 type UserNameClient struct {
 	config
@@ -5201,17 +5908,19 @@ func (c *WebhookMessageClient) mutate(ctx context.Context, m *WebhookMessageMuta
 type (
 	hooks struct {
 		Block, Blog, BlogTag, Bookmark, Comment, CommentLike, DeletedBlog, Delivery,
-		Deployment, FeedPosition, Follow, FollowRequest, Group, GroupEntry, GroupName,
-		Hide, Hold, Lane, Like, Mailbox, Membership, Mute, Notification,
-		NotificationActor, Ranking, Record, Report, Repost, Session, Tombstone, User,
-		UserName, Webhook, WebhookMessage []ent.Hook
+		Deployment, FeedPosition, Follow, FollowRequest, FollowedTag, Group,
+		GroupEntry, GroupName, Hide, Hold, Lane, Like, ListMember, Mailbox, Membership,
+		Mute, MutedWord, Notification, NotificationActor, Ranking, Record, Report,
+		Repost, RepostMute, Session, Tombstone, User, UserList, UserName, Webhook,
+		WebhookMessage []ent.Hook
 	}
 	inters struct {
 		Block, Blog, BlogTag, Bookmark, Comment, CommentLike, DeletedBlog, Delivery,
-		Deployment, FeedPosition, Follow, FollowRequest, Group, GroupEntry, GroupName,
-		Hide, Hold, Lane, Like, Mailbox, Membership, Mute, Notification,
-		NotificationActor, Ranking, Record, Report, Repost, Session, Tombstone, User,
-		UserName, Webhook, WebhookMessage []ent.Interceptor
+		Deployment, FeedPosition, Follow, FollowRequest, FollowedTag, Group,
+		GroupEntry, GroupName, Hide, Hold, Lane, Like, ListMember, Mailbox, Membership,
+		Mute, MutedWord, Notification, NotificationActor, Ranking, Record, Report,
+		Repost, RepostMute, Session, Tombstone, User, UserList, UserName, Webhook,
+		WebhookMessage []ent.Interceptor
 	}
 )
 

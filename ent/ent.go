@@ -16,6 +16,7 @@ import (
 	"fanline/ent/deployment"
 	"fanline/ent/feedposition"
 	"fanline/ent/follow"
+	"fanline/ent/followedtag"
 	"fanline/ent/followrequest"
 	"fanline/ent/group"
 	"fanline/ent/groupentry"
@@ -24,18 +25,22 @@ import (
 	"fanline/ent/hold"
 	"fanline/ent/lane"
 	"fanline/ent/like"
+	"fanline/ent/listmember"
 	"fanline/ent/mailbox"
 	"fanline/ent/membership"
 	"fanline/ent/mute"
+	"fanline/ent/mutedword"
 	"fanline/ent/notification"
 	"fanline/ent/notificationactor"
 	"fanline/ent/ranking"
 	"fanline/ent/record"
 	"fanline/ent/report"
 	"fanline/ent/repost"
+	"fanline/ent/repostmute"
 	"fanline/ent/session"
 	"fanline/ent/tombstone"
 	"fanline/ent/user"
+	"fanline/ent/userlist"
 	"fanline/ent/username"
 	"fanline/ent/webhook"
 	"fanline/ent/webhookmessage"
@@ -118,6 +123,7 @@ func checkColumn(t, c string) error {
 			feedposition.Table:      feedposition.ValidColumn,
 			follow.Table:            follow.ValidColumn,
 			followrequest.Table:     followrequest.ValidColumn,
+			followedtag.Table:       followedtag.ValidColumn,
 			group.Table:             group.ValidColumn,
 			groupentry.Table:        groupentry.ValidColumn,
 			groupname.Table:         groupname.ValidColumn,
@@ -125,18 +131,22 @@ func checkColumn(t, c string) error {
 			hold.Table:              hold.ValidColumn,
 			lane.Table:              lane.ValidColumn,
 			like.Table:              like.ValidColumn,
+			listmember.Table:        listmember.ValidColumn,
 			mailbox.Table:           mailbox.ValidColumn,
 			membership.Table:        membership.ValidColumn,
 			mute.Table:              mute.ValidColumn,
+			mutedword.Table:         mutedword.ValidColumn,
 			notification.Table:      notification.ValidColumn,
 			notificationactor.Table: notificationactor.ValidColumn,
 			ranking.Table:           ranking.ValidColumn,
 			record.Table:            record.ValidColumn,
 			report.Table:            report.ValidColumn,
 			repost.Table:            repost.ValidColumn,
+			repostmute.Table:        repostmute.ValidColumn,
 			session.Table:           session.ValidColumn,
 			tombstone.Table:         tombstone.ValidColumn,
 			user.Table:              user.ValidColumn,
+			userlist.Table:          userlist.ValidColumn,
 			username.Table:          username.ValidColumn,
 			webhook.Table:           webhook.ValidColumn,
 			webhookmessage.Table:    webhookmessage.ValidColumn,

@@ -16,6 +16,7 @@ import (
 	"fanline/ent/deployment"
 	"fanline/ent/feedposition"
 	"fanline/ent/follow"
+	"fanline/ent/followedtag"
 	"fanline/ent/followrequest"
 	"fanline/ent/group"
 	"fanline/ent/groupentry"
@@ -24,9 +25,11 @@ import (
 	"fanline/ent/hold"
 	"fanline/ent/lane"
 	"fanline/ent/like"
+	"fanline/ent/listmember"
 	"fanline/ent/mailbox"
 	"fanline/ent/membership"
 	"fanline/ent/mute"
+	"fanline/ent/mutedword"
 	"fanline/ent/notification"
 	"fanline/ent/notificationactor"
 	"fanline/ent/predicate"
@@ -34,9 +37,11 @@ import (
 	"fanline/ent/record"
 	"fanline/ent/report"
 	"fanline/ent/repost"
+	"fanline/ent/repostmute"
 	"fanline/ent/session"
 	"fanline/ent/tombstone"
 	"fanline/ent/user"
+	"fanline/ent/userlist"
 	"fanline/ent/username"
 	"fanline/ent/webhook"
 	"fanline/ent/webhookmessage"
@@ -70,6 +75,7 @@ const (
 	TypeFeedPosition      = "FeedPosition"
 	TypeFollow            = "Follow"
 	TypeFollowRequest     = "FollowRequest"
+	TypeFollowedTag       = "FollowedTag"
 	TypeGroup             = "Group"
 	TypeGroupEntry        = "GroupEntry"
 	TypeGroupName         = "GroupName"
@@ -77,18 +83,22 @@ const (
 	TypeHold              = "Hold"
 	TypeLane              = "Lane"
 	TypeLike              = "Like"
+	TypeListMember        = "ListMember"
 	TypeMailbox           = "Mailbox"
 	TypeMembership        = "Membership"
 	TypeMute              = "Mute"
+	TypeMutedWord         = "MutedWord"
 	TypeNotification      = "Notification"
 	TypeNotificationActor = "NotificationActor"
 	TypeRanking           = "Ranking"
 	TypeRecord            = "Record"
 	TypeReport            = "Report"
 	TypeRepost            = "Repost"
+	TypeRepostMute        = "RepostMute"
 	TypeSession           = "Session"
 	TypeTombstone         = "Tombstone"
 	TypeUser              = "User"
+	TypeUserList          = "UserList"
 	TypeUserName          = "UserName"
 	TypeWebhook           = "Webhook"
 	TypeWebhookMessage    = "WebhookMessage"
@@ -9711,6 +9721,569 @@ func (m *FollowRequestMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown FollowRequest edge %s", name)
 }
 
+// FollowedTagMutation represents an operation that mutates the FollowedTag nodes in the graph.
+type FollowedTagMutation struct {
+	config
+	op            Op
+	typ           string
+	id            *int64
+	user_id       *ident.UserID
+	adduser_id    *ident.UserID
+	tag           *string
+	tag_hash      *string
+	created_at    *clock.Millis
+	addcreated_at *clock.Millis
+	clearedFields map[string]struct{}
+	done          bool
+	oldValue      func(context.Context) (*FollowedTag, error)
+	predicates    []predicate.FollowedTag
+}
+
+var _ ent.Mutation = (*FollowedTagMutation)(nil)
+
+// followedtagOption allows management of the mutation configuration using functional options.
+type followedtagOption func(*FollowedTagMutation)
+
+// newFollowedTagMutation creates new mutation for the FollowedTag entity.
+func newFollowedTagMutation(c config, op Op, opts ...followedtagOption) *FollowedTagMutation {
+	m := &FollowedTagMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeFollowedTag,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withFollowedTagID sets the ID field of the mutation.
+func withFollowedTagID(id int64) followedtagOption {
+	return func(m *FollowedTagMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *FollowedTag
+		)
+		m.oldValue = func(ctx context.Context) (*FollowedTag, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().FollowedTag.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withFollowedTag sets the old FollowedTag of the mutation.
+func withFollowedTag(node *FollowedTag) followedtagOption {
+	return func(m *FollowedTagMutation) {
+		m.oldValue = func(context.Context) (*FollowedTag, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m FollowedTagMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m FollowedTagMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// SetID sets the value of the id field. Note that this
+// operation is only accepted on creation of FollowedTag entities.
+func (m *FollowedTagMutation) SetID(id int64) {
+	m.id = &id
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *FollowedTagMutation) ID() (id int64, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *FollowedTagMutation) IDs(ctx context.Context) ([]int64, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int64{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().FollowedTag.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetUserID sets the "user_id" field.
+func (m *FollowedTagMutation) SetUserID(ii ident.UserID) {
+	m.user_id = &ii
+	m.adduser_id = nil
+}
+
+// UserID returns the value of the "user_id" field in the mutation.
+func (m *FollowedTagMutation) UserID() (r ident.UserID, exists bool) {
+	v := m.user_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldUserID returns the old "user_id" field's value of the FollowedTag entity.
+// If the FollowedTag object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *FollowedTagMutation) OldUserID(ctx context.Context) (v ident.UserID, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldUserID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldUserID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldUserID: %w", err)
+	}
+	return oldValue.UserID, nil
+}
+
+// AddUserID adds ii to the "user_id" field.
+func (m *FollowedTagMutation) AddUserID(ii ident.UserID) {
+	if m.adduser_id != nil {
+		*m.adduser_id += ii
+	} else {
+		m.adduser_id = &ii
+	}
+}
+
+// AddedUserID returns the value that was added to the "user_id" field in this mutation.
+func (m *FollowedTagMutation) AddedUserID() (r ident.UserID, exists bool) {
+	v := m.adduser_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetUserID resets all changes to the "user_id" field.
+func (m *FollowedTagMutation) ResetUserID() {
+	m.user_id = nil
+	m.adduser_id = nil
+}
+
+// SetTag sets the "tag" field.
+func (m *FollowedTagMutation) SetTag(s string) {
+	m.tag = &s
+}
+
+// Tag returns the value of the "tag" field in the mutation.
+func (m *FollowedTagMutation) Tag() (r string, exists bool) {
+	v := m.tag
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldTag returns the old "tag" field's value of the FollowedTag entity.
+// If the FollowedTag object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *FollowedTagMutation) OldTag(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldTag is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldTag requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldTag: %w", err)
+	}
+	return oldValue.Tag, nil
+}
+
+// ResetTag resets all changes to the "tag" field.
+func (m *FollowedTagMutation) ResetTag() {
+	m.tag = nil
+}
+
+// SetTagHash sets the "tag_hash" field.
+func (m *FollowedTagMutation) SetTagHash(s string) {
+	m.tag_hash = &s
+}
+
+// TagHash returns the value of the "tag_hash" field in the mutation.
+func (m *FollowedTagMutation) TagHash() (r string, exists bool) {
+	v := m.tag_hash
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldTagHash returns the old "tag_hash" field's value of the FollowedTag entity.
+// If the FollowedTag object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *FollowedTagMutation) OldTagHash(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldTagHash is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldTagHash requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldTagHash: %w", err)
+	}
+	return oldValue.TagHash, nil
+}
+
+// ResetTagHash resets all changes to the "tag_hash" field.
+func (m *FollowedTagMutation) ResetTagHash() {
+	m.tag_hash = nil
+}
+
+// SetCreatedAt sets the "created_at" field.
+func (m *FollowedTagMutation) SetCreatedAt(c clock.Millis) {
+	m.created_at = &c
+	m.addcreated_at = nil
+}
+
+// CreatedAt returns the value of the "created_at" field in the mutation.
+func (m *FollowedTagMutation) CreatedAt() (r clock.Millis, exists bool) {
+	v := m.created_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCreatedAt returns the old "created_at" field's value of the FollowedTag entity.
+// If the FollowedTag object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *FollowedTagMutation) OldCreatedAt(ctx context.Context) (v clock.Millis, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCreatedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCreatedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCreatedAt: %w", err)
+	}
+	return oldValue.CreatedAt, nil
+}
+
+// AddCreatedAt adds c to the "created_at" field.
+func (m *FollowedTagMutation) AddCreatedAt(c clock.Millis) {
+	if m.addcreated_at != nil {
+		*m.addcreated_at += c
+	} else {
+		m.addcreated_at = &c
+	}
+}
+
+// AddedCreatedAt returns the value that was added to the "created_at" field in this mutation.
+func (m *FollowedTagMutation) AddedCreatedAt() (r clock.Millis, exists bool) {
+	v := m.addcreated_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetCreatedAt resets all changes to the "created_at" field.
+func (m *FollowedTagMutation) ResetCreatedAt() {
+	m.created_at = nil
+	m.addcreated_at = nil
+}
+
+// Where appends a list predicates to the FollowedTagMutation builder.
+func (m *FollowedTagMutation) Where(ps ...predicate.FollowedTag) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the FollowedTagMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *FollowedTagMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.FollowedTag, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *FollowedTagMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *FollowedTagMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (FollowedTag).
+func (m *FollowedTagMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *FollowedTagMutation) Fields() []string {
+	fields := make([]string, 0, 4)
+	if m.user_id != nil {
+		fields = append(fields, followedtag.FieldUserID)
+	}
+	if m.tag != nil {
+		fields = append(fields, followedtag.FieldTag)
+	}
+	if m.tag_hash != nil {
+		fields = append(fields, followedtag.FieldTagHash)
+	}
+	if m.created_at != nil {
+		fields = append(fields, followedtag.FieldCreatedAt)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *FollowedTagMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case followedtag.FieldUserID:
+		return m.UserID()
+	case followedtag.FieldTag:
+		return m.Tag()
+	case followedtag.FieldTagHash:
+		return m.TagHash()
+	case followedtag.FieldCreatedAt:
+		return m.CreatedAt()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *FollowedTagMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case followedtag.FieldUserID:
+		return m.OldUserID(ctx)
+	case followedtag.FieldTag:
+		return m.OldTag(ctx)
+	case followedtag.FieldTagHash:
+		return m.OldTagHash(ctx)
+	case followedtag.FieldCreatedAt:
+		return m.OldCreatedAt(ctx)
+	}
+	return nil, fmt.Errorf("unknown FollowedTag field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *FollowedTagMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case followedtag.FieldUserID:
+		v, ok := value.(ident.UserID)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetUserID(v)
+		return nil
+	case followedtag.FieldTag:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetTag(v)
+		return nil
+	case followedtag.FieldTagHash:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetTagHash(v)
+		return nil
+	case followedtag.FieldCreatedAt:
+		v, ok := value.(clock.Millis)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCreatedAt(v)
+		return nil
+	}
+	return fmt.Errorf("unknown FollowedTag field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *FollowedTagMutation) AddedFields() []string {
+	var fields []string
+	if m.adduser_id != nil {
+		fields = append(fields, followedtag.FieldUserID)
+	}
+	if m.addcreated_at != nil {
+		fields = append(fields, followedtag.FieldCreatedAt)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *FollowedTagMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case followedtag.FieldUserID:
+		return m.AddedUserID()
+	case followedtag.FieldCreatedAt:
+		return m.AddedCreatedAt()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *FollowedTagMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case followedtag.FieldUserID:
+		v, ok := value.(ident.UserID)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddUserID(v)
+		return nil
+	case followedtag.FieldCreatedAt:
+		v, ok := value.(clock.Millis)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddCreatedAt(v)
+		return nil
+	}
+	return fmt.Errorf("unknown FollowedTag numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *FollowedTagMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *FollowedTagMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *FollowedTagMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown FollowedTag nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *FollowedTagMutation) ResetField(name string) error {
+	switch name {
+	case followedtag.FieldUserID:
+		m.ResetUserID()
+		return nil
+	case followedtag.FieldTag:
+		m.ResetTag()
+		return nil
+	case followedtag.FieldTagHash:
+		m.ResetTagHash()
+		return nil
+	case followedtag.FieldCreatedAt:
+		m.ResetCreatedAt()
+		return nil
+	}
+	return fmt.Errorf("unknown FollowedTag field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *FollowedTagMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *FollowedTagMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *FollowedTagMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *FollowedTagMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *FollowedTagMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *FollowedTagMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *FollowedTagMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown FollowedTag unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *FollowedTagMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown FollowedTag edge %s", name)
+}
+
 // GroupMutation represents an operation that mutates the Group nodes in the graph.
 type GroupMutation struct {
 	config
@@ -14373,6 +14946,635 @@ func (m *LikeMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown Like edge %s", name)
 }
 
+// ListMemberMutation represents an operation that mutates the ListMember nodes in the graph.
+type ListMemberMutation struct {
+	config
+	op            Op
+	typ           string
+	id            *int64
+	user_id       *ident.UserID
+	adduser_id    *ident.UserID
+	list_id       *ident.ListID
+	addlist_id    *ident.ListID
+	member_id     *ident.UserID
+	addmember_id  *ident.UserID
+	created_at    *clock.Millis
+	addcreated_at *clock.Millis
+	clearedFields map[string]struct{}
+	done          bool
+	oldValue      func(context.Context) (*ListMember, error)
+	predicates    []predicate.ListMember
+}
+
+var _ ent.Mutation = (*ListMemberMutation)(nil)
+
+// listmemberOption allows management of the mutation configuration using functional options.
+type listmemberOption func(*ListMemberMutation)
+
+// newListMemberMutation creates new mutation for the ListMember entity.
+func newListMemberMutation(c config, op Op, opts ...listmemberOption) *ListMemberMutation {
+	m := &ListMemberMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeListMember,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withListMemberID sets the ID field of the mutation.
+func withListMemberID(id int64) listmemberOption {
+	return func(m *ListMemberMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *ListMember
+		)
+		m.oldValue = func(ctx context.Context) (*ListMember, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().ListMember.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withListMember sets the old ListMember of the mutation.
+func withListMember(node *ListMember) listmemberOption {
+	return func(m *ListMemberMutation) {
+		m.oldValue = func(context.Context) (*ListMember, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m ListMemberMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m ListMemberMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// SetID sets the value of the id field. Note that this
+// operation is only accepted on creation of ListMember entities.
+func (m *ListMemberMutation) SetID(id int64) {
+	m.id = &id
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *ListMemberMutation) ID() (id int64, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *ListMemberMutation) IDs(ctx context.Context) ([]int64, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int64{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().ListMember.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetUserID sets the "user_id" field.
+func (m *ListMemberMutation) SetUserID(ii ident.UserID) {
+	m.user_id = &ii
+	m.adduser_id = nil
+}
+
+// UserID returns the value of the "user_id" field in the mutation.
+func (m *ListMemberMutation) UserID() (r ident.UserID, exists bool) {
+	v := m.user_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldUserID returns the old "user_id" field's value of the ListMember entity.
+// If the ListMember object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ListMemberMutation) OldUserID(ctx context.Context) (v ident.UserID, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldUserID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldUserID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldUserID: %w", err)
+	}
+	return oldValue.UserID, nil
+}
+
+// AddUserID adds ii to the "user_id" field.
+func (m *ListMemberMutation) AddUserID(ii ident.UserID) {
+	if m.adduser_id != nil {
+		*m.adduser_id += ii
+	} else {
+		m.adduser_id = &ii
+	}
+}
+
+// AddedUserID returns the value that was added to the "user_id" field in this mutation.
+func (m *ListMemberMutation) AddedUserID() (r ident.UserID, exists bool) {
+	v := m.adduser_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetUserID resets all changes to the "user_id" field.
+func (m *ListMemberMutation) ResetUserID() {
+	m.user_id = nil
+	m.adduser_id = nil
+}
+
+// SetListID sets the "list_id" field.
+func (m *ListMemberMutation) SetListID(ii ident.ListID) {
+	m.list_id = &ii
+	m.addlist_id = nil
+}
+
+// ListID returns the value of the "list_id" field in the mutation.
+func (m *ListMemberMutation) ListID() (r ident.ListID, exists bool) {
+	v := m.list_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldListID returns the old "list_id" field's value of the ListMember entity.
+// If the ListMember object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ListMemberMutation) OldListID(ctx context.Context) (v ident.ListID, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldListID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldListID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldListID: %w", err)
+	}
+	return oldValue.ListID, nil
+}
+
+// AddListID adds ii to the "list_id" field.
+func (m *ListMemberMutation) AddListID(ii ident.ListID) {
+	if m.addlist_id != nil {
+		*m.addlist_id += ii
+	} else {
+		m.addlist_id = &ii
+	}
+}
+
+// AddedListID returns the value that was added to the "list_id" field in this mutation.
+func (m *ListMemberMutation) AddedListID() (r ident.ListID, exists bool) {
+	v := m.addlist_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetListID resets all changes to the "list_id" field.
+func (m *ListMemberMutation) ResetListID() {
+	m.list_id = nil
+	m.addlist_id = nil
+}
+
+// SetMemberID sets the "member_id" field.
+func (m *ListMemberMutation) SetMemberID(ii ident.UserID) {
+	m.member_id = &ii
+	m.addmember_id = nil
+}
+
+// MemberID returns the value of the "member_id" field in the mutation.
+func (m *ListMemberMutation) MemberID() (r ident.UserID, exists bool) {
+	v := m.member_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldMemberID returns the old "member_id" field's value of the ListMember entity.
+// If the ListMember object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ListMemberMutation) OldMemberID(ctx context.Context) (v ident.UserID, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldMemberID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldMemberID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldMemberID: %w", err)
+	}
+	return oldValue.MemberID, nil
+}
+
+// AddMemberID adds ii to the "member_id" field.
+func (m *ListMemberMutation) AddMemberID(ii ident.UserID) {
+	if m.addmember_id != nil {
+		*m.addmember_id += ii
+	} else {
+		m.addmember_id = &ii
+	}
+}
+
+// AddedMemberID returns the value that was added to the "member_id" field in this mutation.
+func (m *ListMemberMutation) AddedMemberID() (r ident.UserID, exists bool) {
+	v := m.addmember_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetMemberID resets all changes to the "member_id" field.
+func (m *ListMemberMutation) ResetMemberID() {
+	m.member_id = nil
+	m.addmember_id = nil
+}
+
+// SetCreatedAt sets the "created_at" field.
+func (m *ListMemberMutation) SetCreatedAt(c clock.Millis) {
+	m.created_at = &c
+	m.addcreated_at = nil
+}
+
+// CreatedAt returns the value of the "created_at" field in the mutation.
+func (m *ListMemberMutation) CreatedAt() (r clock.Millis, exists bool) {
+	v := m.created_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCreatedAt returns the old "created_at" field's value of the ListMember entity.
+// If the ListMember object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ListMemberMutation) OldCreatedAt(ctx context.Context) (v clock.Millis, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCreatedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCreatedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCreatedAt: %w", err)
+	}
+	return oldValue.CreatedAt, nil
+}
+
+// AddCreatedAt adds c to the "created_at" field.
+func (m *ListMemberMutation) AddCreatedAt(c clock.Millis) {
+	if m.addcreated_at != nil {
+		*m.addcreated_at += c
+	} else {
+		m.addcreated_at = &c
+	}
+}
+
+// AddedCreatedAt returns the value that was added to the "created_at" field in this mutation.
+func (m *ListMemberMutation) AddedCreatedAt() (r clock.Millis, exists bool) {
+	v := m.addcreated_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetCreatedAt resets all changes to the "created_at" field.
+func (m *ListMemberMutation) ResetCreatedAt() {
+	m.created_at = nil
+	m.addcreated_at = nil
+}
+
+// Where appends a list predicates to the ListMemberMutation builder.
+func (m *ListMemberMutation) Where(ps ...predicate.ListMember) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the ListMemberMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *ListMemberMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.ListMember, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *ListMemberMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *ListMemberMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (ListMember).
+func (m *ListMemberMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *ListMemberMutation) Fields() []string {
+	fields := make([]string, 0, 4)
+	if m.user_id != nil {
+		fields = append(fields, listmember.FieldUserID)
+	}
+	if m.list_id != nil {
+		fields = append(fields, listmember.FieldListID)
+	}
+	if m.member_id != nil {
+		fields = append(fields, listmember.FieldMemberID)
+	}
+	if m.created_at != nil {
+		fields = append(fields, listmember.FieldCreatedAt)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *ListMemberMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case listmember.FieldUserID:
+		return m.UserID()
+	case listmember.FieldListID:
+		return m.ListID()
+	case listmember.FieldMemberID:
+		return m.MemberID()
+	case listmember.FieldCreatedAt:
+		return m.CreatedAt()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *ListMemberMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case listmember.FieldUserID:
+		return m.OldUserID(ctx)
+	case listmember.FieldListID:
+		return m.OldListID(ctx)
+	case listmember.FieldMemberID:
+		return m.OldMemberID(ctx)
+	case listmember.FieldCreatedAt:
+		return m.OldCreatedAt(ctx)
+	}
+	return nil, fmt.Errorf("unknown ListMember field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *ListMemberMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case listmember.FieldUserID:
+		v, ok := value.(ident.UserID)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetUserID(v)
+		return nil
+	case listmember.FieldListID:
+		v, ok := value.(ident.ListID)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetListID(v)
+		return nil
+	case listmember.FieldMemberID:
+		v, ok := value.(ident.UserID)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetMemberID(v)
+		return nil
+	case listmember.FieldCreatedAt:
+		v, ok := value.(clock.Millis)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCreatedAt(v)
+		return nil
+	}
+	return fmt.Errorf("unknown ListMember field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *ListMemberMutation) AddedFields() []string {
+	var fields []string
+	if m.adduser_id != nil {
+		fields = append(fields, listmember.FieldUserID)
+	}
+	if m.addlist_id != nil {
+		fields = append(fields, listmember.FieldListID)
+	}
+	if m.addmember_id != nil {
+		fields = append(fields, listmember.FieldMemberID)
+	}
+	if m.addcreated_at != nil {
+		fields = append(fields, listmember.FieldCreatedAt)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *ListMemberMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case listmember.FieldUserID:
+		return m.AddedUserID()
+	case listmember.FieldListID:
+		return m.AddedListID()
+	case listmember.FieldMemberID:
+		return m.AddedMemberID()
+	case listmember.FieldCreatedAt:
+		return m.AddedCreatedAt()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *ListMemberMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case listmember.FieldUserID:
+		v, ok := value.(ident.UserID)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddUserID(v)
+		return nil
+	case listmember.FieldListID:
+		v, ok := value.(ident.ListID)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddListID(v)
+		return nil
+	case listmember.FieldMemberID:
+		v, ok := value.(ident.UserID)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddMemberID(v)
+		return nil
+	case listmember.FieldCreatedAt:
+		v, ok := value.(clock.Millis)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddCreatedAt(v)
+		return nil
+	}
+	return fmt.Errorf("unknown ListMember numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *ListMemberMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *ListMemberMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *ListMemberMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown ListMember nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *ListMemberMutation) ResetField(name string) error {
+	switch name {
+	case listmember.FieldUserID:
+		m.ResetUserID()
+		return nil
+	case listmember.FieldListID:
+		m.ResetListID()
+		return nil
+	case listmember.FieldMemberID:
+		m.ResetMemberID()
+		return nil
+	case listmember.FieldCreatedAt:
+		m.ResetCreatedAt()
+		return nil
+	}
+	return fmt.Errorf("unknown ListMember field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *ListMemberMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *ListMemberMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *ListMemberMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *ListMemberMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *ListMemberMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *ListMemberMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *ListMemberMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown ListMember unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *ListMemberMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown ListMember edge %s", name)
+}
+
 // MailboxMutation represents an operation that mutates the Mailbox nodes in the graph.
 type MailboxMutation struct {
 	config
@@ -16085,6 +17287,515 @@ func (m *MuteMutation) ResetEdge(name string) error {
 		return nil
 	}
 	return fmt.Errorf("unknown Mute edge %s", name)
+}
+
+// MutedWordMutation represents an operation that mutates the MutedWord nodes in the graph.
+type MutedWordMutation struct {
+	config
+	op            Op
+	typ           string
+	id            *int64
+	user_id       *ident.UserID
+	adduser_id    *ident.UserID
+	word          *string
+	created_at    *clock.Millis
+	addcreated_at *clock.Millis
+	clearedFields map[string]struct{}
+	done          bool
+	oldValue      func(context.Context) (*MutedWord, error)
+	predicates    []predicate.MutedWord
+}
+
+var _ ent.Mutation = (*MutedWordMutation)(nil)
+
+// mutedwordOption allows management of the mutation configuration using functional options.
+type mutedwordOption func(*MutedWordMutation)
+
+// newMutedWordMutation creates new mutation for the MutedWord entity.
+func newMutedWordMutation(c config, op Op, opts ...mutedwordOption) *MutedWordMutation {
+	m := &MutedWordMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeMutedWord,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withMutedWordID sets the ID field of the mutation.
+func withMutedWordID(id int64) mutedwordOption {
+	return func(m *MutedWordMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *MutedWord
+		)
+		m.oldValue = func(ctx context.Context) (*MutedWord, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().MutedWord.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withMutedWord sets the old MutedWord of the mutation.
+func withMutedWord(node *MutedWord) mutedwordOption {
+	return func(m *MutedWordMutation) {
+		m.oldValue = func(context.Context) (*MutedWord, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m MutedWordMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m MutedWordMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// SetID sets the value of the id field. Note that this
+// operation is only accepted on creation of MutedWord entities.
+func (m *MutedWordMutation) SetID(id int64) {
+	m.id = &id
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *MutedWordMutation) ID() (id int64, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *MutedWordMutation) IDs(ctx context.Context) ([]int64, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int64{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().MutedWord.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetUserID sets the "user_id" field.
+func (m *MutedWordMutation) SetUserID(ii ident.UserID) {
+	m.user_id = &ii
+	m.adduser_id = nil
+}
+
+// UserID returns the value of the "user_id" field in the mutation.
+func (m *MutedWordMutation) UserID() (r ident.UserID, exists bool) {
+	v := m.user_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldUserID returns the old "user_id" field's value of the MutedWord entity.
+// If the MutedWord object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *MutedWordMutation) OldUserID(ctx context.Context) (v ident.UserID, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldUserID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldUserID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldUserID: %w", err)
+	}
+	return oldValue.UserID, nil
+}
+
+// AddUserID adds ii to the "user_id" field.
+func (m *MutedWordMutation) AddUserID(ii ident.UserID) {
+	if m.adduser_id != nil {
+		*m.adduser_id += ii
+	} else {
+		m.adduser_id = &ii
+	}
+}
+
+// AddedUserID returns the value that was added to the "user_id" field in this mutation.
+func (m *MutedWordMutation) AddedUserID() (r ident.UserID, exists bool) {
+	v := m.adduser_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetUserID resets all changes to the "user_id" field.
+func (m *MutedWordMutation) ResetUserID() {
+	m.user_id = nil
+	m.adduser_id = nil
+}
+
+// SetWord sets the "word" field.
+func (m *MutedWordMutation) SetWord(s string) {
+	m.word = &s
+}
+
+// Word returns the value of the "word" field in the mutation.
+func (m *MutedWordMutation) Word() (r string, exists bool) {
+	v := m.word
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldWord returns the old "word" field's value of the MutedWord entity.
+// If the MutedWord object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *MutedWordMutation) OldWord(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldWord is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldWord requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldWord: %w", err)
+	}
+	return oldValue.Word, nil
+}
+
+// ResetWord resets all changes to the "word" field.
+func (m *MutedWordMutation) ResetWord() {
+	m.word = nil
+}
+
+// SetCreatedAt sets the "created_at" field.
+func (m *MutedWordMutation) SetCreatedAt(c clock.Millis) {
+	m.created_at = &c
+	m.addcreated_at = nil
+}
+
+// CreatedAt returns the value of the "created_at" field in the mutation.
+func (m *MutedWordMutation) CreatedAt() (r clock.Millis, exists bool) {
+	v := m.created_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCreatedAt returns the old "created_at" field's value of the MutedWord entity.
+// If the MutedWord object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *MutedWordMutation) OldCreatedAt(ctx context.Context) (v clock.Millis, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCreatedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCreatedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCreatedAt: %w", err)
+	}
+	return oldValue.CreatedAt, nil
+}
+
+// AddCreatedAt adds c to the "created_at" field.
+func (m *MutedWordMutation) AddCreatedAt(c clock.Millis) {
+	if m.addcreated_at != nil {
+		*m.addcreated_at += c
+	} else {
+		m.addcreated_at = &c
+	}
+}
+
+// AddedCreatedAt returns the value that was added to the "created_at" field in this mutation.
+func (m *MutedWordMutation) AddedCreatedAt() (r clock.Millis, exists bool) {
+	v := m.addcreated_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetCreatedAt resets all changes to the "created_at" field.
+func (m *MutedWordMutation) ResetCreatedAt() {
+	m.created_at = nil
+	m.addcreated_at = nil
+}
+
+// Where appends a list predicates to the MutedWordMutation builder.
+func (m *MutedWordMutation) Where(ps ...predicate.MutedWord) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the MutedWordMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *MutedWordMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.MutedWord, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *MutedWordMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *MutedWordMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (MutedWord).
+func (m *MutedWordMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *MutedWordMutation) Fields() []string {
+	fields := make([]string, 0, 3)
+	if m.user_id != nil {
+		fields = append(fields, mutedword.FieldUserID)
+	}
+	if m.word != nil {
+		fields = append(fields, mutedword.FieldWord)
+	}
+	if m.created_at != nil {
+		fields = append(fields, mutedword.FieldCreatedAt)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *MutedWordMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case mutedword.FieldUserID:
+		return m.UserID()
+	case mutedword.FieldWord:
+		return m.Word()
+	case mutedword.FieldCreatedAt:
+		return m.CreatedAt()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *MutedWordMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case mutedword.FieldUserID:
+		return m.OldUserID(ctx)
+	case mutedword.FieldWord:
+		return m.OldWord(ctx)
+	case mutedword.FieldCreatedAt:
+		return m.OldCreatedAt(ctx)
+	}
+	return nil, fmt.Errorf("unknown MutedWord field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *MutedWordMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case mutedword.FieldUserID:
+		v, ok := value.(ident.UserID)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetUserID(v)
+		return nil
+	case mutedword.FieldWord:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetWord(v)
+		return nil
+	case mutedword.FieldCreatedAt:
+		v, ok := value.(clock.Millis)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCreatedAt(v)
+		return nil
+	}
+	return fmt.Errorf("unknown MutedWord field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *MutedWordMutation) AddedFields() []string {
+	var fields []string
+	if m.adduser_id != nil {
+		fields = append(fields, mutedword.FieldUserID)
+	}
+	if m.addcreated_at != nil {
+		fields = append(fields, mutedword.FieldCreatedAt)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *MutedWordMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case mutedword.FieldUserID:
+		return m.AddedUserID()
+	case mutedword.FieldCreatedAt:
+		return m.AddedCreatedAt()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *MutedWordMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case mutedword.FieldUserID:
+		v, ok := value.(ident.UserID)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddUserID(v)
+		return nil
+	case mutedword.FieldCreatedAt:
+		v, ok := value.(clock.Millis)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddCreatedAt(v)
+		return nil
+	}
+	return fmt.Errorf("unknown MutedWord numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *MutedWordMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *MutedWordMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *MutedWordMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown MutedWord nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *MutedWordMutation) ResetField(name string) error {
+	switch name {
+	case mutedword.FieldUserID:
+		m.ResetUserID()
+		return nil
+	case mutedword.FieldWord:
+		m.ResetWord()
+		return nil
+	case mutedword.FieldCreatedAt:
+		m.ResetCreatedAt()
+		return nil
+	}
+	return fmt.Errorf("unknown MutedWord field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *MutedWordMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *MutedWordMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *MutedWordMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *MutedWordMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *MutedWordMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *MutedWordMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *MutedWordMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown MutedWord unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *MutedWordMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown MutedWord edge %s", name)
 }
 
 // NotificationMutation represents an operation that mutates the Notification nodes in the graph.
@@ -20779,6 +22490,548 @@ func (m *RepostMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown Repost edge %s", name)
 }
 
+// RepostMuteMutation represents an operation that mutates the RepostMute nodes in the graph.
+type RepostMuteMutation struct {
+	config
+	op            Op
+	typ           string
+	id            *int64
+	user_id       *ident.UserID
+	adduser_id    *ident.UserID
+	target_id     *ident.UserID
+	addtarget_id  *ident.UserID
+	created_at    *clock.Millis
+	addcreated_at *clock.Millis
+	clearedFields map[string]struct{}
+	done          bool
+	oldValue      func(context.Context) (*RepostMute, error)
+	predicates    []predicate.RepostMute
+}
+
+var _ ent.Mutation = (*RepostMuteMutation)(nil)
+
+// repostmuteOption allows management of the mutation configuration using functional options.
+type repostmuteOption func(*RepostMuteMutation)
+
+// newRepostMuteMutation creates new mutation for the RepostMute entity.
+func newRepostMuteMutation(c config, op Op, opts ...repostmuteOption) *RepostMuteMutation {
+	m := &RepostMuteMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeRepostMute,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withRepostMuteID sets the ID field of the mutation.
+func withRepostMuteID(id int64) repostmuteOption {
+	return func(m *RepostMuteMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *RepostMute
+		)
+		m.oldValue = func(ctx context.Context) (*RepostMute, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().RepostMute.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withRepostMute sets the old RepostMute of the mutation.
+func withRepostMute(node *RepostMute) repostmuteOption {
+	return func(m *RepostMuteMutation) {
+		m.oldValue = func(context.Context) (*RepostMute, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m RepostMuteMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m RepostMuteMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// SetID sets the value of the id field. Note that this
+// operation is only accepted on creation of RepostMute entities.
+func (m *RepostMuteMutation) SetID(id int64) {
+	m.id = &id
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *RepostMuteMutation) ID() (id int64, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *RepostMuteMutation) IDs(ctx context.Context) ([]int64, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int64{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().RepostMute.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetUserID sets the "user_id" field.
+func (m *RepostMuteMutation) SetUserID(ii ident.UserID) {
+	m.user_id = &ii
+	m.adduser_id = nil
+}
+
+// UserID returns the value of the "user_id" field in the mutation.
+func (m *RepostMuteMutation) UserID() (r ident.UserID, exists bool) {
+	v := m.user_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldUserID returns the old "user_id" field's value of the RepostMute entity.
+// If the RepostMute object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RepostMuteMutation) OldUserID(ctx context.Context) (v ident.UserID, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldUserID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldUserID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldUserID: %w", err)
+	}
+	return oldValue.UserID, nil
+}
+
+// AddUserID adds ii to the "user_id" field.
+func (m *RepostMuteMutation) AddUserID(ii ident.UserID) {
+	if m.adduser_id != nil {
+		*m.adduser_id += ii
+	} else {
+		m.adduser_id = &ii
+	}
+}
+
+// AddedUserID returns the value that was added to the "user_id" field in this mutation.
+func (m *RepostMuteMutation) AddedUserID() (r ident.UserID, exists bool) {
+	v := m.adduser_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetUserID resets all changes to the "user_id" field.
+func (m *RepostMuteMutation) ResetUserID() {
+	m.user_id = nil
+	m.adduser_id = nil
+}
+
+// SetTargetID sets the "target_id" field.
+func (m *RepostMuteMutation) SetTargetID(ii ident.UserID) {
+	m.target_id = &ii
+	m.addtarget_id = nil
+}
+
+// TargetID returns the value of the "target_id" field in the mutation.
+func (m *RepostMuteMutation) TargetID() (r ident.UserID, exists bool) {
+	v := m.target_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldTargetID returns the old "target_id" field's value of the RepostMute entity.
+// If the RepostMute object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RepostMuteMutation) OldTargetID(ctx context.Context) (v ident.UserID, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldTargetID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldTargetID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldTargetID: %w", err)
+	}
+	return oldValue.TargetID, nil
+}
+
+// AddTargetID adds ii to the "target_id" field.
+func (m *RepostMuteMutation) AddTargetID(ii ident.UserID) {
+	if m.addtarget_id != nil {
+		*m.addtarget_id += ii
+	} else {
+		m.addtarget_id = &ii
+	}
+}
+
+// AddedTargetID returns the value that was added to the "target_id" field in this mutation.
+func (m *RepostMuteMutation) AddedTargetID() (r ident.UserID, exists bool) {
+	v := m.addtarget_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetTargetID resets all changes to the "target_id" field.
+func (m *RepostMuteMutation) ResetTargetID() {
+	m.target_id = nil
+	m.addtarget_id = nil
+}
+
+// SetCreatedAt sets the "created_at" field.
+func (m *RepostMuteMutation) SetCreatedAt(c clock.Millis) {
+	m.created_at = &c
+	m.addcreated_at = nil
+}
+
+// CreatedAt returns the value of the "created_at" field in the mutation.
+func (m *RepostMuteMutation) CreatedAt() (r clock.Millis, exists bool) {
+	v := m.created_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCreatedAt returns the old "created_at" field's value of the RepostMute entity.
+// If the RepostMute object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RepostMuteMutation) OldCreatedAt(ctx context.Context) (v clock.Millis, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCreatedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCreatedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCreatedAt: %w", err)
+	}
+	return oldValue.CreatedAt, nil
+}
+
+// AddCreatedAt adds c to the "created_at" field.
+func (m *RepostMuteMutation) AddCreatedAt(c clock.Millis) {
+	if m.addcreated_at != nil {
+		*m.addcreated_at += c
+	} else {
+		m.addcreated_at = &c
+	}
+}
+
+// AddedCreatedAt returns the value that was added to the "created_at" field in this mutation.
+func (m *RepostMuteMutation) AddedCreatedAt() (r clock.Millis, exists bool) {
+	v := m.addcreated_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetCreatedAt resets all changes to the "created_at" field.
+func (m *RepostMuteMutation) ResetCreatedAt() {
+	m.created_at = nil
+	m.addcreated_at = nil
+}
+
+// Where appends a list predicates to the RepostMuteMutation builder.
+func (m *RepostMuteMutation) Where(ps ...predicate.RepostMute) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the RepostMuteMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *RepostMuteMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.RepostMute, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *RepostMuteMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *RepostMuteMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (RepostMute).
+func (m *RepostMuteMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *RepostMuteMutation) Fields() []string {
+	fields := make([]string, 0, 3)
+	if m.user_id != nil {
+		fields = append(fields, repostmute.FieldUserID)
+	}
+	if m.target_id != nil {
+		fields = append(fields, repostmute.FieldTargetID)
+	}
+	if m.created_at != nil {
+		fields = append(fields, repostmute.FieldCreatedAt)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *RepostMuteMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case repostmute.FieldUserID:
+		return m.UserID()
+	case repostmute.FieldTargetID:
+		return m.TargetID()
+	case repostmute.FieldCreatedAt:
+		return m.CreatedAt()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *RepostMuteMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case repostmute.FieldUserID:
+		return m.OldUserID(ctx)
+	case repostmute.FieldTargetID:
+		return m.OldTargetID(ctx)
+	case repostmute.FieldCreatedAt:
+		return m.OldCreatedAt(ctx)
+	}
+	return nil, fmt.Errorf("unknown RepostMute field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *RepostMuteMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case repostmute.FieldUserID:
+		v, ok := value.(ident.UserID)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetUserID(v)
+		return nil
+	case repostmute.FieldTargetID:
+		v, ok := value.(ident.UserID)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetTargetID(v)
+		return nil
+	case repostmute.FieldCreatedAt:
+		v, ok := value.(clock.Millis)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCreatedAt(v)
+		return nil
+	}
+	return fmt.Errorf("unknown RepostMute field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *RepostMuteMutation) AddedFields() []string {
+	var fields []string
+	if m.adduser_id != nil {
+		fields = append(fields, repostmute.FieldUserID)
+	}
+	if m.addtarget_id != nil {
+		fields = append(fields, repostmute.FieldTargetID)
+	}
+	if m.addcreated_at != nil {
+		fields = append(fields, repostmute.FieldCreatedAt)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *RepostMuteMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case repostmute.FieldUserID:
+		return m.AddedUserID()
+	case repostmute.FieldTargetID:
+		return m.AddedTargetID()
+	case repostmute.FieldCreatedAt:
+		return m.AddedCreatedAt()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *RepostMuteMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case repostmute.FieldUserID:
+		v, ok := value.(ident.UserID)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddUserID(v)
+		return nil
+	case repostmute.FieldTargetID:
+		v, ok := value.(ident.UserID)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddTargetID(v)
+		return nil
+	case repostmute.FieldCreatedAt:
+		v, ok := value.(clock.Millis)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddCreatedAt(v)
+		return nil
+	}
+	return fmt.Errorf("unknown RepostMute numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *RepostMuteMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *RepostMuteMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *RepostMuteMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown RepostMute nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *RepostMuteMutation) ResetField(name string) error {
+	switch name {
+	case repostmute.FieldUserID:
+		m.ResetUserID()
+		return nil
+	case repostmute.FieldTargetID:
+		m.ResetTargetID()
+		return nil
+	case repostmute.FieldCreatedAt:
+		m.ResetCreatedAt()
+		return nil
+	}
+	return fmt.Errorf("unknown RepostMute field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *RepostMuteMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *RepostMuteMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *RepostMuteMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *RepostMuteMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *RepostMuteMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *RepostMuteMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *RepostMuteMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown RepostMute unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *RepostMuteMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown RepostMute edge %s", name)
+}
+
 // SessionMutation represents an operation that mutates the Session nodes in the graph.
 type SessionMutation struct {
 	config
@@ -21734,60 +23987,66 @@ func (m *TombstoneMutation) ResetEdge(name string) error {
 // UserMutation represents an operation that mutates the User nodes in the graph.
 type UserMutation struct {
 	config
-	op                   Op
-	typ                  string
-	id                   *ident.UserID
-	handle               *string
-	handle_key           *string
-	display_name         *string
-	avatar_url           *string
-	bio                  *string
-	metadata             *string
-	claims_spent         *bool
-	external_id          *string
-	password_hash        *string
-	is_moderator         *bool
-	is_private           *bool
-	suspended_at         *clock.Millis
-	addsuspended_at      *clock.Millis
-	suspended_until      *clock.Millis
-	addsuspended_until   *clock.Millis
-	suspension_reason    *string
-	created_at           *clock.Millis
-	addcreated_at        *clock.Millis
-	deleted              *bool
-	follower_count       *int
-	addfollower_count    *int
-	following_count      *int
-	addfollowing_count   *int
-	request_count        *int
-	addrequest_count     *int
-	requester_count      *int
-	addrequester_count   *int
-	blog_count           *int
-	addblog_count        *int
-	unlisted_count       *int
-	addunlisted_count    *int
-	membership_count     *int
-	addmembership_count  *int
-	following_version    *int64
-	addfollowing_version *int64
-	followers_version    *int64
-	addfollowers_version *int64
-	newest_blog_at       *clock.Millis
-	addnewest_blog_at    *clock.Millis
-	repost_count         *int
-	addrepost_count      *int
-	newest_repost_at     *clock.Millis
-	addnewest_repost_at  *clock.Millis
-	feed_read_at         *clock.Millis
-	addfeed_read_at      *clock.Millis
-	idle_cutoff          *clock.Millis
-	addidle_cutoff       *clock.Millis
-	clearedFields        map[string]struct{}
-	done                 bool
-	oldValue             func(context.Context) (*User, error)
-	predicates           []predicate.User
+	op                    Op
+	typ                   string
+	id                    *ident.UserID
+	handle                *string
+	handle_key            *string
+	display_name          *string
+	avatar_url            *string
+	bio                   *string
+	metadata              *string
+	claims_spent          *bool
+	external_id           *string
+	password_hash         *string
+	is_moderator          *bool
+	is_private            *bool
+	suspended_at          *clock.Millis
+	addsuspended_at       *clock.Millis
+	suspended_until       *clock.Millis
+	addsuspended_until    *clock.Millis
+	suspension_reason     *string
+	created_at            *clock.Millis
+	addcreated_at         *clock.Millis
+	deleted               *bool
+	follower_count        *int
+	addfollower_count     *int
+	following_count       *int
+	addfollowing_count    *int
+	request_count         *int
+	addrequest_count      *int
+	requester_count       *int
+	addrequester_count    *int
+	blog_count            *int
+	addblog_count         *int
+	unlisted_count        *int
+	addunlisted_count     *int
+	membership_count      *int
+	addmembership_count   *int
+	followed_tag_count    *int
+	addfollowed_tag_count *int
+	muted_word_count      *int
+	addmuted_word_count   *int
+	repost_mute_count     *int
+	addrepost_mute_count  *int
+	following_version     *int64
+	addfollowing_version  *int64
+	followers_version     *int64
+	addfollowers_version  *int64
+	newest_blog_at        *clock.Millis
+	addnewest_blog_at     *clock.Millis
+	repost_count          *int
+	addrepost_count       *int
+	newest_repost_at      *clock.Millis
+	addnewest_repost_at   *clock.Millis
+	feed_read_at          *clock.Millis
+	addfeed_read_at       *clock.Millis
+	idle_cutoff           *clock.Millis
+	addidle_cutoff        *clock.Millis
+	clearedFields         map[string]struct{}
+	done                  bool
+	oldValue              func(context.Context) (*User, error)
+	predicates            []predicate.User
 }
 
 var _ ent.Mutation = (*UserMutation)(nil)
@@ -23000,6 +25259,174 @@ func (m *UserMutation) ResetMembershipCount() {
 	m.addmembership_count = nil
 }
 
+// SetFollowedTagCount sets the "followed_tag_count" field.
+func (m *UserMutation) SetFollowedTagCount(i int) {
+	m.followed_tag_count = &i
+	m.addfollowed_tag_count = nil
+}
+
+// FollowedTagCount returns the value of the "followed_tag_count" field in the mutation.
+func (m *UserMutation) FollowedTagCount() (r int, exists bool) {
+	v := m.followed_tag_count
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldFollowedTagCount returns the old "followed_tag_count" field's value of the User entity.
+// If the User object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *UserMutation) OldFollowedTagCount(ctx context.Context) (v int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldFollowedTagCount is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldFollowedTagCount requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldFollowedTagCount: %w", err)
+	}
+	return oldValue.FollowedTagCount, nil
+}
+
+// AddFollowedTagCount adds i to the "followed_tag_count" field.
+func (m *UserMutation) AddFollowedTagCount(i int) {
+	if m.addfollowed_tag_count != nil {
+		*m.addfollowed_tag_count += i
+	} else {
+		m.addfollowed_tag_count = &i
+	}
+}
+
+// AddedFollowedTagCount returns the value that was added to the "followed_tag_count" field in this mutation.
+func (m *UserMutation) AddedFollowedTagCount() (r int, exists bool) {
+	v := m.addfollowed_tag_count
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetFollowedTagCount resets all changes to the "followed_tag_count" field.
+func (m *UserMutation) ResetFollowedTagCount() {
+	m.followed_tag_count = nil
+	m.addfollowed_tag_count = nil
+}
+
+// SetMutedWordCount sets the "muted_word_count" field.
+func (m *UserMutation) SetMutedWordCount(i int) {
+	m.muted_word_count = &i
+	m.addmuted_word_count = nil
+}
+
+// MutedWordCount returns the value of the "muted_word_count" field in the mutation.
+func (m *UserMutation) MutedWordCount() (r int, exists bool) {
+	v := m.muted_word_count
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldMutedWordCount returns the old "muted_word_count" field's value of the User entity.
+// If the User object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *UserMutation) OldMutedWordCount(ctx context.Context) (v int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldMutedWordCount is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldMutedWordCount requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldMutedWordCount: %w", err)
+	}
+	return oldValue.MutedWordCount, nil
+}
+
+// AddMutedWordCount adds i to the "muted_word_count" field.
+func (m *UserMutation) AddMutedWordCount(i int) {
+	if m.addmuted_word_count != nil {
+		*m.addmuted_word_count += i
+	} else {
+		m.addmuted_word_count = &i
+	}
+}
+
+// AddedMutedWordCount returns the value that was added to the "muted_word_count" field in this mutation.
+func (m *UserMutation) AddedMutedWordCount() (r int, exists bool) {
+	v := m.addmuted_word_count
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetMutedWordCount resets all changes to the "muted_word_count" field.
+func (m *UserMutation) ResetMutedWordCount() {
+	m.muted_word_count = nil
+	m.addmuted_word_count = nil
+}
+
+// SetRepostMuteCount sets the "repost_mute_count" field.
+func (m *UserMutation) SetRepostMuteCount(i int) {
+	m.repost_mute_count = &i
+	m.addrepost_mute_count = nil
+}
+
+// RepostMuteCount returns the value of the "repost_mute_count" field in the mutation.
+func (m *UserMutation) RepostMuteCount() (r int, exists bool) {
+	v := m.repost_mute_count
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldRepostMuteCount returns the old "repost_mute_count" field's value of the User entity.
+// If the User object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *UserMutation) OldRepostMuteCount(ctx context.Context) (v int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldRepostMuteCount is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldRepostMuteCount requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldRepostMuteCount: %w", err)
+	}
+	return oldValue.RepostMuteCount, nil
+}
+
+// AddRepostMuteCount adds i to the "repost_mute_count" field.
+func (m *UserMutation) AddRepostMuteCount(i int) {
+	if m.addrepost_mute_count != nil {
+		*m.addrepost_mute_count += i
+	} else {
+		m.addrepost_mute_count = &i
+	}
+}
+
+// AddedRepostMuteCount returns the value that was added to the "repost_mute_count" field in this mutation.
+func (m *UserMutation) AddedRepostMuteCount() (r int, exists bool) {
+	v := m.addrepost_mute_count
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetRepostMuteCount resets all changes to the "repost_mute_count" field.
+func (m *UserMutation) ResetRepostMuteCount() {
+	m.repost_mute_count = nil
+	m.addrepost_mute_count = nil
+}
+
 // SetFollowingVersion sets the "following_version" field.
 func (m *UserMutation) SetFollowingVersion(i int64) {
 	m.following_version = &i
@@ -23426,7 +25853,7 @@ func (m *UserMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *UserMutation) Fields() []string {
-	fields := make([]string, 0, 30)
+	fields := make([]string, 0, 33)
 	if m.handle != nil {
 		fields = append(fields, user.FieldHandle)
 	}
@@ -23495,6 +25922,15 @@ func (m *UserMutation) Fields() []string {
 	}
 	if m.membership_count != nil {
 		fields = append(fields, user.FieldMembershipCount)
+	}
+	if m.followed_tag_count != nil {
+		fields = append(fields, user.FieldFollowedTagCount)
+	}
+	if m.muted_word_count != nil {
+		fields = append(fields, user.FieldMutedWordCount)
+	}
+	if m.repost_mute_count != nil {
+		fields = append(fields, user.FieldRepostMuteCount)
 	}
 	if m.following_version != nil {
 		fields = append(fields, user.FieldFollowingVersion)
@@ -23571,6 +26007,12 @@ func (m *UserMutation) Field(name string) (ent.Value, bool) {
 		return m.UnlistedCount()
 	case user.FieldMembershipCount:
 		return m.MembershipCount()
+	case user.FieldFollowedTagCount:
+		return m.FollowedTagCount()
+	case user.FieldMutedWordCount:
+		return m.MutedWordCount()
+	case user.FieldRepostMuteCount:
+		return m.RepostMuteCount()
 	case user.FieldFollowingVersion:
 		return m.FollowingVersion()
 	case user.FieldFollowersVersion:
@@ -23640,6 +26082,12 @@ func (m *UserMutation) OldField(ctx context.Context, name string) (ent.Value, er
 		return m.OldUnlistedCount(ctx)
 	case user.FieldMembershipCount:
 		return m.OldMembershipCount(ctx)
+	case user.FieldFollowedTagCount:
+		return m.OldFollowedTagCount(ctx)
+	case user.FieldMutedWordCount:
+		return m.OldMutedWordCount(ctx)
+	case user.FieldRepostMuteCount:
+		return m.OldRepostMuteCount(ctx)
 	case user.FieldFollowingVersion:
 		return m.OldFollowingVersion(ctx)
 	case user.FieldFollowersVersion:
@@ -23824,6 +26272,27 @@ func (m *UserMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetMembershipCount(v)
 		return nil
+	case user.FieldFollowedTagCount:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetFollowedTagCount(v)
+		return nil
+	case user.FieldMutedWordCount:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetMutedWordCount(v)
+		return nil
+	case user.FieldRepostMuteCount:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetRepostMuteCount(v)
+		return nil
 	case user.FieldFollowingVersion:
 		v, ok := value.(int64)
 		if !ok {
@@ -23911,6 +26380,15 @@ func (m *UserMutation) AddedFields() []string {
 	if m.addmembership_count != nil {
 		fields = append(fields, user.FieldMembershipCount)
 	}
+	if m.addfollowed_tag_count != nil {
+		fields = append(fields, user.FieldFollowedTagCount)
+	}
+	if m.addmuted_word_count != nil {
+		fields = append(fields, user.FieldMutedWordCount)
+	}
+	if m.addrepost_mute_count != nil {
+		fields = append(fields, user.FieldRepostMuteCount)
+	}
 	if m.addfollowing_version != nil {
 		fields = append(fields, user.FieldFollowingVersion)
 	}
@@ -23960,6 +26438,12 @@ func (m *UserMutation) AddedField(name string) (ent.Value, bool) {
 		return m.AddedUnlistedCount()
 	case user.FieldMembershipCount:
 		return m.AddedMembershipCount()
+	case user.FieldFollowedTagCount:
+		return m.AddedFollowedTagCount()
+	case user.FieldMutedWordCount:
+		return m.AddedMutedWordCount()
+	case user.FieldRepostMuteCount:
+		return m.AddedRepostMuteCount()
 	case user.FieldFollowingVersion:
 		return m.AddedFollowingVersion()
 	case user.FieldFollowersVersion:
@@ -24052,6 +26536,27 @@ func (m *UserMutation) AddField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.AddMembershipCount(v)
+		return nil
+	case user.FieldFollowedTagCount:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddFollowedTagCount(v)
+		return nil
+	case user.FieldMutedWordCount:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddMutedWordCount(v)
+		return nil
+	case user.FieldRepostMuteCount:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddRepostMuteCount(v)
 		return nil
 	case user.FieldFollowingVersion:
 		v, ok := value.(int64)
@@ -24237,6 +26742,15 @@ func (m *UserMutation) ResetField(name string) error {
 	case user.FieldMembershipCount:
 		m.ResetMembershipCount()
 		return nil
+	case user.FieldFollowedTagCount:
+		m.ResetFollowedTagCount()
+		return nil
+	case user.FieldMutedWordCount:
+		m.ResetMutedWordCount()
+		return nil
+	case user.FieldRepostMuteCount:
+		m.ResetRepostMuteCount()
+		return nil
 	case user.FieldFollowingVersion:
 		m.ResetFollowingVersion()
 		return nil
@@ -24308,6 +26822,515 @@ func (m *UserMutation) ClearEdge(name string) error {
 // It returns an error if the edge is not defined in the schema.
 func (m *UserMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown User edge %s", name)
+}
+
+// UserListMutation represents an operation that mutates the UserList nodes in the graph.
+type UserListMutation struct {
+	config
+	op            Op
+	typ           string
+	id            *ident.ListID
+	user_id       *ident.UserID
+	adduser_id    *ident.UserID
+	name          *string
+	created_at    *clock.Millis
+	addcreated_at *clock.Millis
+	clearedFields map[string]struct{}
+	done          bool
+	oldValue      func(context.Context) (*UserList, error)
+	predicates    []predicate.UserList
+}
+
+var _ ent.Mutation = (*UserListMutation)(nil)
+
+// userlistOption allows management of the mutation configuration using functional options.
+type userlistOption func(*UserListMutation)
+
+// newUserListMutation creates new mutation for the UserList entity.
+func newUserListMutation(c config, op Op, opts ...userlistOption) *UserListMutation {
+	m := &UserListMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeUserList,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withUserListID sets the ID field of the mutation.
+func withUserListID(id ident.ListID) userlistOption {
+	return func(m *UserListMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *UserList
+		)
+		m.oldValue = func(ctx context.Context) (*UserList, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().UserList.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withUserList sets the old UserList of the mutation.
+func withUserList(node *UserList) userlistOption {
+	return func(m *UserListMutation) {
+		m.oldValue = func(context.Context) (*UserList, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m UserListMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m UserListMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// SetID sets the value of the id field. Note that this
+// operation is only accepted on creation of UserList entities.
+func (m *UserListMutation) SetID(id ident.ListID) {
+	m.id = &id
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *UserListMutation) ID() (id ident.ListID, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *UserListMutation) IDs(ctx context.Context) ([]ident.ListID, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []ident.ListID{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().UserList.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetUserID sets the "user_id" field.
+func (m *UserListMutation) SetUserID(ii ident.UserID) {
+	m.user_id = &ii
+	m.adduser_id = nil
+}
+
+// UserID returns the value of the "user_id" field in the mutation.
+func (m *UserListMutation) UserID() (r ident.UserID, exists bool) {
+	v := m.user_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldUserID returns the old "user_id" field's value of the UserList entity.
+// If the UserList object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *UserListMutation) OldUserID(ctx context.Context) (v ident.UserID, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldUserID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldUserID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldUserID: %w", err)
+	}
+	return oldValue.UserID, nil
+}
+
+// AddUserID adds ii to the "user_id" field.
+func (m *UserListMutation) AddUserID(ii ident.UserID) {
+	if m.adduser_id != nil {
+		*m.adduser_id += ii
+	} else {
+		m.adduser_id = &ii
+	}
+}
+
+// AddedUserID returns the value that was added to the "user_id" field in this mutation.
+func (m *UserListMutation) AddedUserID() (r ident.UserID, exists bool) {
+	v := m.adduser_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetUserID resets all changes to the "user_id" field.
+func (m *UserListMutation) ResetUserID() {
+	m.user_id = nil
+	m.adduser_id = nil
+}
+
+// SetName sets the "name" field.
+func (m *UserListMutation) SetName(s string) {
+	m.name = &s
+}
+
+// Name returns the value of the "name" field in the mutation.
+func (m *UserListMutation) Name() (r string, exists bool) {
+	v := m.name
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldName returns the old "name" field's value of the UserList entity.
+// If the UserList object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *UserListMutation) OldName(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldName is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldName requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldName: %w", err)
+	}
+	return oldValue.Name, nil
+}
+
+// ResetName resets all changes to the "name" field.
+func (m *UserListMutation) ResetName() {
+	m.name = nil
+}
+
+// SetCreatedAt sets the "created_at" field.
+func (m *UserListMutation) SetCreatedAt(c clock.Millis) {
+	m.created_at = &c
+	m.addcreated_at = nil
+}
+
+// CreatedAt returns the value of the "created_at" field in the mutation.
+func (m *UserListMutation) CreatedAt() (r clock.Millis, exists bool) {
+	v := m.created_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCreatedAt returns the old "created_at" field's value of the UserList entity.
+// If the UserList object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *UserListMutation) OldCreatedAt(ctx context.Context) (v clock.Millis, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCreatedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCreatedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCreatedAt: %w", err)
+	}
+	return oldValue.CreatedAt, nil
+}
+
+// AddCreatedAt adds c to the "created_at" field.
+func (m *UserListMutation) AddCreatedAt(c clock.Millis) {
+	if m.addcreated_at != nil {
+		*m.addcreated_at += c
+	} else {
+		m.addcreated_at = &c
+	}
+}
+
+// AddedCreatedAt returns the value that was added to the "created_at" field in this mutation.
+func (m *UserListMutation) AddedCreatedAt() (r clock.Millis, exists bool) {
+	v := m.addcreated_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetCreatedAt resets all changes to the "created_at" field.
+func (m *UserListMutation) ResetCreatedAt() {
+	m.created_at = nil
+	m.addcreated_at = nil
+}
+
+// Where appends a list predicates to the UserListMutation builder.
+func (m *UserListMutation) Where(ps ...predicate.UserList) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the UserListMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *UserListMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.UserList, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *UserListMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *UserListMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (UserList).
+func (m *UserListMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *UserListMutation) Fields() []string {
+	fields := make([]string, 0, 3)
+	if m.user_id != nil {
+		fields = append(fields, userlist.FieldUserID)
+	}
+	if m.name != nil {
+		fields = append(fields, userlist.FieldName)
+	}
+	if m.created_at != nil {
+		fields = append(fields, userlist.FieldCreatedAt)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *UserListMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case userlist.FieldUserID:
+		return m.UserID()
+	case userlist.FieldName:
+		return m.Name()
+	case userlist.FieldCreatedAt:
+		return m.CreatedAt()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *UserListMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case userlist.FieldUserID:
+		return m.OldUserID(ctx)
+	case userlist.FieldName:
+		return m.OldName(ctx)
+	case userlist.FieldCreatedAt:
+		return m.OldCreatedAt(ctx)
+	}
+	return nil, fmt.Errorf("unknown UserList field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *UserListMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case userlist.FieldUserID:
+		v, ok := value.(ident.UserID)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetUserID(v)
+		return nil
+	case userlist.FieldName:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetName(v)
+		return nil
+	case userlist.FieldCreatedAt:
+		v, ok := value.(clock.Millis)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCreatedAt(v)
+		return nil
+	}
+	return fmt.Errorf("unknown UserList field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *UserListMutation) AddedFields() []string {
+	var fields []string
+	if m.adduser_id != nil {
+		fields = append(fields, userlist.FieldUserID)
+	}
+	if m.addcreated_at != nil {
+		fields = append(fields, userlist.FieldCreatedAt)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *UserListMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case userlist.FieldUserID:
+		return m.AddedUserID()
+	case userlist.FieldCreatedAt:
+		return m.AddedCreatedAt()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *UserListMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case userlist.FieldUserID:
+		v, ok := value.(ident.UserID)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddUserID(v)
+		return nil
+	case userlist.FieldCreatedAt:
+		v, ok := value.(clock.Millis)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddCreatedAt(v)
+		return nil
+	}
+	return fmt.Errorf("unknown UserList numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *UserListMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *UserListMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *UserListMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown UserList nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *UserListMutation) ResetField(name string) error {
+	switch name {
+	case userlist.FieldUserID:
+		m.ResetUserID()
+		return nil
+	case userlist.FieldName:
+		m.ResetName()
+		return nil
+	case userlist.FieldCreatedAt:
+		m.ResetCreatedAt()
+		return nil
+	}
+	return fmt.Errorf("unknown UserList field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *UserListMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *UserListMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *UserListMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *UserListMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *UserListMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *UserListMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *UserListMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown UserList unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *UserListMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown UserList edge %s", name)
 }
 
 // UserNameMutation represents an operation that mutates the UserName nodes in the graph.

@@ -287,32 +287,44 @@ func init() {
 	userDescMembershipCount := userFields[23].Descriptor()
 	// user.DefaultMembershipCount holds the default value on creation for the membership_count field.
 	user.DefaultMembershipCount = userDescMembershipCount.Default.(int)
+	// userDescFollowedTagCount is the schema descriptor for followed_tag_count field.
+	userDescFollowedTagCount := userFields[24].Descriptor()
+	// user.DefaultFollowedTagCount holds the default value on creation for the followed_tag_count field.
+	user.DefaultFollowedTagCount = userDescFollowedTagCount.Default.(int)
+	// userDescMutedWordCount is the schema descriptor for muted_word_count field.
+	userDescMutedWordCount := userFields[25].Descriptor()
+	// user.DefaultMutedWordCount holds the default value on creation for the muted_word_count field.
+	user.DefaultMutedWordCount = userDescMutedWordCount.Default.(int)
+	// userDescRepostMuteCount is the schema descriptor for repost_mute_count field.
+	userDescRepostMuteCount := userFields[26].Descriptor()
+	// user.DefaultRepostMuteCount holds the default value on creation for the repost_mute_count field.
+	user.DefaultRepostMuteCount = userDescRepostMuteCount.Default.(int)
 	// userDescFollowingVersion is the schema descriptor for following_version field.
-	userDescFollowingVersion := userFields[24].Descriptor()
+	userDescFollowingVersion := userFields[27].Descriptor()
 	// user.DefaultFollowingVersion holds the default value on creation for the following_version field.
 	user.DefaultFollowingVersion = userDescFollowingVersion.Default.(int64)
 	// userDescFollowersVersion is the schema descriptor for followers_version field.
-	userDescFollowersVersion := userFields[25].Descriptor()
+	userDescFollowersVersion := userFields[28].Descriptor()
 	// user.DefaultFollowersVersion holds the default value on creation for the followers_version field.
 	user.DefaultFollowersVersion = userDescFollowersVersion.Default.(int64)
 	// userDescNewestBlogAt is the schema descriptor for newest_blog_at field.
-	userDescNewestBlogAt := userFields[26].Descriptor()
+	userDescNewestBlogAt := userFields[29].Descriptor()
 	// user.DefaultNewestBlogAt holds the default value on creation for the newest_blog_at field.
 	user.DefaultNewestBlogAt = clock.Millis(userDescNewestBlogAt.Default.(int64))
 	// userDescRepostCount is the schema descriptor for repost_count field.
-	userDescRepostCount := userFields[27].Descriptor()
+	userDescRepostCount := userFields[30].Descriptor()
 	// user.DefaultRepostCount holds the default value on creation for the repost_count field.
 	user.DefaultRepostCount = userDescRepostCount.Default.(int)
 	// userDescNewestRepostAt is the schema descriptor for newest_repost_at field.
-	userDescNewestRepostAt := userFields[28].Descriptor()
+	userDescNewestRepostAt := userFields[31].Descriptor()
 	// user.DefaultNewestRepostAt holds the default value on creation for the newest_repost_at field.
 	user.DefaultNewestRepostAt = clock.Millis(userDescNewestRepostAt.Default.(int64))
 	// userDescFeedReadAt is the schema descriptor for feed_read_at field.
-	userDescFeedReadAt := userFields[29].Descriptor()
+	userDescFeedReadAt := userFields[32].Descriptor()
 	// user.DefaultFeedReadAt holds the default value on creation for the feed_read_at field.
 	user.DefaultFeedReadAt = clock.Millis(userDescFeedReadAt.Default.(int64))
 	// userDescIdleCutoff is the schema descriptor for idle_cutoff field.
-	userDescIdleCutoff := userFields[30].Descriptor()
+	userDescIdleCutoff := userFields[33].Descriptor()
 	// user.DefaultIdleCutoff holds the default value on creation for the idle_cutoff field.
 	user.DefaultIdleCutoff = clock.Millis(userDescIdleCutoff.Default.(int64))
 	usernameFields := schema.UserName{}.Fields()

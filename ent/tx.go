@@ -38,6 +38,8 @@ type Tx struct {
 	Follow *FollowClient
 	// FollowRequest is the client for interacting with the FollowRequest builders.
 	FollowRequest *FollowRequestClient
+	// FollowedTag is the client for interacting with the FollowedTag builders.
+	FollowedTag *FollowedTagClient
 	// Group is the client for interacting with the Group builders.
 	Group *GroupClient
 	// GroupEntry is the client for interacting with the GroupEntry builders.
@@ -52,12 +54,16 @@ type Tx struct {
 	Lane *LaneClient
 	// Like is the client for interacting with the Like builders.
 	Like *LikeClient
+	// ListMember is the client for interacting with the ListMember builders.
+	ListMember *ListMemberClient
 	// Mailbox is the client for interacting with the Mailbox builders.
 	Mailbox *MailboxClient
 	// Membership is the client for interacting with the Membership builders.
 	Membership *MembershipClient
 	// Mute is the client for interacting with the Mute builders.
 	Mute *MuteClient
+	// MutedWord is the client for interacting with the MutedWord builders.
+	MutedWord *MutedWordClient
 	// Notification is the client for interacting with the Notification builders.
 	Notification *NotificationClient
 	// NotificationActor is the client for interacting with the NotificationActor builders.
@@ -70,12 +76,16 @@ type Tx struct {
 	Report *ReportClient
 	// Repost is the client for interacting with the Repost builders.
 	Repost *RepostClient
+	// RepostMute is the client for interacting with the RepostMute builders.
+	RepostMute *RepostMuteClient
 	// Session is the client for interacting with the Session builders.
 	Session *SessionClient
 	// Tombstone is the client for interacting with the Tombstone builders.
 	Tombstone *TombstoneClient
 	// User is the client for interacting with the User builders.
 	User *UserClient
+	// UserList is the client for interacting with the UserList builders.
+	UserList *UserListClient
 	// UserName is the client for interacting with the UserName builders.
 	UserName *UserNameClient
 	// Webhook is the client for interacting with the Webhook builders.
@@ -225,6 +235,7 @@ func (tx *Tx) init() {
 	tx.FeedPosition = NewFeedPositionClient(tx.config)
 	tx.Follow = NewFollowClient(tx.config)
 	tx.FollowRequest = NewFollowRequestClient(tx.config)
+	tx.FollowedTag = NewFollowedTagClient(tx.config)
 	tx.Group = NewGroupClient(tx.config)
 	tx.GroupEntry = NewGroupEntryClient(tx.config)
 	tx.GroupName = NewGroupNameClient(tx.config)
@@ -232,18 +243,22 @@ func (tx *Tx) init() {
 	tx.Hold = NewHoldClient(tx.config)
 	tx.Lane = NewLaneClient(tx.config)
 	tx.Like = NewLikeClient(tx.config)
+	tx.ListMember = NewListMemberClient(tx.config)
 	tx.Mailbox = NewMailboxClient(tx.config)
 	tx.Membership = NewMembershipClient(tx.config)
 	tx.Mute = NewMuteClient(tx.config)
+	tx.MutedWord = NewMutedWordClient(tx.config)
 	tx.Notification = NewNotificationClient(tx.config)
 	tx.NotificationActor = NewNotificationActorClient(tx.config)
 	tx.Ranking = NewRankingClient(tx.config)
 	tx.Record = NewRecordClient(tx.config)
 	tx.Report = NewReportClient(tx.config)
 	tx.Repost = NewRepostClient(tx.config)
+	tx.RepostMute = NewRepostMuteClient(tx.config)
 	tx.Session = NewSessionClient(tx.config)
 	tx.Tombstone = NewTombstoneClient(tx.config)
 	tx.User = NewUserClient(tx.config)
+	tx.UserList = NewUserListClient(tx.config)
 	tx.UserName = NewUserNameClient(tx.config)
 	tx.Webhook = NewWebhookClient(tx.config)
 	tx.WebhookMessage = NewWebhookMessageClient(tx.config)

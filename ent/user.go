@@ -64,6 +64,12 @@ type User struct {
 	UnlistedCount int `json:"unlisted_count,omitempty"`
 	// Memberships, less the bans.
 	MembershipCount int `json:"membership_count,omitempty"`
+	// FollowedTagCount holds the value of the "followed_tag_count" field.
+	FollowedTagCount int `json:"followed_tag_count,omitempty"`
+	// MutedWordCount holds the value of the "muted_word_count" field.
+	MutedWordCount int `json:"muted_word_count,omitempty"`
+	// RepostMuteCount holds the value of the "repost_mute_count" field.
+	RepostMuteCount int `json:"repost_mute_count,omitempty"`
 	// Stamps the set of followees and the inbox. Raising it discards both.
 	FollowingVersion int64 `json:"following_version,omitempty"`
 	// Stamps the set of followers.
@@ -88,7 +94,7 @@ func (*User) scanValues(columns []string) ([]any, error) {
 		switch columns[i] {
 		case user.FieldClaimsSpent, user.FieldIsModerator, user.FieldIsPrivate, user.FieldDeleted:
 			values[i] = new(sql.NullBool)
-		case user.FieldID, user.FieldSuspendedAt, user.FieldSuspendedUntil, user.FieldCreatedAt, user.FieldFollowerCount, user.FieldFollowingCount, user.FieldRequestCount, user.FieldRequesterCount, user.FieldBlogCount, user.FieldUnlistedCount, user.FieldMembershipCount, user.FieldFollowingVersion, user.FieldFollowersVersion, user.FieldNewestBlogAt, user.FieldRepostCount, user.FieldNewestRepostAt, user.FieldFeedReadAt, user.FieldIdleCutoff:
+		case user.FieldID, user.FieldSuspendedAt, user.FieldSuspendedUntil, user.FieldCreatedAt, user.FieldFollowerCount, user.FieldFollowingCount, user.FieldRequestCount, user.FieldRequesterCount, user.FieldBlogCount, user.FieldUnlistedCount, user.FieldMembershipCount, user.FieldFollowedTagCount, user.FieldMutedWordCount, user.FieldRepostMuteCount, user.FieldFollowingVersion, user.FieldFollowersVersion, user.FieldNewestBlogAt, user.FieldRepostCount, user.FieldNewestRepostAt, user.FieldFeedReadAt, user.FieldIdleCutoff:
 			values[i] = new(sql.NullInt64)
 		case user.FieldHandle, user.FieldHandleKey, user.FieldDisplayName, user.FieldAvatarURL, user.FieldBio, user.FieldMetadata, user.FieldExternalID, user.FieldPasswordHash, user.FieldSuspensionReason:
 			values[i] = new(sql.NullString)
@@ -257,6 +263,24 @@ func (_m *User) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.MembershipCount = int(value.Int64)
 			}
+		case user.FieldFollowedTagCount:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field followed_tag_count", values[i])
+			} else if value.Valid {
+				_m.FollowedTagCount = int(value.Int64)
+			}
+		case user.FieldMutedWordCount:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field muted_word_count", values[i])
+			} else if value.Valid {
+				_m.MutedWordCount = int(value.Int64)
+			}
+		case user.FieldRepostMuteCount:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field repost_mute_count", values[i])
+			} else if value.Valid {
+				_m.RepostMuteCount = int(value.Int64)
+			}
 		case user.FieldFollowingVersion:
 			if value, ok := values[i].(*sql.NullInt64); !ok {
 				return fmt.Errorf("unexpected type %T for field following_version", values[i])
@@ -412,6 +436,15 @@ func (_m *User) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("membership_count=")
 	builder.WriteString(fmt.Sprintf("%v", _m.MembershipCount))
+	builder.WriteString(", ")
+	builder.WriteString("followed_tag_count=")
+	builder.WriteString(fmt.Sprintf("%v", _m.FollowedTagCount))
+	builder.WriteString(", ")
+	builder.WriteString("muted_word_count=")
+	builder.WriteString(fmt.Sprintf("%v", _m.MutedWordCount))
+	builder.WriteString(", ")
+	builder.WriteString("repost_mute_count=")
+	builder.WriteString(fmt.Sprintf("%v", _m.RepostMuteCount))
 	builder.WriteString(", ")
 	builder.WriteString("following_version=")
 	builder.WriteString(fmt.Sprintf("%v", _m.FollowingVersion))

@@ -311,6 +311,48 @@ func (_c *UserCreate) SetNillableMembershipCount(v *int) *UserCreate {
 	return _c
 }
 
+// SetFollowedTagCount sets the "followed_tag_count" field.
+func (_c *UserCreate) SetFollowedTagCount(v int) *UserCreate {
+	_c.mutation.SetFollowedTagCount(v)
+	return _c
+}
+
+// SetNillableFollowedTagCount sets the "followed_tag_count" field if the given value is not nil.
+func (_c *UserCreate) SetNillableFollowedTagCount(v *int) *UserCreate {
+	if v != nil {
+		_c.SetFollowedTagCount(*v)
+	}
+	return _c
+}
+
+// SetMutedWordCount sets the "muted_word_count" field.
+func (_c *UserCreate) SetMutedWordCount(v int) *UserCreate {
+	_c.mutation.SetMutedWordCount(v)
+	return _c
+}
+
+// SetNillableMutedWordCount sets the "muted_word_count" field if the given value is not nil.
+func (_c *UserCreate) SetNillableMutedWordCount(v *int) *UserCreate {
+	if v != nil {
+		_c.SetMutedWordCount(*v)
+	}
+	return _c
+}
+
+// SetRepostMuteCount sets the "repost_mute_count" field.
+func (_c *UserCreate) SetRepostMuteCount(v int) *UserCreate {
+	_c.mutation.SetRepostMuteCount(v)
+	return _c
+}
+
+// SetNillableRepostMuteCount sets the "repost_mute_count" field if the given value is not nil.
+func (_c *UserCreate) SetNillableRepostMuteCount(v *int) *UserCreate {
+	if v != nil {
+		_c.SetRepostMuteCount(*v)
+	}
+	return _c
+}
+
 // SetFollowingVersion sets the "following_version" field.
 func (_c *UserCreate) SetFollowingVersion(v int64) *UserCreate {
 	_c.mutation.SetFollowingVersion(v)
@@ -502,6 +544,18 @@ func (_c *UserCreate) defaults() {
 		v := user.DefaultMembershipCount
 		_c.mutation.SetMembershipCount(v)
 	}
+	if _, ok := _c.mutation.FollowedTagCount(); !ok {
+		v := user.DefaultFollowedTagCount
+		_c.mutation.SetFollowedTagCount(v)
+	}
+	if _, ok := _c.mutation.MutedWordCount(); !ok {
+		v := user.DefaultMutedWordCount
+		_c.mutation.SetMutedWordCount(v)
+	}
+	if _, ok := _c.mutation.RepostMuteCount(); !ok {
+		v := user.DefaultRepostMuteCount
+		_c.mutation.SetRepostMuteCount(v)
+	}
 	if _, ok := _c.mutation.FollowingVersion(); !ok {
 		v := user.DefaultFollowingVersion
 		_c.mutation.SetFollowingVersion(v)
@@ -584,6 +638,15 @@ func (_c *UserCreate) check() error {
 	}
 	if _, ok := _c.mutation.MembershipCount(); !ok {
 		return &ValidationError{Name: "membership_count", err: errors.New(`ent: missing required field "User.membership_count"`)}
+	}
+	if _, ok := _c.mutation.FollowedTagCount(); !ok {
+		return &ValidationError{Name: "followed_tag_count", err: errors.New(`ent: missing required field "User.followed_tag_count"`)}
+	}
+	if _, ok := _c.mutation.MutedWordCount(); !ok {
+		return &ValidationError{Name: "muted_word_count", err: errors.New(`ent: missing required field "User.muted_word_count"`)}
+	}
+	if _, ok := _c.mutation.RepostMuteCount(); !ok {
+		return &ValidationError{Name: "repost_mute_count", err: errors.New(`ent: missing required field "User.repost_mute_count"`)}
 	}
 	if _, ok := _c.mutation.FollowingVersion(); !ok {
 		return &ValidationError{Name: "following_version", err: errors.New(`ent: missing required field "User.following_version"`)}
@@ -729,6 +792,18 @@ func (_c *UserCreate) createSpec() (*User, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.MembershipCount(); ok {
 		_spec.SetField(user.FieldMembershipCount, field.TypeInt, value)
 		_node.MembershipCount = value
+	}
+	if value, ok := _c.mutation.FollowedTagCount(); ok {
+		_spec.SetField(user.FieldFollowedTagCount, field.TypeInt, value)
+		_node.FollowedTagCount = value
+	}
+	if value, ok := _c.mutation.MutedWordCount(); ok {
+		_spec.SetField(user.FieldMutedWordCount, field.TypeInt, value)
+		_node.MutedWordCount = value
+	}
+	if value, ok := _c.mutation.RepostMuteCount(); ok {
+		_spec.SetField(user.FieldRepostMuteCount, field.TypeInt, value)
+		_node.RepostMuteCount = value
 	}
 	if value, ok := _c.mutation.FollowingVersion(); ok {
 		_spec.SetField(user.FieldFollowingVersion, field.TypeInt64, value)

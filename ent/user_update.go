@@ -457,6 +457,69 @@ func (_u *UserUpdate) AddMembershipCount(v int) *UserUpdate {
 	return _u
 }
 
+// SetFollowedTagCount sets the "followed_tag_count" field.
+func (_u *UserUpdate) SetFollowedTagCount(v int) *UserUpdate {
+	_u.mutation.ResetFollowedTagCount()
+	_u.mutation.SetFollowedTagCount(v)
+	return _u
+}
+
+// SetNillableFollowedTagCount sets the "followed_tag_count" field if the given value is not nil.
+func (_u *UserUpdate) SetNillableFollowedTagCount(v *int) *UserUpdate {
+	if v != nil {
+		_u.SetFollowedTagCount(*v)
+	}
+	return _u
+}
+
+// AddFollowedTagCount adds value to the "followed_tag_count" field.
+func (_u *UserUpdate) AddFollowedTagCount(v int) *UserUpdate {
+	_u.mutation.AddFollowedTagCount(v)
+	return _u
+}
+
+// SetMutedWordCount sets the "muted_word_count" field.
+func (_u *UserUpdate) SetMutedWordCount(v int) *UserUpdate {
+	_u.mutation.ResetMutedWordCount()
+	_u.mutation.SetMutedWordCount(v)
+	return _u
+}
+
+// SetNillableMutedWordCount sets the "muted_word_count" field if the given value is not nil.
+func (_u *UserUpdate) SetNillableMutedWordCount(v *int) *UserUpdate {
+	if v != nil {
+		_u.SetMutedWordCount(*v)
+	}
+	return _u
+}
+
+// AddMutedWordCount adds value to the "muted_word_count" field.
+func (_u *UserUpdate) AddMutedWordCount(v int) *UserUpdate {
+	_u.mutation.AddMutedWordCount(v)
+	return _u
+}
+
+// SetRepostMuteCount sets the "repost_mute_count" field.
+func (_u *UserUpdate) SetRepostMuteCount(v int) *UserUpdate {
+	_u.mutation.ResetRepostMuteCount()
+	_u.mutation.SetRepostMuteCount(v)
+	return _u
+}
+
+// SetNillableRepostMuteCount sets the "repost_mute_count" field if the given value is not nil.
+func (_u *UserUpdate) SetNillableRepostMuteCount(v *int) *UserUpdate {
+	if v != nil {
+		_u.SetRepostMuteCount(*v)
+	}
+	return _u
+}
+
+// AddRepostMuteCount adds value to the "repost_mute_count" field.
+func (_u *UserUpdate) AddRepostMuteCount(v int) *UserUpdate {
+	_u.mutation.AddRepostMuteCount(v)
+	return _u
+}
+
 // SetFollowingVersion sets the "following_version" field.
 func (_u *UserUpdate) SetFollowingVersion(v int64) *UserUpdate {
 	_u.mutation.ResetFollowingVersion()
@@ -767,6 +830,24 @@ func (_u *UserUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if value, ok := _u.mutation.AddedMembershipCount(); ok {
 		_spec.AddField(user.FieldMembershipCount, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.FollowedTagCount(); ok {
+		_spec.SetField(user.FieldFollowedTagCount, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedFollowedTagCount(); ok {
+		_spec.AddField(user.FieldFollowedTagCount, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.MutedWordCount(); ok {
+		_spec.SetField(user.FieldMutedWordCount, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedMutedWordCount(); ok {
+		_spec.AddField(user.FieldMutedWordCount, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.RepostMuteCount(); ok {
+		_spec.SetField(user.FieldRepostMuteCount, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedRepostMuteCount(); ok {
+		_spec.AddField(user.FieldRepostMuteCount, field.TypeInt, value)
 	}
 	if value, ok := _u.mutation.FollowingVersion(); ok {
 		_spec.SetField(user.FieldFollowingVersion, field.TypeInt64, value)
@@ -1260,6 +1341,69 @@ func (_u *UserUpdateOne) AddMembershipCount(v int) *UserUpdateOne {
 	return _u
 }
 
+// SetFollowedTagCount sets the "followed_tag_count" field.
+func (_u *UserUpdateOne) SetFollowedTagCount(v int) *UserUpdateOne {
+	_u.mutation.ResetFollowedTagCount()
+	_u.mutation.SetFollowedTagCount(v)
+	return _u
+}
+
+// SetNillableFollowedTagCount sets the "followed_tag_count" field if the given value is not nil.
+func (_u *UserUpdateOne) SetNillableFollowedTagCount(v *int) *UserUpdateOne {
+	if v != nil {
+		_u.SetFollowedTagCount(*v)
+	}
+	return _u
+}
+
+// AddFollowedTagCount adds value to the "followed_tag_count" field.
+func (_u *UserUpdateOne) AddFollowedTagCount(v int) *UserUpdateOne {
+	_u.mutation.AddFollowedTagCount(v)
+	return _u
+}
+
+// SetMutedWordCount sets the "muted_word_count" field.
+func (_u *UserUpdateOne) SetMutedWordCount(v int) *UserUpdateOne {
+	_u.mutation.ResetMutedWordCount()
+	_u.mutation.SetMutedWordCount(v)
+	return _u
+}
+
+// SetNillableMutedWordCount sets the "muted_word_count" field if the given value is not nil.
+func (_u *UserUpdateOne) SetNillableMutedWordCount(v *int) *UserUpdateOne {
+	if v != nil {
+		_u.SetMutedWordCount(*v)
+	}
+	return _u
+}
+
+// AddMutedWordCount adds value to the "muted_word_count" field.
+func (_u *UserUpdateOne) AddMutedWordCount(v int) *UserUpdateOne {
+	_u.mutation.AddMutedWordCount(v)
+	return _u
+}
+
+// SetRepostMuteCount sets the "repost_mute_count" field.
+func (_u *UserUpdateOne) SetRepostMuteCount(v int) *UserUpdateOne {
+	_u.mutation.ResetRepostMuteCount()
+	_u.mutation.SetRepostMuteCount(v)
+	return _u
+}
+
+// SetNillableRepostMuteCount sets the "repost_mute_count" field if the given value is not nil.
+func (_u *UserUpdateOne) SetNillableRepostMuteCount(v *int) *UserUpdateOne {
+	if v != nil {
+		_u.SetRepostMuteCount(*v)
+	}
+	return _u
+}
+
+// AddRepostMuteCount adds value to the "repost_mute_count" field.
+func (_u *UserUpdateOne) AddRepostMuteCount(v int) *UserUpdateOne {
+	_u.mutation.AddRepostMuteCount(v)
+	return _u
+}
+
 // SetFollowingVersion sets the "following_version" field.
 func (_u *UserUpdateOne) SetFollowingVersion(v int64) *UserUpdateOne {
 	_u.mutation.ResetFollowingVersion()
@@ -1600,6 +1744,24 @@ func (_u *UserUpdateOne) sqlSave(ctx context.Context) (_node *User, err error) {
 	}
 	if value, ok := _u.mutation.AddedMembershipCount(); ok {
 		_spec.AddField(user.FieldMembershipCount, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.FollowedTagCount(); ok {
+		_spec.SetField(user.FieldFollowedTagCount, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedFollowedTagCount(); ok {
+		_spec.AddField(user.FieldFollowedTagCount, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.MutedWordCount(); ok {
+		_spec.SetField(user.FieldMutedWordCount, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedMutedWordCount(); ok {
+		_spec.AddField(user.FieldMutedWordCount, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.RepostMuteCount(); ok {
+		_spec.SetField(user.FieldRepostMuteCount, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedRepostMuteCount(); ok {
+		_spec.AddField(user.FieldRepostMuteCount, field.TypeInt, value)
 	}
 	if value, ok := _u.mutation.FollowingVersion(); ok {
 		_spec.SetField(user.FieldFollowingVersion, field.TypeInt64, value)

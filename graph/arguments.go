@@ -68,7 +68,13 @@ func feedFilter(f *model.FeedFilter) feed.Filter {
 	if f == nil {
 		return feed.Filter{}
 	}
-	filter := feed.Filter{IncludeReposts: f.IncludeReposts, IncludeGroups: f.IncludeGroups, MutualsOnly: f.MutualsOnly}
+	filter := feed.Filter{
+		IncludeReposts: f.IncludeReposts, IncludeGroups: f.IncludeGroups, IncludeTags: f.IncludeTags,
+		MutualsOnly: f.MutualsOnly, ExcludeOwn: f.ExcludeOwn, Tag: f.Tag,
+	}
+	if f.ListID != nil {
+		filter.List = new(ident.ParseList(*f.ListID))
+	}
 	if f.GroupID != nil {
 		filter.Group = new(ident.ParseGroup(*f.GroupID))
 	}
@@ -80,9 +86,15 @@ func feedInterest(filter feed.Filter) live.Interest {
 	if filter.Group != nil {
 		return live.Interest{Group: *filter.Group}
 	}
-	topics := live.Blogs
+	topics, reposts := live.Blogs, live.Reposts
+	if filter.List != nil {
+		topics, reposts = live.ListBlogs, live.ListReposts
+	}
 	if filter.IncludeReposts {
-		topics |= live.Reposts
+		topics |= reposts
+	}
+	if filter.IncludeTags {
+		topics |= live.TagBlogs
 	}
 	if filter.IncludeGroups {
 		topics |= live.GroupBlogs

@@ -2,9 +2,23 @@ package graph
 
 import (
 	"context"
+	"fanline/graph/batch"
+	"fanline/graph/engine"
+	"fanline/graph/generated"
 	"fanline/graph/model"
+	"fanline/internal/social/blog"
 	"fanline/internal/social/feed"
 )
+
+// FollowedTags is the resolver for the followedTags field.
+func (r *feedEdgeResolver) FollowedTags(ctx context.Context, obj *model.FeedEdge) ([]string, error) {
+	if viewerOf(ctx).FollowedTagCount == 0 && !engine.IsMutation(ctx) { // A mutation may have changed the count.
+		return nil, nil
+	}
+	return batch.Get(obj.Node.Batch, obj.Node.View, "followedTags", func(blogs []*blog.View) ([][]string, error) {
+		return r.Feeds.FollowedTagsOf(ctx, viewerID(ctx), blogs)
+	})
+}
 
 // SaveFeedPosition is the resolver for the saveFeedPosition field.
 func (r *mutationResolver) SaveFeedPosition(ctx context.Context, input model.SaveFeedPositionInput) (*model.FeedPositionPayload, error) {
@@ -50,3 +64,8 @@ func (r *queryResolver) FeedPosition(ctx context.Context) (*string, error) {
 	}
 	return nilIfEmpty(&cursor), nil
 }
+
+// FeedEdge returns generated.FeedEdgeResolver implementation.
+func (r *Resolver) FeedEdge() generated.FeedEdgeResolver { return &feedEdgeResolver{r} }
+
+type feedEdgeResolver struct{ *Resolver }

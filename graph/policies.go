@@ -70,6 +70,7 @@ var policies = map[string]engine.Policy{
 	"Query.notifications":     {Access: engine.SignedIn, Cost: longReadCost},
 	"Query.reports":           {Access: engine.Moderators, Cost: rootCost},
 	"Query.suspendedUsers":    {Access: engine.Moderators, Cost: rootCost},
+	"Query.explainFeed":       {Access: engine.Service, Cost: longReadCost},
 	"Query.events":            {Access: engine.Service, Cost: longReadCost},
 
 	"Mutation.signUp":         {Access: engine.EvenBadTokens, Cost: rootCost, Rate: signUps},
@@ -175,6 +176,7 @@ var policies = map[string]engine.Policy{
 	"Comment.parent":                {Access: engine.AsParent, Cost: lookupCost},
 	"Comment.replyToUser":           {Access: engine.AsParent, Cost: lookupCost},
 	"Comment.replies":               {Access: engine.AsParent, Cost: listCost},
+	"FeedEdge.followedTags":         {Access: engine.AsParent, Cost: lookupCost},
 	"EventSubject.node":             {Access: engine.AsParent, Cost: lookupCost},
 	"CreateBlogPayload.feedEdge":    {Access: engine.AsParent, Cost: lookupCost},
 }
@@ -183,5 +185,6 @@ var policies = map[string]engine.Policy{
 // parts than this, but what is loaded for them still counts towards the request's limit on bytes.
 var listLengths = map[string]int{
 	"Blog.parts": 3, "Comment.parts": 3, "Notification.actors": notification.MaxShownActors,
-	"Blog.groups": domain.MaxBlogGroups,
+	"Blog.groups":             domain.MaxBlogGroups,
+	"FeedExplanation.reasons": 3,
 }

@@ -3,11 +3,13 @@ package graph
 import (
 	"context"
 	"fanline/graph/model"
+	"fanline/internal/social/feed"
 )
 
 // RankedFeed is the resolver for the rankedFeed field.
-func (r *queryResolver) RankedFeed(ctx context.Context, first *int, after *string) (*model.RankedFeedConnection, error) {
-	page, err := r.Ranks.Page(ctx, viewerOf(ctx), pageRequest(first, after))
+func (r *queryResolver) RankedFeed(ctx context.Context, first *int, after *string, includeGroups bool, includeTags bool) (*model.RankedFeedConnection, error) {
+	filter := feed.Filter{IncludeGroups: includeGroups, IncludeTags: includeTags}
+	page, err := r.Ranks.Page(ctx, viewerOf(ctx), filter, pageRequest(first, after))
 	if err != nil {
 		return nil, err
 	}

@@ -52,6 +52,16 @@ CREATE TABLE IF NOT EXISTS memberships_seq (id bigint NOT NULL PRIMARY KEY, next
 INSERT IGNORE INTO memberships_seq (id, next_id, cache) VALUES (0, 1, 1000);
 CREATE TABLE IF NOT EXISTS group_entries_seq (id bigint NOT NULL PRIMARY KEY, next_id bigint NOT NULL, cache bigint NOT NULL) COMMENT 'vitess_sequence';
 INSERT IGNORE INTO group_entries_seq (id, next_id, cache) VALUES (0, 1, 1000);
+CREATE TABLE IF NOT EXISTS followed_tags_seq (id bigint NOT NULL PRIMARY KEY, next_id bigint NOT NULL, cache bigint NOT NULL) COMMENT 'vitess_sequence';
+INSERT IGNORE INTO followed_tags_seq (id, next_id, cache) VALUES (0, 1, 1000);
+CREATE TABLE IF NOT EXISTS muted_words_seq (id bigint NOT NULL PRIMARY KEY, next_id bigint NOT NULL, cache bigint NOT NULL) COMMENT 'vitess_sequence';
+INSERT IGNORE INTO muted_words_seq (id, next_id, cache) VALUES (0, 1, 1000);
+CREATE TABLE IF NOT EXISTS repost_mutes_seq (id bigint NOT NULL PRIMARY KEY, next_id bigint NOT NULL, cache bigint NOT NULL) COMMENT 'vitess_sequence';
+INSERT IGNORE INTO repost_mutes_seq (id, next_id, cache) VALUES (0, 1, 1000);
+CREATE TABLE IF NOT EXISTS list_members_seq (id bigint NOT NULL PRIMARY KEY, next_id bigint NOT NULL, cache bigint NOT NULL) COMMENT 'vitess_sequence';
+INSERT IGNORE INTO list_members_seq (id, next_id, cache) VALUES (0, 1, 1000);
+CREATE TABLE IF NOT EXISTS user_lists_seq (id bigint NOT NULL PRIMARY KEY, next_id bigint NOT NULL, cache bigint NOT NULL) COMMENT 'vitess_sequence';
+INSERT IGNORE INTO user_lists_seq (id, next_id, cache) VALUES (0, 1, 1000);
 CREATE TABLE IF NOT EXISTS deliveries_seq (id bigint NOT NULL PRIMARY KEY, next_id bigint NOT NULL, cache bigint NOT NULL) COMMENT 'vitess_sequence';
 INSERT IGNORE INTO deliveries_seq (id, next_id, cache) VALUES (0, 1, 1000);
 CREATE TABLE IF NOT EXISTS webhooks_seq (id bigint NOT NULL PRIMARY KEY, next_id bigint NOT NULL, cache bigint NOT NULL) COMMENT 'vitess_sequence';

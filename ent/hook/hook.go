@@ -152,6 +152,18 @@ func (f FollowRequestFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Valu
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.FollowRequestMutation", m)
 }
 
+// The FollowedTagFunc type is an adapter to allow the use of ordinary
+// function as FollowedTag mutator.
+type FollowedTagFunc func(context.Context, *ent.FollowedTagMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f FollowedTagFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.FollowedTagMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.FollowedTagMutation", m)
+}
+
 // The GroupFunc type is an adapter to allow the use of ordinary
 // function as Group mutator.
 type GroupFunc func(context.Context, *ent.GroupMutation) (ent.Value, error)
@@ -236,6 +248,18 @@ func (f LikeFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error)
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.LikeMutation", m)
 }
 
+// The ListMemberFunc type is an adapter to allow the use of ordinary
+// function as ListMember mutator.
+type ListMemberFunc func(context.Context, *ent.ListMemberMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f ListMemberFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.ListMemberMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.ListMemberMutation", m)
+}
+
 // The MailboxFunc type is an adapter to allow the use of ordinary
 // function as Mailbox mutator.
 type MailboxFunc func(context.Context, *ent.MailboxMutation) (ent.Value, error)
@@ -270,6 +294,18 @@ func (f MuteFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error)
 		return f(ctx, mv)
 	}
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.MuteMutation", m)
+}
+
+// The MutedWordFunc type is an adapter to allow the use of ordinary
+// function as MutedWord mutator.
+type MutedWordFunc func(context.Context, *ent.MutedWordMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f MutedWordFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.MutedWordMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.MutedWordMutation", m)
 }
 
 // The NotificationFunc type is an adapter to allow the use of ordinary
@@ -344,6 +380,18 @@ func (f RepostFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, erro
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.RepostMutation", m)
 }
 
+// The RepostMuteFunc type is an adapter to allow the use of ordinary
+// function as RepostMute mutator.
+type RepostMuteFunc func(context.Context, *ent.RepostMuteMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f RepostMuteFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.RepostMuteMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.RepostMuteMutation", m)
+}
+
 // The SessionFunc type is an adapter to allow the use of ordinary
 // function as Session mutator.
 type SessionFunc func(context.Context, *ent.SessionMutation) (ent.Value, error)
@@ -378,6 +426,18 @@ func (f UserFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error)
 		return f(ctx, mv)
 	}
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.UserMutation", m)
+}
+
+// The UserListFunc type is an adapter to allow the use of ordinary
+// function as UserList mutator.
+type UserListFunc func(context.Context, *ent.UserListMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f UserListFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.UserListMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.UserListMutation", m)
 }
 
 // The UserNameFunc type is an adapter to allow the use of ordinary

@@ -147,6 +147,11 @@ var (
 				Columns: []*schema.Column{BlogTagsColumns[3], BlogTagsColumns[4], BlogTagsColumns[2]},
 			},
 			{
+				Name:    "blog_tags_author",
+				Unique:  false,
+				Columns: []*schema.Column{BlogTagsColumns[3], BlogTagsColumns[1], BlogTagsColumns[4], BlogTagsColumns[2]},
+			},
+			{
 				Name:    "blog_tags_blog",
 				Unique:  false,
 				Columns: []*schema.Column{BlogTagsColumns[2]},
@@ -404,6 +409,27 @@ var (
 			},
 		},
 	}
+	// FollowedTagsColumns holds the columns for the "followed_tags" table.
+	FollowedTagsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64, Increment: true},
+		{Name: "user_id", Type: field.TypeInt64},
+		{Name: "tag", Type: field.TypeString, Size: 2147483647},
+		{Name: "tag_hash", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(255)"}},
+		{Name: "created_at", Type: field.TypeInt64},
+	}
+	// FollowedTagsTable holds the schema information for the "followed_tags" table.
+	FollowedTagsTable = &schema.Table{
+		Name:       "followed_tags",
+		Columns:    FollowedTagsColumns,
+		PrimaryKey: []*schema.Column{FollowedTagsColumns[0]},
+		Indexes: []*schema.Index{
+			{
+				Name:    "followed_tags_pair",
+				Unique:  true,
+				Columns: []*schema.Column{FollowedTagsColumns[1], FollowedTagsColumns[3]},
+			},
+		},
+	}
 	// UserGroupsColumns holds the columns for the "user_groups" table.
 	UserGroupsColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeInt64, Increment: true},
@@ -635,6 +661,37 @@ var (
 			},
 		},
 	}
+	// ListMembersColumns holds the columns for the "list_members" table.
+	ListMembersColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64, Increment: true},
+		{Name: "user_id", Type: field.TypeInt64},
+		{Name: "list_id", Type: field.TypeInt64},
+		{Name: "member_id", Type: field.TypeInt64},
+		{Name: "created_at", Type: field.TypeInt64},
+	}
+	// ListMembersTable holds the schema information for the "list_members" table.
+	ListMembersTable = &schema.Table{
+		Name:       "list_members",
+		Columns:    ListMembersColumns,
+		PrimaryKey: []*schema.Column{ListMembersColumns[0]},
+		Indexes: []*schema.Index{
+			{
+				Name:    "list_members_pair",
+				Unique:  true,
+				Columns: []*schema.Column{ListMembersColumns[1], ListMembersColumns[2], ListMembersColumns[3]},
+			},
+			{
+				Name:    "list_members_list",
+				Unique:  false,
+				Columns: []*schema.Column{ListMembersColumns[2]},
+			},
+			{
+				Name:    "list_members_member",
+				Unique:  false,
+				Columns: []*schema.Column{ListMembersColumns[3]},
+			},
+		},
+	}
 	// MailboxesColumns holds the columns for the "mailboxes" table.
 	MailboxesColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeInt64},
@@ -727,6 +784,26 @@ var (
 				Name:    "mutes_muters",
 				Unique:  false,
 				Columns: []*schema.Column{MutesColumns[3], MutesColumns[2]},
+			},
+		},
+	}
+	// MutedWordsColumns holds the columns for the "muted_words" table.
+	MutedWordsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64, Increment: true},
+		{Name: "user_id", Type: field.TypeInt64},
+		{Name: "word", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varchar(100)"}},
+		{Name: "created_at", Type: field.TypeInt64},
+	}
+	// MutedWordsTable holds the schema information for the "muted_words" table.
+	MutedWordsTable = &schema.Table{
+		Name:       "muted_words",
+		Columns:    MutedWordsColumns,
+		PrimaryKey: []*schema.Column{MutedWordsColumns[0]},
+		Indexes: []*schema.Index{
+			{
+				Name:    "muted_words_user",
+				Unique:  false,
+				Columns: []*schema.Column{MutedWordsColumns[1]},
 			},
 		},
 	}
@@ -925,6 +1002,36 @@ var (
 			},
 		},
 	}
+	// RepostMutesColumns holds the columns for the "repost_mutes" table.
+	RepostMutesColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64, Increment: true},
+		{Name: "user_id", Type: field.TypeInt64},
+		{Name: "target_id", Type: field.TypeInt64},
+		{Name: "created_at", Type: field.TypeInt64},
+	}
+	// RepostMutesTable holds the schema information for the "repost_mutes" table.
+	RepostMutesTable = &schema.Table{
+		Name:       "repost_mutes",
+		Columns:    RepostMutesColumns,
+		PrimaryKey: []*schema.Column{RepostMutesColumns[0]},
+		Indexes: []*schema.Index{
+			{
+				Name:    "repost_mutes_pair",
+				Unique:  true,
+				Columns: []*schema.Column{RepostMutesColumns[1], RepostMutesColumns[2]},
+			},
+			{
+				Name:    "repost_mutes_list",
+				Unique:  false,
+				Columns: []*schema.Column{RepostMutesColumns[1], RepostMutesColumns[3], RepostMutesColumns[0]},
+			},
+			{
+				Name:    "repost_mutes_target",
+				Unique:  false,
+				Columns: []*schema.Column{RepostMutesColumns[2]},
+			},
+		},
+	}
 	// SessionsColumns holds the columns for the "sessions" table.
 	SessionsColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeInt64, Increment: true},
@@ -996,6 +1103,9 @@ var (
 		{Name: "blog_count", Type: field.TypeInt, Default: 0},
 		{Name: "unlisted_count", Type: field.TypeInt, Default: 0},
 		{Name: "membership_count", Type: field.TypeInt, Default: 0},
+		{Name: "followed_tag_count", Type: field.TypeInt, Default: 0},
+		{Name: "muted_word_count", Type: field.TypeInt, Default: 0},
+		{Name: "repost_mute_count", Type: field.TypeInt, Default: 0},
 		{Name: "following_version", Type: field.TypeInt64, Default: 0},
 		{Name: "followers_version", Type: field.TypeInt64, Default: 0},
 		{Name: "newest_blog_at", Type: field.TypeInt64, Default: 0},
@@ -1024,6 +1134,26 @@ var (
 				Name:    "users_requested",
 				Unique:  false,
 				Columns: []*schema.Column{UsersColumns[11], UsersColumns[20]},
+			},
+		},
+	}
+	// UserListsColumns holds the columns for the "user_lists" table.
+	UserListsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64, Increment: true},
+		{Name: "user_id", Type: field.TypeInt64},
+		{Name: "name", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varchar(100)"}},
+		{Name: "created_at", Type: field.TypeInt64},
+	}
+	// UserListsTable holds the schema information for the "user_lists" table.
+	UserListsTable = &schema.Table{
+		Name:       "user_lists",
+		Columns:    UserListsColumns,
+		PrimaryKey: []*schema.Column{UserListsColumns[0]},
+		Indexes: []*schema.Index{
+			{
+				Name:    "user_lists_user",
+				Unique:  false,
+				Columns: []*schema.Column{UserListsColumns[1]},
 			},
 		},
 	}
@@ -1107,6 +1237,7 @@ var (
 		FeedPositionsTable,
 		FollowsTable,
 		FollowRequestsTable,
+		FollowedTagsTable,
 		UserGroupsTable,
 		GroupEntriesTable,
 		GroupNamesTable,
@@ -1114,18 +1245,22 @@ var (
 		HoldsTable,
 		WriteLogLanesTable,
 		LikesTable,
+		ListMembersTable,
 		MailboxesTable,
 		MembershipsTable,
 		MutesTable,
+		MutedWordsTable,
 		NotificationsTable,
 		NotificationActorsTable,
 		RankingsTable,
 		WriteLogTable,
 		ReportsTable,
 		RepostsTable,
+		RepostMutesTable,
 		SessionsTable,
 		TombstonesTable,
 		UsersTable,
+		UserListsTable,
 		UserNamesTable,
 		WebhooksTable,
 		WebhookMessagesTable,

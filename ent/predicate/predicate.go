@@ -42,6 +42,9 @@ type Follow func(*sql.Selector)
 // FollowRequest is the predicate function for followrequest builders.
 type FollowRequest func(*sql.Selector)
 
+// FollowedTag is the predicate function for followedtag builders.
+type FollowedTag func(*sql.Selector)
+
 // Group is the predicate function for group builders.
 type Group func(*sql.Selector)
 
@@ -63,6 +66,9 @@ type Lane func(*sql.Selector)
 // Like is the predicate function for like builders.
 type Like func(*sql.Selector)
 
+// ListMember is the predicate function for listmember builders.
+type ListMember func(*sql.Selector)
+
 // Mailbox is the predicate function for mailbox builders.
 type Mailbox func(*sql.Selector)
 
@@ -71,6 +77,9 @@ type Membership func(*sql.Selector)
 
 // Mute is the predicate function for mute builders.
 type Mute func(*sql.Selector)
+
+// MutedWord is the predicate function for mutedword builders.
+type MutedWord func(*sql.Selector)
 
 // Notification is the predicate function for notification builders.
 type Notification func(*sql.Selector)
@@ -90,6 +99,9 @@ type Report func(*sql.Selector)
 // Repost is the predicate function for repost builders.
 type Repost func(*sql.Selector)
 
+// RepostMute is the predicate function for repostmute builders.
+type RepostMute func(*sql.Selector)
+
 // Session is the predicate function for session builders.
 type Session func(*sql.Selector)
 
@@ -98,6 +110,9 @@ type Tombstone func(*sql.Selector)
 
 // User is the predicate function for user builders.
 type User func(*sql.Selector)
+
+// UserList is the predicate function for userlist builders.
+type UserList func(*sql.Selector)
 
 // UserName is the predicate function for username builders.
 type UserName func(*sql.Selector)

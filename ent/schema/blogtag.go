@@ -26,6 +26,7 @@ func (BlogTag) Fields() []ent.Field {
 func (BlogTag) Indexes() []ent.Index {
 	return []ent.Index{
 		index.Fields("tag_hash", "created_at", "blog_id").StorageKey("blog_tags_list"),
+		index.Fields("tag_hash", "author_id", "created_at", "blog_id").StorageKey("blog_tags_author"),
 		index.Fields("blog_id").StorageKey("blog_tags_blog"),
 	}
 }

@@ -36,6 +36,8 @@ func notificationID(name string) ent.Field { return field.Int64(name).GoType(ide
 
 func groupID(name string) ent.Field { return field.Int64(name).GoType(ident.GroupID(0)) }
 
+func listID(name string) ent.Field { return field.Int64(name).GoType(ident.ListID(0)) }
+
 // mentions is a domain.Mentions as JSON.
 func mentions() ent.Field { return field.Text("mentions").Optional().Nillable() }
 

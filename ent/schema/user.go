@@ -45,6 +45,9 @@ func (User) Fields() []ent.Field {
 			Comment("Unlisted blogs that are not taken down."),
 		field.Int("membership_count").Default(0).
 			Comment("Memberships, less the bans."),
+		field.Int("followed_tag_count").Default(0),
+		field.Int("muted_word_count").Default(0),
+		field.Int("repost_mute_count").Default(0),
 		field.Int64("following_version").Default(0).
 			Comment("Stamps the set of followees and the inbox. Raising it discards both."),
 		field.Int64("followers_version").Default(0).

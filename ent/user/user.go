@@ -59,6 +59,12 @@ const (
 	FieldUnlistedCount = "unlisted_count"
 	// FieldMembershipCount holds the string denoting the membership_count field in the database.
 	FieldMembershipCount = "membership_count"
+	// FieldFollowedTagCount holds the string denoting the followed_tag_count field in the database.
+	FieldFollowedTagCount = "followed_tag_count"
+	// FieldMutedWordCount holds the string denoting the muted_word_count field in the database.
+	FieldMutedWordCount = "muted_word_count"
+	// FieldRepostMuteCount holds the string denoting the repost_mute_count field in the database.
+	FieldRepostMuteCount = "repost_mute_count"
 	// FieldFollowingVersion holds the string denoting the following_version field in the database.
 	FieldFollowingVersion = "following_version"
 	// FieldFollowersVersion holds the string denoting the followers_version field in the database.
@@ -103,6 +109,9 @@ var Columns = []string{
 	FieldBlogCount,
 	FieldUnlistedCount,
 	FieldMembershipCount,
+	FieldFollowedTagCount,
+	FieldMutedWordCount,
+	FieldRepostMuteCount,
 	FieldFollowingVersion,
 	FieldFollowersVersion,
 	FieldNewestBlogAt,
@@ -149,6 +158,12 @@ var (
 	DefaultUnlistedCount int
 	// DefaultMembershipCount holds the default value on creation for the "membership_count" field.
 	DefaultMembershipCount int
+	// DefaultFollowedTagCount holds the default value on creation for the "followed_tag_count" field.
+	DefaultFollowedTagCount int
+	// DefaultMutedWordCount holds the default value on creation for the "muted_word_count" field.
+	DefaultMutedWordCount int
+	// DefaultRepostMuteCount holds the default value on creation for the "repost_mute_count" field.
+	DefaultRepostMuteCount int
 	// DefaultFollowingVersion holds the default value on creation for the "following_version" field.
 	DefaultFollowingVersion int64
 	// DefaultFollowersVersion holds the default value on creation for the "followers_version" field.
@@ -286,6 +301,21 @@ func ByUnlistedCount(opts ...sql.OrderTermOption) OrderOption {
 // ByMembershipCount orders the results by the membership_count field.
 func ByMembershipCount(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldMembershipCount, opts...).ToFunc()
+}
+
+// ByFollowedTagCount orders the results by the followed_tag_count field.
+func ByFollowedTagCount(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldFollowedTagCount, opts...).ToFunc()
+}
+
+// ByMutedWordCount orders the results by the muted_word_count field.
+func ByMutedWordCount(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldMutedWordCount, opts...).ToFunc()
+}
+
+// ByRepostMuteCount orders the results by the repost_mute_count field.
+func ByRepostMuteCount(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldRepostMuteCount, opts...).ToFunc()
 }
 
 // ByFollowingVersion orders the results by the following_version field.

@@ -173,6 +173,21 @@ func MembershipCount(v int) predicate.User {
 	return predicate.User(sql.FieldEQ(FieldMembershipCount, v))
 }
 
+// FollowedTagCount applies equality check predicate on the "followed_tag_count" field. It's identical to FollowedTagCountEQ.
+func FollowedTagCount(v int) predicate.User {
+	return predicate.User(sql.FieldEQ(FieldFollowedTagCount, v))
+}
+
+// MutedWordCount applies equality check predicate on the "muted_word_count" field. It's identical to MutedWordCountEQ.
+func MutedWordCount(v int) predicate.User {
+	return predicate.User(sql.FieldEQ(FieldMutedWordCount, v))
+}
+
+// RepostMuteCount applies equality check predicate on the "repost_mute_count" field. It's identical to RepostMuteCountEQ.
+func RepostMuteCount(v int) predicate.User {
+	return predicate.User(sql.FieldEQ(FieldRepostMuteCount, v))
+}
+
 // FollowingVersion applies equality check predicate on the "following_version" field. It's identical to FollowingVersionEQ.
 func FollowingVersion(v int64) predicate.User {
 	return predicate.User(sql.FieldEQ(FieldFollowingVersion, v))
@@ -1337,6 +1352,126 @@ func MembershipCountLT(v int) predicate.User {
 // MembershipCountLTE applies the LTE predicate on the "membership_count" field.
 func MembershipCountLTE(v int) predicate.User {
 	return predicate.User(sql.FieldLTE(FieldMembershipCount, v))
+}
+
+// FollowedTagCountEQ applies the EQ predicate on the "followed_tag_count" field.
+func FollowedTagCountEQ(v int) predicate.User {
+	return predicate.User(sql.FieldEQ(FieldFollowedTagCount, v))
+}
+
+// FollowedTagCountNEQ applies the NEQ predicate on the "followed_tag_count" field.
+func FollowedTagCountNEQ(v int) predicate.User {
+	return predicate.User(sql.FieldNEQ(FieldFollowedTagCount, v))
+}
+
+// FollowedTagCountIn applies the In predicate on the "followed_tag_count" field.
+func FollowedTagCountIn(vs ...int) predicate.User {
+	return predicate.User(sql.FieldIn(FieldFollowedTagCount, vs...))
+}
+
+// FollowedTagCountNotIn applies the NotIn predicate on the "followed_tag_count" field.
+func FollowedTagCountNotIn(vs ...int) predicate.User {
+	return predicate.User(sql.FieldNotIn(FieldFollowedTagCount, vs...))
+}
+
+// FollowedTagCountGT applies the GT predicate on the "followed_tag_count" field.
+func FollowedTagCountGT(v int) predicate.User {
+	return predicate.User(sql.FieldGT(FieldFollowedTagCount, v))
+}
+
+// FollowedTagCountGTE applies the GTE predicate on the "followed_tag_count" field.
+func FollowedTagCountGTE(v int) predicate.User {
+	return predicate.User(sql.FieldGTE(FieldFollowedTagCount, v))
+}
+
+// FollowedTagCountLT applies the LT predicate on the "followed_tag_count" field.
+func FollowedTagCountLT(v int) predicate.User {
+	return predicate.User(sql.FieldLT(FieldFollowedTagCount, v))
+}
+
+// FollowedTagCountLTE applies the LTE predicate on the "followed_tag_count" field.
+func FollowedTagCountLTE(v int) predicate.User {
+	return predicate.User(sql.FieldLTE(FieldFollowedTagCount, v))
+}
+
+// MutedWordCountEQ applies the EQ predicate on the "muted_word_count" field.
+func MutedWordCountEQ(v int) predicate.User {
+	return predicate.User(sql.FieldEQ(FieldMutedWordCount, v))
+}
+
+// MutedWordCountNEQ applies the NEQ predicate on the "muted_word_count" field.
+func MutedWordCountNEQ(v int) predicate.User {
+	return predicate.User(sql.FieldNEQ(FieldMutedWordCount, v))
+}
+
+// MutedWordCountIn applies the In predicate on the "muted_word_count" field.
+func MutedWordCountIn(vs ...int) predicate.User {
+	return predicate.User(sql.FieldIn(FieldMutedWordCount, vs...))
+}
+
+// MutedWordCountNotIn applies the NotIn predicate on the "muted_word_count" field.
+func MutedWordCountNotIn(vs ...int) predicate.User {
+	return predicate.User(sql.FieldNotIn(FieldMutedWordCount, vs...))
+}
+
+// MutedWordCountGT applies the GT predicate on the "muted_word_count" field.
+func MutedWordCountGT(v int) predicate.User {
+	return predicate.User(sql.FieldGT(FieldMutedWordCount, v))
+}
+
+// MutedWordCountGTE applies the GTE predicate on the "muted_word_count" field.
+func MutedWordCountGTE(v int) predicate.User {
+	return predicate.User(sql.FieldGTE(FieldMutedWordCount, v))
+}
+
+// MutedWordCountLT applies the LT predicate on the "muted_word_count" field.
+func MutedWordCountLT(v int) predicate.User {
+	return predicate.User(sql.FieldLT(FieldMutedWordCount, v))
+}
+
+// MutedWordCountLTE applies the LTE predicate on the "muted_word_count" field.
+func MutedWordCountLTE(v int) predicate.User {
+	return predicate.User(sql.FieldLTE(FieldMutedWordCount, v))
+}
+
+// RepostMuteCountEQ applies the EQ predicate on the "repost_mute_count" field.
+func RepostMuteCountEQ(v int) predicate.User {
+	return predicate.User(sql.FieldEQ(FieldRepostMuteCount, v))
+}
+
+// RepostMuteCountNEQ applies the NEQ predicate on the "repost_mute_count" field.
+func RepostMuteCountNEQ(v int) predicate.User {
+	return predicate.User(sql.FieldNEQ(FieldRepostMuteCount, v))
+}
+
+// RepostMuteCountIn applies the In predicate on the "repost_mute_count" field.
+func RepostMuteCountIn(vs ...int) predicate.User {
+	return predicate.User(sql.FieldIn(FieldRepostMuteCount, vs...))
+}
+
+// RepostMuteCountNotIn applies the NotIn predicate on the "repost_mute_count" field.
+func RepostMuteCountNotIn(vs ...int) predicate.User {
+	return predicate.User(sql.FieldNotIn(FieldRepostMuteCount, vs...))
+}
+
+// RepostMuteCountGT applies the GT predicate on the "repost_mute_count" field.
+func RepostMuteCountGT(v int) predicate.User {
+	return predicate.User(sql.FieldGT(FieldRepostMuteCount, v))
+}
+
+// RepostMuteCountGTE applies the GTE predicate on the "repost_mute_count" field.
+func RepostMuteCountGTE(v int) predicate.User {
+	return predicate.User(sql.FieldGTE(FieldRepostMuteCount, v))
+}
+
+// RepostMuteCountLT applies the LT predicate on the "repost_mute_count" field.
+func RepostMuteCountLT(v int) predicate.User {
+	return predicate.User(sql.FieldLT(FieldRepostMuteCount, v))
+}
+
+// RepostMuteCountLTE applies the LTE predicate on the "repost_mute_count" field.
+func RepostMuteCountLTE(v int) predicate.User {
+	return predicate.User(sql.FieldLTE(FieldRepostMuteCount, v))
 }
 
 // FollowingVersionEQ applies the EQ predicate on the "following_version" field.

@@ -33,6 +33,7 @@ type ResolverRoot interface {
 	Comment() CommentResolver
 	CreateBlogPayload() CreateBlogPayloadResolver
 	EventSubject() EventSubjectResolver
+	FeedEdge() FeedEdgeResolver
 	Group() GroupResolver
 	Mutation() MutationResolver
 	Query() QueryResolver
@@ -84,6 +85,9 @@ type CreateBlogPayloadResolver interface {
 }
 type EventSubjectResolver interface {
 	Node(ctx context.Context, obj *model.EventSubject) (model.Node, error)
+}
+type FeedEdgeResolver interface {
+	FollowedTags(ctx context.Context, obj *model.FeedEdge) ([]string, error)
 }
 type GroupResolver interface {
 	RequestCount(ctx context.Context, obj *model.Group) (*int, error)
@@ -167,6 +171,7 @@ type QueryResolver interface {
 	BlockedUsers(ctx context.Context, first *int, after *string) (*model.UserConnection, error)
 	HiddenBlogs(ctx context.Context, first *int, after *string) (*model.BlogConnection, error)
 	Events(ctx context.Context, first *int, after *string, types []model.EventType) (*model.EventPage, error)
+	ExplainFeed(ctx context.Context, userID string, blogID string, filter *model.FeedFilter) (*model.FeedExplanation, error)
 	Feed(ctx context.Context, first *int, after *string, last *int, before *string, scroll *model.ScrollInput, filter *model.FeedFilter) (*model.FeedConnection, error)
 	NewFeedCount(ctx context.Context, before string, filter *model.FeedFilter) (*int, error)
 	FeedPosition(ctx context.Context) (*string, error)
@@ -178,7 +183,7 @@ type QueryResolver interface {
 	SuspendedUsers(ctx context.Context, first *int, after *string) (*model.UserConnection, error)
 	Notifications(ctx context.Context, first *int, after *string, kinds []model.NotificationKind) (*model.NotificationConnection, error)
 	FollowRequests(ctx context.Context, first *int, after *string) (*model.UserConnection, error)
-	RankedFeed(ctx context.Context, first *int, after *string) (*model.RankedFeedConnection, error)
+	RankedFeed(ctx context.Context, first *int, after *string, includeGroups bool, includeTags bool) (*model.RankedFeedConnection, error)
 	HotBlogs(ctx context.Context, first *int, after *string, period model.HotPeriod) (*model.BlogConnection, error)
 	SuggestedUsers(ctx context.Context, first *int, after *string) (*model.UserConnection, error)
 	Settings(ctx context.Context) (*model.ServerSettings, error)
@@ -1178,6 +1183,35 @@ enum EventType {
   GROUP_JOIN_REQUESTED
 }
 `, BuiltIn: false},
+	{Name: "../explain.graphqls", Input: `extend type Query {
+  """
+  Why a blog is in a user's feed, or is not. It is null if the user or the blog does not exist.
+  Needs the service token, since it shows a reader's private choices.
+  """
+  explainFeed(
+    "The reader."
+    userId: ID!
+    "The id of a blog or a repost."
+    blogId: ID!
+    "The filter of the feed. By default it is the plain feed."
+    filter: FeedFilter
+  ): FeedExplanation
+}
+
+type FeedExplanation {
+  isInFeed: Boolean!
+  "For a blog in the feed, each source that brings it. For any other, every reason that applies, for and against."
+  reasons: [FeedReason!]!
+}
+
+type FeedReason {
+  "Such as FOLLOWS_AUTHOR, AUDIENCE or MUTED_WORD. The docs list them, and there may be more later."
+  code: String!
+  isAgainst: Boolean!
+  "The reason in English, for a person to read."
+  message: String!
+}
+`, BuiltIn: false},
 	{Name: "../feed.graphqls", Input: `extend type Query {
   """
   Blogs by the viewer and everyone the viewer follows, newest first. Scroll down with ` + "`" + `first` + "`" + ` and ` + "`" + `after` + "`" + ` (or ` + "`" + `scroll` + "`" + `); load newer
@@ -1230,8 +1264,19 @@ input FeedFilter {
   mutualsOnly: Boolean! = false
   "Adds the blogs of the groups of which the viewer is a member. ` + "`" + `mutualsOnly` + "`" + ` does not narrow those."
   includeGroups: Boolean! = false
-  "Only this group's blogs, or none if the viewer may not read them. It cannot be combined with the other fields."
+  "Only this group's blogs, or none if the viewer may not read them. It can be combined only with ` + "`" + `excludeOwn` + "`" + `."
   groupId: ID
+  "Adds the blogs of the tags that the viewer follows. ` + "`" + `mutualsOnly` + "`" + ` does not narrow those."
+  includeTags: Boolean! = false
+  """
+  The members of one of the viewer's lists, in place of the viewer and their followees. Any other list gives an empty feed. It cannot be
+  combined with ` + "`" + `includeGroups` + "`" + `, ` + "`" + `includeTags` + "`" + ` or ` + "`" + `mutualsOnly` + "`" + `.
+  """
+  listId: ID
+  "Keeps only the blogs that ` + "`" + `taggedBlogs` + "`" + ` has for this tag. It cannot be combined with any of the ` + "`" + `include` + "`" + ` fields."
+  tag: String
+  "Leaves out the viewer's own blogs and reposts, from any source."
+  excludeOwn: Boolean! = false
 }
 
 input SaveFeedPositionInput {
@@ -1257,6 +1302,8 @@ type FeedConnection {
 type FeedEdge {
   cursor: String!
   node: Blog!
+  "The blog's tags that the viewer follows, in their compared form, so that an app can say why a stranger is in the feed."
+  followedTags: [String!]!
 }
 
 "Continues after a page from its ` + "`" + `minTime` + "`" + ` and ` + "`" + `offset` + "`" + `. With offset 0 it jumps to a date."
@@ -1933,6 +1980,10 @@ input RejectFollowRequestInput {
     first: Int
     "Return what follows this cursor of the same list. By default the list starts at its beginning."
     after: String
+    "Also rank the blogs of the viewer's groups. Later pages keep the choice of the first."
+    includeGroups: Boolean! = false
+    "Also rank the blogs of the tags that the viewer follows. Later pages keep the choice of the first."
+    includeTags: Boolean! = false
   ): RankedFeedConnection
   "The most liked of the blogs that were written in a period. Anyone may call it, unless the server requires a token for reads."
   hotBlogs(
@@ -2571,8 +2622,20 @@ func (ec *executionContext) childFields_FeedEdge(ctx context.Context, field grap
 		return ec.fieldContext_FeedEdge_cursor(ctx, field)
 	case "node":
 		return ec.fieldContext_FeedEdge_node(ctx, field)
+	case "followedTags":
+		return ec.fieldContext_FeedEdge_followedTags(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type FeedEdge", field.Name)
+}
+
+func (ec *executionContext) childFields_FeedExplanation(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "isInFeed":
+		return ec.fieldContext_FeedExplanation_isInFeed(ctx, field)
+	case "reasons":
+		return ec.fieldContext_FeedExplanation_reasons(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type FeedExplanation", field.Name)
 }
 
 func (ec *executionContext) childFields_FeedPositionPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -2583,6 +2646,18 @@ func (ec *executionContext) childFields_FeedPositionPayload(ctx context.Context,
 		return ec.fieldContext_FeedPositionPayload_userErrors(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type FeedPositionPayload", field.Name)
+}
+
+func (ec *executionContext) childFields_FeedReason(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "code":
+		return ec.fieldContext_FeedReason_code(ctx, field)
+	case "isAgainst":
+		return ec.fieldContext_FeedReason_isAgainst(ctx, field)
+	case "message":
+		return ec.fieldContext_FeedReason_message(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type FeedReason", field.Name)
 }
 
 func (ec *executionContext) childFields_Group(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -4279,6 +4354,36 @@ func (ec *executionContext) field_Query_events_args(ctx context.Context, rawArgs
 	return args, nil
 }
 
+func (ec *executionContext) field_Query_explainFeed_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "userId",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNID2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["userId"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "blogId",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNID2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["blogId"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
+		func(ctx context.Context, v any) (*model.FeedFilter, error) {
+			return ec.unmarshalOFeedFilter2ᚖfanlineᚋgraphᚋmodelᚐFeedFilter(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["filter"] = arg2
+	return args, nil
+}
+
 func (ec *executionContext) field_Query_feed_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -4602,6 +4707,22 @@ func (ec *executionContext) field_Query_rankedFeed_args(ctx context.Context, raw
 		return nil, err
 	}
 	args["after"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "includeGroups",
+		func(ctx context.Context, v any) (bool, error) {
+			return ec.unmarshalNBoolean2bool(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["includeGroups"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "includeTags",
+		func(ctx context.Context, v any) (bool, error) {
+			return ec.unmarshalNBoolean2bool(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["includeTags"] = arg3
 	return args, nil
 }
 
@@ -7686,6 +7807,84 @@ func (ec *executionContext) fieldContext_FeedEdge_node(_ context.Context, field 
 	return fc, nil
 }
 
+func (ec *executionContext) _FeedEdge_followedTags(ctx context.Context, field graphql.CollectedField, obj *model.FeedEdge) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_FeedEdge_followedTags(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.FeedEdge().FollowedTags(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_FeedEdge_followedTags(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("FeedEdge", field, true, true, "String")
+}
+
+func (ec *executionContext) _FeedExplanation_isInFeed(ctx context.Context, field graphql.CollectedField, obj *model.FeedExplanation) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_FeedExplanation_isInFeed(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.IsInFeed, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_FeedExplanation_isInFeed(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("FeedExplanation", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _FeedExplanation_reasons(ctx context.Context, field graphql.CollectedField, obj *model.FeedExplanation) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_FeedExplanation_reasons(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Reasons, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*model.FeedReason) graphql.Marshaler {
+			return ec.marshalNFeedReason2ᚕᚖfanlineᚋgraphᚋmodelᚐFeedReasonᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_FeedExplanation_reasons(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "FeedExplanation",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_FeedReason(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _FeedPositionPayload_feedPosition(ctx context.Context, field graphql.CollectedField, obj *model.FeedPositionPayload) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -7739,6 +7938,75 @@ func (ec *executionContext) fieldContext_FeedPositionPayload_userErrors(_ contex
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _FeedReason_code(ctx context.Context, field graphql.CollectedField, obj *model.FeedReason) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_FeedReason_code(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Code, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_FeedReason_code(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("FeedReason", field, false, false, "String")
+}
+
+func (ec *executionContext) _FeedReason_isAgainst(ctx context.Context, field graphql.CollectedField, obj *model.FeedReason) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_FeedReason_isAgainst(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.IsAgainst, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_FeedReason_isAgainst(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("FeedReason", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _FeedReason_message(ctx context.Context, field graphql.CollectedField, obj *model.FeedReason) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_FeedReason_message(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Message, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_FeedReason_message(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("FeedReason", field, false, false, "String")
 }
 
 func (ec *executionContext) _Group_id(ctx context.Context, field graphql.CollectedField, obj *model.Group) (ret graphql.Marshaler) {
@@ -12003,6 +12271,50 @@ func (ec *executionContext) fieldContext_Query_events(ctx context.Context, field
 	return fc, nil
 }
 
+func (ec *executionContext) _Query_explainFeed(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_explainFeed(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().ExplainFeed(ctx, fc.Args["userId"].(string), fc.Args["blogId"].(string), fc.Args["filter"].(*model.FeedFilter))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.FeedExplanation) graphql.Marshaler {
+			return ec.marshalOFeedExplanation2ᚖfanlineᚋgraphᚋmodelᚐFeedExplanation(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Query_explainFeed(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_FeedExplanation(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_explainFeed_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Query_feed(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -12476,7 +12788,7 @@ func (ec *executionContext) _Query_rankedFeed(ctx context.Context, field graphql
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Query().RankedFeed(ctx, fc.Args["first"].(*int), fc.Args["after"].(*string))
+			return ec.Resolvers.Query().RankedFeed(ctx, fc.Args["first"].(*int), fc.Args["after"].(*string), fc.Args["includeGroups"].(bool), fc.Args["includeTags"].(bool))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.RankedFeedConnection) graphql.Marshaler {
@@ -17461,8 +17773,14 @@ func (ec *executionContext) unmarshalInputFeedFilter(ctx context.Context, obj an
 	if _, present := asMap["includeGroups"]; !present {
 		asMap["includeGroups"] = false
 	}
+	if _, present := asMap["includeTags"]; !present {
+		asMap["includeTags"] = false
+	}
+	if _, present := asMap["excludeOwn"]; !present {
+		asMap["excludeOwn"] = false
+	}
 
-	fieldsInOrder := [...]string{"includeReposts", "mutualsOnly", "includeGroups", "groupId"}
+	fieldsInOrder := [...]string{"includeReposts", "mutualsOnly", "includeGroups", "groupId", "includeTags", "listId", "tag", "excludeOwn"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -17497,6 +17815,34 @@ func (ec *executionContext) unmarshalInputFeedFilter(ctx context.Context, obj an
 				return it, err
 			}
 			it.GroupID = data
+		case "includeTags":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("includeTags"))
+			data, err := ec.unmarshalNBoolean2bool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.IncludeTags = data
+		case "listId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("listId"))
+			data, err := ec.unmarshalOID2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ListID = data
+		case "tag":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("tag"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Tag = data
+		case "excludeOwn":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("excludeOwn"))
+			data, err := ec.unmarshalNBoolean2bool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ExcludeOwn = data
 		}
 	}
 	return it, nil
@@ -20904,10 +21250,54 @@ func (ec *executionContext) _FeedEdge(ctx context.Context, sel ast.SelectionSet,
 		case "cursor":
 			out.Values[i] = ec._FeedEdge_cursor(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "node":
 			out.Values[i] = ec._FeedEdge_node(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "followedTags":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._FeedEdge_followedTags(ctx, field, obj)
+				})
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var feedExplanationImplementors = []string{"FeedExplanation"}
+
+func (ec *executionContext) _FeedExplanation(ctx context.Context, sel ast.SelectionSet, obj *model.FeedExplanation) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, feedExplanationImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("FeedExplanation")
+		case "isInFeed":
+			out.Values[i] = ec._FeedExplanation_isInFeed(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "reasons":
+			out.Values[i] = ec._FeedExplanation_reasons(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -20946,6 +21336,49 @@ func (ec *executionContext) _FeedPositionPayload(ctx context.Context, sel ast.Se
 			}
 		case "userErrors":
 			out.Values[i] = ec._FeedPositionPayload_userErrors(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var feedReasonImplementors = []string{"FeedReason"}
+
+func (ec *executionContext) _FeedReason(ctx context.Context, sel ast.SelectionSet, obj *model.FeedReason) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, feedReasonImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("FeedReason")
+		case "code":
+			out.Values[i] = ec._FeedReason_code(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "isAgainst":
+			out.Values[i] = ec._FeedReason_isAgainst(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "message":
+			out.Values[i] = ec._FeedReason_message(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -21967,6 +22400,12 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 				true, false,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Query_events(ctx, field)
+				})
+		case "explainFeed":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_explainFeed(ctx, field)
 				})
 		case "feed":
 			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
@@ -23981,6 +24420,30 @@ func (ec *executionContext) marshalNFeedEdge2ᚖfanlineᚋgraphᚋmodelᚐFeedEd
 	return ec._FeedEdge(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalNFeedReason2ᚕᚖfanlineᚋgraphᚋmodelᚐFeedReasonᚄ(ctx context.Context, sel ast.SelectionSet, v []*model.FeedReason) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNFeedReason2ᚖfanlineᚋgraphᚋmodelᚐFeedReason(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNFeedReason2ᚖfanlineᚋgraphᚋmodelᚐFeedReason(ctx context.Context, sel ast.SelectionSet, v *model.FeedReason) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "FeedReason!")
+		return graphql.Null
+	}
+	return ec._FeedReason(ctx, sel, v)
+}
+
 func (ec *executionContext) unmarshalNFollowUserInput2fanlineᚋgraphᚋmodelᚐFollowUserInput(ctx context.Context, v any) (model.FollowUserInput, error) {
 	res, err := ec.unmarshalInputFollowUserInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
@@ -25226,6 +25689,13 @@ func (ec *executionContext) marshalOFeedEdge2ᚖfanlineᚋgraphᚋmodelᚐFeedEd
 		return graphql.Null
 	}
 	return ec._FeedEdge(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOFeedExplanation2ᚖfanlineᚋgraphᚋmodelᚐFeedExplanation(ctx context.Context, sel ast.SelectionSet, v *model.FeedExplanation) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._FeedExplanation(ctx, sel, v)
 }
 
 func (ec *executionContext) unmarshalOFeedFilter2ᚖfanlineᚋgraphᚋmodelᚐFeedFilter(ctx context.Context, v any) (*model.FeedFilter, error) {

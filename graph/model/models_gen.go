@@ -286,6 +286,12 @@ type FeedEdge struct {
 	Node   *Blog  `json:"node"`
 }
 
+type FeedExplanation struct {
+	IsInFeed bool `json:"isInFeed"`
+	// For a blog in the feed, each source that brings it. For any other, every reason that applies, for and against.
+	Reasons []*FeedReason `json:"reasons"`
+}
+
 // A feed's cursors work under any filter.
 type FeedFilter struct {
 	// Adds reposts, except those that come within 24 hours after the same blog or another repost of it.
@@ -294,13 +300,30 @@ type FeedFilter struct {
 	MutualsOnly bool `json:"mutualsOnly"`
 	// Adds the blogs of the groups of which the viewer is a member. `mutualsOnly` does not narrow those.
 	IncludeGroups bool `json:"includeGroups"`
-	// Only this group's blogs, or none if the viewer may not read them. It cannot be combined with the other fields.
+	// Only this group's blogs, or none if the viewer may not read them. It can be combined only with `excludeOwn`.
 	GroupID *string `json:"groupId,omitempty"`
+	// Adds the blogs of the tags that the viewer follows. `mutualsOnly` does not narrow those.
+	IncludeTags bool `json:"includeTags"`
+	// The members of one of the viewer's lists, in place of the viewer and their followees. Any other list gives an empty feed. It cannot be
+	// combined with `includeGroups`, `includeTags` or `mutualsOnly`.
+	ListID *string `json:"listId,omitempty"`
+	// Keeps only the blogs that `taggedBlogs` has for this tag. It cannot be combined with any of the `include` fields.
+	Tag *string `json:"tag,omitempty"`
+	// Leaves out the viewer's own blogs and reposts, from any source.
+	ExcludeOwn bool `json:"excludeOwn"`
 }
 
 type FeedPositionPayload struct {
 	FeedPosition *string      `json:"feedPosition,omitempty"`
 	UserErrors   []*UserError `json:"userErrors"`
+}
+
+type FeedReason struct {
+	// Such as FOLLOWS_AUTHOR, AUDIENCE or MUTED_WORD. The docs list them, and there may be more later.
+	Code      string `json:"code"`
+	IsAgainst bool   `json:"isAgainst"`
+	// The reason in English, for a person to read.
+	Message string `json:"message"`
 }
 
 type FollowUserInput struct {

@@ -83,9 +83,10 @@ type Event struct {
 	Repost ident.BlogID `json:"repost,omitempty"`
 	// Backdated marks a new blog that is too old to be sent to subscribers.
 	Backdated bool `json:"backdated,omitempty"`
-	// Unlisted and InGroups say which subscribers a new blog may concern.
+	// These say which subscribers a new blog may concern. InTags has the short keys of its tags.
 	Unlisted bool            `json:"unlisted,omitempty"`
 	InGroups []ident.GroupID `json:"inGroups,omitempty"`
+	InTags   []int64         `json:"inTags,omitempty"`
 }
 
 // UserEvent returns an event about a user. The actor may be nil.
@@ -101,9 +102,6 @@ func UserEvent(t EventType, actor, user *User) Event {
 func BlogEvent(t EventType, actor, author *User, b *Blog) Event {
 	e := UserEvent(t, actor, author)
 	e.Blog, e.BlogExternalID = b.ID, b.ExternalID
-	if t == BlogCreated {
-		e.Unlisted, e.InGroups = b.IsUnlisted(), b.Groups
-	}
 	return e
 }
 

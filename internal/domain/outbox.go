@@ -19,19 +19,25 @@ const (
 	UnlistedOutbox
 	// GroupOutbox has the blogs that are in a group.
 	GroupOutbox
+	// TagOutbox has the blogs that carry a tag and are not unlisted.
+	TagOutbox
+	// AuthorTagOutbox has one author's blogs among those.
+	AuthorTagOutbox
 )
 
 // OutboxID names an outbox, which is a list of entries in the order of time.
 type OutboxID struct {
 	Kind OutboxKind
-	// Owner is the id of a group for a GroupOutbox, and otherwise that of a user.
+	// Owner is the id of a group for a GroupOutbox, zero for a TagOutbox, and otherwise the id of a user.
 	Owner int64
+	// Tag is the tag's hash, for the two kinds that have one.
+	Tag string
 }
 
 // Of names a user's outbox of this kind.
 func (k OutboxKind) Of(author ident.UserID) OutboxID { return OutboxID{Kind: k, Owner: int64(author)} }
 
-// Author returns the owner of an outbox that is not a group's.
+// Author returns the owner of an outbox that is a user's.
 func (o OutboxID) Author() ident.UserID { return ident.UserID(o.Owner) }
 
 // Outbox is what a merge needs to know of an outbox before it reads it.
@@ -46,6 +52,11 @@ type Outbox struct {
 // OutboxOfGroup returns a group's outbox. It has no bound on its times, which saves each post a write to the group.
 func OutboxOfGroup(id ident.GroupID) Outbox {
 	return Outbox{OutboxID: OutboxID{Kind: GroupOutbox, Owner: int64(id)}, Newest: math.MaxInt64}
+}
+
+// OutboxOfTag returns the outbox of the tag with a hash.
+func OutboxOfTag(hash string) Outbox {
+	return Outbox{OutboxID: OutboxID{Kind: TagOutbox, Tag: hash}, Newest: math.MaxInt64}
 }
 
 // AppendOutboxes appends an author's BlogOutbox. With withReposts it also appends their RepostOutbox,

@@ -20,6 +20,8 @@ const (
 	BlockedBy
 	Requests
 	RequestedBy
+	// MutesReposts has no counterpart.
+	MutesReposts
 
 	// Relations to a blog.
 	Likes

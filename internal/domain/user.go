@@ -28,6 +28,8 @@ type User struct {
 	UnlistedCount int
 	// MembershipCount counts the groups that the user is in or has asked to join.
 	MembershipCount int
+	// These three let a read skip a feature that the user does not use.
+	FollowedTagCount, MutedWordCount, RepostMuteCount int
 	// RequestCount counts the pending follow requests that the user has sent.
 	RequestCount int
 	// RequesterCount counts the pending follow requests that the user has received.

@@ -22,6 +22,8 @@ type (
 	NotificationID int64
 	// GroupID identifies a group. No id is ever used again, since blogs keep the ids of deleted groups.
 	GroupID int64
+	// ListID identifies a list of users.
+	ListID int64
 )
 
 // RepostBase is added to the id of a row in the reposts table to make a BlogID, so that feeds, cursors and clients
@@ -49,6 +51,9 @@ func (id NotificationID) Global() string { return global("Notification:", int64(
 // Global returns the id as clients see it.
 func (id GroupID) Global() string { return global("Group:", int64(id)) }
 
+// Global returns the id as clients see it.
+func (id ListID) Global() string { return global("UserList:", int64(id)) }
+
 // ParseUser returns the user that a global id names, or zero.
 func ParseUser(s string) UserID { return UserID(parse("User:", s)) }
 
@@ -66,6 +71,9 @@ func ParseNotification(s string) NotificationID { return NotificationID(parse("N
 
 // ParseGroup returns the group that a global id names, or zero.
 func ParseGroup(s string) GroupID { return GroupID(parse("Group:", s)) }
+
+// ParseList returns the list that a global id names, or zero.
+func ParseList(s string) ListID { return ListID(parse("UserList:", s)) }
 
 // global encodes a text such as "User:42" in base64.
 func global(prefix string, id int64) string {

@@ -94,3 +94,13 @@ func Distinct[T comparable](items []T) []T {
 		return isRepeat
 	})
 }
+
+// NilWhere replaces with nil, in place, each items[i] for which drop[i] is true.
+func NilWhere[T any](items []*T, drop []bool) []*T {
+	for i := range drop {
+		if drop[i] {
+			items[i] = nil
+		}
+	}
+	return items
+}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"fanline/internal/domain"
+	"fanline/internal/domain/reason"
 )
 
 // Scope is the purpose for which a viewer gets a blog. Each scope has its own rule.
@@ -41,15 +42,19 @@ const (
 	Moderated
 )
 
+// inLists are the scopes of the lists that a viewer's own choices thin out: hides, mutes and muted words.
+const inLists = Recommendable | Tagged | Hot | InFeed | InJoinedGroup | InGroup | InManagedGroup
+
+// HonoursMutedWords reports whether a blog that the scope allows must also be free of the viewer's muted words.
+// That takes its text, so it is checked afterwards.
+func (s Scope) HonoursMutedWords() bool { return s&inLists != 0 }
+
 const mutual = domain.Follows | domain.FollowedBy
 
 // Needs returns the relations that Allows reads for a blog with an audience and an author, who may be nil,
 // so that a caller loads no others.
 func (s Scope) Needs(author *domain.User, audience domain.Audience) domain.Relations {
-	const (
-		byAudience = Readable | OnProfile | Recommendable | Tagged | InFeed | Reportable | Existing
-		inLists    = Recommendable | Tagged | Hot | InFeed | InJoinedGroup | InGroup | InManagedGroup
-	)
+	const byAudience = Readable | OnProfile | Recommendable | Tagged | InFeed | Reportable | Existing
 	var needs domain.Relations
 	if s&^(InFeed|InManagedGroup|Moderated) != 0 {
 		needs |= blocked
@@ -96,21 +101,6 @@ func (f *Facts) pass(scope Scope) bool {
 		return f.mayOpen(f.audienceAdmits() || f.anyGroup(isOpenToViewer))
 	case OnProfile:
 		return f.mayOpen(f.audienceAdmits())
-	case Recommendable:
-		return f.suitsLists() && f.audienceAdmits()
-	case Tagged:
-		return f.pass(Recommendable) && !f.Blog.IsUnlisted()
-	case Hot:
-		return f.suitsLists() && f.Blog.Audience == domain.Everyone && !f.Author.IsPrivate
-	case InFeed:
-		// A block ends the follow and forbids a new one, so it needs no check here.
-		return f.suitsFeeds() && (f.isOwn() || f.Relations.Any(domain.Follows)) && f.audienceAdmits()
-	case InJoinedGroup:
-		return f.suitsLists() && f.anyGroup(func(g domain.GroupStanding) bool { return g.Role.IsMember() })
-	case InGroup:
-		return f.suitsLists() && f.anyGroup(func(g domain.GroupStanding) bool { return ShowsGroupContent(f.Viewer, g) })
-	case InManagedGroup:
-		return f.suitsFeeds() && f.anyGroup(func(g domain.GroupStanding) bool { return ManagesGroup(f.Viewer, g.Role) })
 	case Reportable:
 		asMutual := *f
 		if f.Relations.Any(blocked) {
@@ -119,8 +109,60 @@ func (f *Facts) pass(scope Scope) bool {
 		return asMutual.pass(Readable)
 	case Existing:
 		return true
-	default: // Moderated
+	case Moderated:
 		return isModerator(f.Viewer)
+	default:
+		return f.obstacles(scope) == 0
+	}
+}
+
+// Obstacles returns every reason for which Allows is false, given a single scope of a list.
+func (s Scope) Obstacles(f Facts) reason.Set {
+	if !Visible(f.Author) {
+		return reason.Deleted
+	}
+	return f.obstacles(s) | reason.ViewerSuspended.If(f.Viewer.IsSuspended(f.Now))
+}
+
+// obstacles is the rule of each scope of a list.
+// Moderators can open blogs that moderation hides, but their lists leave them out like anyone's.
+func (f *Facts) obstacles(scope Scope) reason.Set {
+	found := reason.AuthorSuspended.If(f.Author.IsSuspended(f.Now)) |
+		reason.TakenDown.If(f.Blog.TakenDown) |
+		reason.MutedAuthor.If(f.Relations.Any(domain.Mutes)) |
+		reason.Hidden.If(f.Relations.Any(domain.Hides))
+	isBlocked := reason.Blocked.If(f.Relations.Any(blocked))
+	unlessInGroup := func(passes func(domain.GroupStanding) bool) reason.Set {
+		return reason.NoSource.If(!f.anyGroup(passes))
+	}
+	switch scope {
+	case Recommendable:
+		return found | isBlocked | f.audienceObstacle()
+	case Tagged:
+		return found | isBlocked | f.audienceObstacle() | reason.Audience.If(f.Blog.IsUnlisted())
+	case Hot:
+		return found | isBlocked |
+			reason.Audience.If(f.Blog.Audience != domain.Everyone) | reason.PrivateAccount.If(f.Author.IsPrivate)
+	case InFeed: // A block ends the follow and forbids a new one, so it needs no check here.
+		return found | f.audienceObstacle() | reason.NoSource.If(!f.isOwn() && !f.Relations.Any(domain.Follows))
+	case InJoinedGroup:
+		return found | isBlocked | unlessInGroup(func(g domain.GroupStanding) bool { return g.Role.IsMember() })
+	case InGroup:
+		return found | isBlocked |
+			unlessInGroup(func(g domain.GroupStanding) bool { return ShowsGroupContent(f.Viewer, g) })
+	default: // InManagedGroup
+		return found | unlessInGroup(func(g domain.GroupStanding) bool { return ManagesGroup(f.Viewer, g.Role) })
+	}
+}
+
+func (f *Facts) audienceObstacle() reason.Set {
+	switch {
+	case f.audienceAdmits():
+		return 0
+	case f.Blog.Audience == domain.Everyone:
+		return reason.PrivateAccount
+	default:
+		return reason.Audience
 	}
 }
 
@@ -165,21 +207,12 @@ func (f *Facts) mayOpen(isAdmitted bool) bool {
 	return isOpen || isModerator(f.Viewer)
 }
 
-// suitsFeeds reports whether neither moderation nor the viewer's own choices keep the blog out of feeds.
-// Moderators can open blogs that moderation hides, but their feeds leave them out like anyone's.
-func (f *Facts) suitsFeeds() bool {
-	return !f.Author.IsSuspended(f.Now) && !f.Blog.TakenDown && !f.Relations.Any(domain.Mutes|domain.Hides)
-}
-
-// suitsLists is suitsFeeds for a list whose authors the viewer need not follow, and so may have blocked.
-func (f *Facts) suitsLists() bool { return f.suitsFeeds() && !f.Relations.Any(blocked) }
-
 // OfOriginal returns the scope in which to check the original of a repost. A repost is shown only if it passes s, with
 // the reposter as its author, and its original passes this scope. In a feed, the viewer need not follow the
 // original's author. No group puts a blog behind a repost.
 func (s Scope) OfOriginal() Scope {
 	switch {
-	case s&InFeed != 0:
+	case s&inLists != 0:
 		return Recommendable
 	case s == Readable:
 		return OnProfile

@@ -6,6 +6,7 @@ import (
 	"fanline/internal/domain"
 	"fanline/internal/domain/ident"
 	"fanline/internal/domain/lists"
+	"fanline/internal/domain/reason"
 	"fanline/internal/domain/visibility"
 )
 
@@ -24,7 +25,7 @@ func (v *View) Head() Head {
 	return Head{BlogHead: v.BlogHead, Original: v.Original.BlogHead}
 }
 
-// Judge is Load without any text: it returns nil for the same ids, and charges the request nothing.
+// Judge is Load without any text: it returns nil for the same ids, and charges the request no bytes.
 func (s *Service) Judge(
 	ctx context.Context, viewer *domain.User, scope visibility.Scope, ids []ident.BlogID,
 ) ([]*Head, error) {
@@ -105,6 +106,41 @@ func (s *Service) judgeWithoutOriginals(
 	if err != nil {
 		return nil, err
 	}
+	facts, err := s.factsOfHeads(ctx, viewer, scope, heads)
+	if err != nil {
+		return nil, err
+	}
+	for i := range heads {
+		if !scope.Allows(facts[i]) {
+			heads[i] = nil
+		}
+	}
+	if !honoursMutedWords(viewer, scope) {
+		return heads, nil
+	}
+	muted, err := s.MutedAmong(ctx, viewer, heads)
+	if err != nil {
+		return nil, err
+	}
+	return lists.NilWhere(heads, muted), nil
+}
+
+// Obstacles returns every reason for which the single scope of a list leaves each blog out. It looks neither at
+// their text, nor at the originals of reposts. A head may be nil.
+func (s *Service) Obstacles(
+	ctx context.Context, viewer *domain.User, scope visibility.Scope, heads []*domain.BlogHead,
+) ([]reason.Set, error) {
+	facts, err := s.factsOfHeads(ctx, viewer, scope, heads)
+	if err != nil {
+		return nil, err
+	}
+	return lists.Map(facts, scope.Obstacles), nil
+}
+
+// factsOfHeads returns what the scope needs to know of each blog. The facts of a nil head have no author.
+func (s *Service) factsOfHeads(
+	ctx context.Context, viewer *domain.User, scope visibility.Scope, heads []*domain.BlogHead,
+) ([]visibility.Facts, error) {
 	indexes := make([]int, 0, len(heads)) // of the blogs that exist
 	for i, head := range heads {
 		if head != nil {
@@ -134,15 +170,12 @@ func (s *Service) judgeWithoutOriginals(
 		return nil, err
 	}
 
-	now := s.Now()
+	facts, now := make([]visibility.Facts, len(heads)), s.Now()
 	for n, i := range indexes {
-		facts := visibility.Facts{
+		facts[i] = visibility.Facts{
 			Viewer: viewer, Author: authors[n], Blog: *heads[i], Relations: relations[n],
 			Groups: standings.In(heads[i].Groups), Now: now,
 		}
-		if !scope.Allows(facts) {
-			heads[i] = nil
-		}
 	}
-	return heads, nil
+	return facts, nil
 }

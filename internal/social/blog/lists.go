@@ -2,7 +2,6 @@ package blog
 
 import (
 	"context"
-	"strings"
 	"time"
 
 	"fanline/internal/domain"
@@ -10,7 +9,7 @@ import (
 	"fanline/internal/domain/ident"
 	"fanline/internal/domain/lists"
 	"fanline/internal/domain/paging"
-	"fanline/internal/domain/text/valid"
+	"fanline/internal/domain/text/tags"
 	"fanline/internal/domain/visibility"
 	"fanline/internal/limits/budget"
 	"fanline/internal/storage/store"
@@ -52,7 +51,7 @@ func (s *Service) source(
 func (s *Service) ByAuthors(
 	ctx context.Context, viewer *domain.User, authors []*domain.User, withReposts bool, req paging.Request,
 ) ([]Page, error) {
-	facts, err := s.authorFacts(ctx, viewer, authors)
+	facts, err := s.authorFacts(ctx, viewer, visibility.OnProfile, authors)
 	if err != nil {
 		return nil, err
 	}
@@ -194,11 +193,11 @@ func (s *Service) findHot(ctx context.Context, period time.Duration) paging.Find
 // Tagged lists the blogs that have a tag, newest first. The tag may start with "#", and the viewer may be nil.
 func (s *Service) Tagged(ctx context.Context, viewer *domain.User, tag string, req paging.Request) (Page, error) {
 	find := paging.FindInOne(func(after []int64, n int) ([]paging.Candidate, error) {
-		isValid := valid.IsTag(tag) || valid.IsTag(strings.TrimPrefix(tag, "#"))
+		compared, isValid := tags.Parse(tag)
 		if !isValid {
 			return nil, nil
 		}
-		return s.Store.Tagged(ctx, viewer.IDOrZero(), tag, after, n)
+		return s.Store.Tagged(ctx, viewer.IDOrZero(), compared, after, n)
 	})
 	return s.source(ctx, viewer, visibility.Tagged, taggedCursor, find).Page(req, paging.NoOwner)
 }

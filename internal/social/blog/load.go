@@ -82,6 +82,9 @@ func (l *load) withoutOriginals(ctx context.Context, scope visibility.Scope, ids
 		if err != nil {
 			return nil, err
 		}
+		if err := l.dropMuted(ctx, l.viewer, scope, batch); err != nil {
+			return nil, err
+		}
 		views = appendOrAdopt(views, batch)
 		ids = ids[len(batch):]
 		if len(ids) == 0 {

@@ -44,29 +44,36 @@ func (s *Service) HasRelation(
 
 // MayRead reports for each author whether the viewer, who may be nil, may read their blogs for everyone.
 func (s *Service) MayRead(ctx context.Context, viewer *domain.User, authors []*domain.User) ([]bool, error) {
-	facts, err := s.authorFacts(ctx, viewer, authors)
+	return s.AllowsBlogsOf(ctx, viewer, visibility.Readable, authors)
+}
+
+// AllowsBlogsOf is MayRead for any scope.
+func (s *Service) AllowsBlogsOf(
+	ctx context.Context, viewer *domain.User, scope visibility.Scope, authors []*domain.User,
+) ([]bool, error) {
+	facts, err := s.authorFacts(ctx, viewer, scope, authors)
 	if err != nil {
 		return nil, err
 	}
-	return lists.Map(facts, visibility.Readable.Allows), nil
+	return lists.Map(facts, scope.Allows), nil
 }
 
-// authorFacts returns, for each author, the facts that decide whether the viewer may read their blogs for everyone.
+// authorFacts returns, for each author, the facts that decide whether the scope allows their blogs for everyone.
 func (s *Service) authorFacts(
-	ctx context.Context, viewer *domain.User, authors []*domain.User,
+	ctx context.Context, viewer *domain.User, scope visibility.Scope, authors []*domain.User,
 ) ([]visibility.Facts, error) {
 	var wanted domain.Relations
 	for _, author := range authors {
-		wanted |= visibility.Readable.Needs(author, domain.Everyone)
+		wanted |= scope.Needs(author, domain.Everyone) &^ domain.Hides
 	}
 	targets := lists.Map(authors, func(author *domain.User) domain.Target { return domain.Target{User: author.ID} })
 	relations, err := s.Cached.Relations(ctx, viewer.IDOrZero(), wanted, targets)
 	if err != nil {
 		return nil, err
 	}
-	facts := make([]visibility.Facts, len(authors))
+	facts, now := make([]visibility.Facts, len(authors)), s.Now()
 	for i, author := range authors {
-		facts[i] = visibility.Facts{Viewer: viewer, Author: author, Relations: relations[i], Now: s.Now()}
+		facts[i] = visibility.Facts{Viewer: viewer, Author: author, Relations: relations[i], Now: now}
 	}
 	return facts, nil
 }

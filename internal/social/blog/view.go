@@ -6,7 +6,9 @@ import (
 	"fanline/internal/domain"
 	"fanline/internal/domain/clock"
 	"fanline/internal/domain/ident"
+	"fanline/internal/domain/lists"
 	"fanline/internal/domain/text/parts"
+	"fanline/internal/domain/text/tags"
 	"fanline/internal/domain/visibility"
 	"fanline/internal/social/notification/notify"
 	"fanline/internal/storage/store"
@@ -35,7 +37,20 @@ func RelationsToLoad(scope visibility.Scope) domain.Relations {
 
 // Event returns an event about the blog. The actor may be nil.
 func (v *View) Event(t domain.EventType, actor *domain.User) domain.Event {
-	return domain.BlogEvent(t, actor, v.Author, v.Blog)
+	event := domain.BlogEvent(t, actor, v.Author, v.Blog)
+	if t == domain.BlogCreated {
+		event.Unlisted, event.InGroups = v.IsUnlisted(), v.Groups
+		event.InTags = lists.Map(v.ListedTags(), func(tag string) int64 { return tags.Key(tags.Hash(tag)) })
+	}
+	return event
+}
+
+// ListedTags returns the compared forms of the tags in whose lists the blog is.
+func (v *View) ListedTags() []string {
+	if v.IsUnlisted() {
+		return nil
+	}
+	return tags.Of(v.Draft)
 }
 
 // IsReadable reports whether the viewer may read the blog.

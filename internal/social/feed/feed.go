@@ -1,11 +1,12 @@
 // Package feed reads home feeds. docs/develop/feeds.md explains why each read is exact.
 //
-// A feed is a merge of sources (source.go), such as the followees' blogs and their reposts (followees.go),
-// or the blogs of groups (groups.go). filter.go chooses among them.
+// A feed is a merge of sources (source.go), which filter.go chooses: the blogs and reposts of some authors
+// (authors.go), who are the followees or a list's members, and the blogs of groups and of tags.
 //
 // A read has two stages, both in read.go. First it merges candidates from the sources. They may include entries
 // that have left the feed, but never lack one that belongs. Then it judges the candidates (judge.go) until the
 // page is full, and loads those that pass. page.go turns a request into such a read, and the result into a page.
+// explain.go reports the reasons behind the verdict on one blog.
 package feed
 
 import (
@@ -16,7 +17,6 @@ import (
 	"fanline/internal/domain/clock"
 	"fanline/internal/domain/ident"
 	"fanline/internal/domain/lists"
-	"fanline/internal/domain/visibility"
 	"fanline/internal/limits/budget"
 	"fanline/internal/social/blog"
 	"fanline/internal/storage/outbox"
@@ -87,31 +87,49 @@ func (s *Service) Added(ctx context.Context, viewer *domain.User, filter Filter,
 	return &edge, nil
 }
 
-// ByOthers returns the newest n blogs of the plain feed that are not the viewer's own.
-func (s *Service) ByOthers(ctx context.Context, viewer *domain.User, n int) ([]domain.BlogHead, error) {
-	outboxes, err := s.newReader(viewer, Filter{}).followeeBlogs().shownOutboxes(ctx)
-	if err != nil {
-		return nil, err
-	}
-	outboxes = slices.DeleteFunc(outboxes, func(o domain.Outbox) bool { return o.Author() == viewer.ID })
+// ByOthers returns the newest n blogs of a feed that are not the viewer's own. The filter must not include reposts.
+func (s *Service) ByOthers(ctx context.Context, viewer *domain.User, filter Filter, n int) ([]domain.BlogHead, error) {
+	filter.ExcludeOwn = true
+	r := s.newReader(viewer, filter)
 	var found []domain.BlogHead
 	span := domain.Everything
 	for {
-		candidates, err := s.Puller.Pull(ctx, outboxes, span, n)
+		// A pull has no stale entries, so only the scope has to judge them.
+		candidates, err := r.pull(ctx, span, n)
 		if err != nil {
 			return nil, err
 		}
-		allowed, err := s.Blogs.Heads(ctx, viewer, visibility.InFeed, domain.BlogIDs(candidates))
+		allowed, err := s.Blogs.Heads(ctx, viewer, r.scope, domain.BlogIDs(candidates.entries))
 		if err != nil {
 			return nil, err
 		}
-		if err := budget.PassOver(ctx, len(candidates)-len(allowed)); err != nil {
+		allowed = slices.DeleteFunc(allowed, func(b domain.BlogHead) bool { return r.excludedAsOwn(b) != 0 })
+		if err := budget.PassOver(ctx, len(candidates.entries)-len(allowed)); err != nil {
 			return nil, err
 		}
 		found = append(found, allowed...)
-		if len(found) >= n || len(candidates) < n {
+		if len(found) >= n || !candidates.more {
 			return lists.FirstN(found, n), nil
 		}
-		span = span.Past(last(candidates))
+		span = span.Past(last(candidates.entries))
 	}
+}
+
+// Holds reports for each blog or repost whether the viewer's feed holds it.
+func (s *Service) Holds(
+	ctx context.Context, viewer *domain.User, filter Filter, blogs []domain.BlogHead,
+) ([]bool, error) {
+	return s.newReader(viewer, filter).holds(ctx, blogs)
+}
+
+func (r *reader) holds(ctx context.Context, blogs []domain.BlogHead) ([]bool, error) {
+	brought, err := r.brings(ctx, blogs)
+	if err != nil {
+		return nil, err
+	}
+	held, err := r.judge(ctx, lists.Map(lists.Where(blogs, brought), domain.BlogHead.Entry))
+	if err != nil {
+		return nil, err
+	}
+	return lists.Map(blogs, func(b domain.BlogHead) bool { return slices.Contains(held, b.Entry()) }), nil
 }

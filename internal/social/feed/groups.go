@@ -7,6 +7,7 @@ import (
 	"fanline/internal/domain"
 	"fanline/internal/domain/ident"
 	"fanline/internal/domain/lists"
+	"fanline/internal/domain/reason"
 	"fanline/internal/domain/visibility"
 	"fanline/internal/storage/store"
 )
@@ -22,6 +23,13 @@ type groupSource struct {
 
 	ids    []ident.GroupID
 	loaded bool
+}
+
+func (s *groupSource) scope() visibility.Scope {
+	if s.only != nil {
+		return visibility.InGroup
+	}
+	return visibility.InJoinedGroup
 }
 
 // groups returns the groups that the source reads.
@@ -79,11 +87,13 @@ func (s *groupSource) pull(ctx context.Context, span domain.Span, n int) ([]doma
 	return s.Cached.Merge(ctx, lists.Map(groups, domain.OutboxOfGroup), span, n)
 }
 
-func (s *groupSource) brings(ctx context.Context, blogs []domain.BlogHead) ([]bool, error) {
+func (s *groupSource) reasons(ctx context.Context, blogs []domain.BlogHead) ([]reason.Set, error) {
 	groups, err := s.groups(ctx)
 	if err != nil {
 		return nil, err
 	}
 	isRead := func(id ident.GroupID) bool { return slices.Contains(groups, id) }
-	return lists.Map(blogs, func(b domain.BlogHead) bool { return slices.ContainsFunc(b.Groups, isRead) }), nil
+	return lists.Map(blogs, func(b domain.BlogHead) reason.Set {
+		return reason.InGroup.If(slices.ContainsFunc(b.Groups, isRead))
+	}), nil
 }

@@ -3,6 +3,7 @@ package feed
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"fanline/internal/domain"
 	"fanline/internal/domain/lists"
@@ -70,6 +71,11 @@ func (r *reader) judgeAndLoad(ctx context.Context, candidates []domain.Entry) ([
 func applyFeedRules[T any](
 	ctx context.Context, r *reader, candidates []domain.Entry, blogs []*T, headOf func(*T) blog.Head,
 ) error {
+	if r.checksSources() {
+		if err := dropUnbrought(ctx, r, blogs, headOf); err != nil {
+			return err
+		}
+	}
 	var reposts []blog.Head
 	for i, b := range blogs {
 		if b == nil {
@@ -92,6 +98,24 @@ func applyFeedRules[T any](
 	for i, candidate := range candidates {
 		if found.repeats(candidate) {
 			blogs[i] = nil
+		}
+	}
+	return nil
+}
+
+// dropUnbrought replaces with nil the views or heads that no source brings.
+func dropUnbrought[T any](ctx context.Context, r *reader, blogs []*T, headOf func(*T) blog.Head) error {
+	present := lists.NonNil(slices.Clone(blogs))
+	brought, err := r.brings(ctx, lists.Map(present, func(b *T) domain.BlogHead { return headOf(b).BlogHead }))
+	if err != nil {
+		return err
+	}
+	for i, b := range blogs {
+		if b != nil {
+			if !brought[0] {
+				blogs[i] = nil
+			}
+			brought = brought[1:]
 		}
 	}
 	return nil

@@ -12,17 +12,13 @@ import (
 // reader reads one viewer's feed under one filter, for one call of the Service.
 type reader struct {
 	*Service
-	viewer    *domain.User
-	followees followees
+	viewer  *domain.User
+	filter  Filter
+	authors authors // nil in the feed of one group
 	// sources are what the filter chooses. The densest comes first, since it narrows the span for the others.
 	sources []source
 	// scope allows what any of the sources may bring.
 	scope visibility.Scope
-}
-
-func (r *reader) followeeBlogs() followeeSource { return followeeSource{followees: &r.followees} }
-func (r *reader) followeeReposts() followeeSource {
-	return followeeSource{followees: &r.followees, reposts: true}
 }
 
 // A candidate is an entry that may be in the feed; judging its blog decides. If too few

@@ -9,6 +9,7 @@ import (
 	"fanline/internal/domain/clock"
 	"fanline/internal/domain/ident"
 	"fanline/internal/domain/lists"
+	"fanline/internal/domain/reason"
 	"fanline/internal/limits/budget"
 	"fanline/internal/social/blog"
 )
@@ -68,7 +69,7 @@ func (r *reader) occurrences(ctx context.Context, reposts []blog.Head) (occurren
 	if len(repostedMore) == 0 {
 		return found, nil
 	}
-	earlier, err := r.followeeReposts().repostsOf(ctx, repostedMore, span)
+	earlier, err := r.repostsOf(ctx, repostedMore, span)
 	if err != nil {
 		return nil, err
 	}
@@ -79,15 +80,18 @@ func (r *reader) occurrences(ctx context.Context, reposts []blog.Head) (occurren
 // fewReposts is the most reposts that a blog may have for all of them to be read.
 const fewReposts = 100
 
-// repostsOf returns the source's reposts of some blogs within a span. The window answers if it goes back far enough.
-// Otherwise a blog with few reposts is looked up itself, and only a popular one makes it visit every followee.
-func (s followeeSource) repostsOf(
-	ctx context.Context, originals []domain.BlogHead, span domain.Span,
-) ([]domain.Entry, error) {
-	if s.windows != nil && s.windows.Reposts.Covers(span.Floor) {
-		wanted := lists.Tally(lists.Map(originals, func(b domain.BlogHead) ident.BlogID { return b.ID }))
+// repostsOf returns the feed's reposts of some blogs within a span. The inbox answers if it goes back far enough.
+// Otherwise a blog with few reposts is looked up itself, and only a popular one makes it visit every author.
+func (r *reader) repostsOf(ctx context.Context, originals []domain.BlogHead, span domain.Span) ([]domain.Entry, error) {
+	if f, ok := r.authors.(*followees); ok && f.windows != nil && f.windows.Reposts.Covers(span.Floor) {
+		wanted := lists.Tally(lists.Map(originals, idOf))
 		ofAnother := func(e domain.Entry) bool { return wanted[e.RepostOf] == 0 }
-		return s.writtenByThem(ctx, slices.DeleteFunc(slices.Clone(span.Select(s.windows.Reposts.Entries)), ofAnother))
+		inSpan := slices.Clone(span.Select(f.windows.Reposts.Entries))
+		reposts, err := r.headsOf(ctx, slices.DeleteFunc(inSpan, ofAnother))
+		if err != nil {
+			return nil, err
+		}
+		return r.occurrencesAmong(ctx, reposts)
 	}
 	var (
 		rare    []ident.BlogID
@@ -100,21 +104,21 @@ func (s followeeSource) repostsOf(
 			popular = append(popular, original)
 		}
 	}
-	found, err := s.repostsOfRare(ctx, lists.SortedDistinct(rare), span)
+	found, err := r.repostsOfRare(ctx, lists.SortedDistinct(rare), span)
 	if err != nil || len(popular) == 0 {
 		return found, err
 	}
-	ofPopular, err := s.repostsOfPopular(ctx, popular, span)
+	ofPopular, err := r.repostsOfPopular(ctx, popular, span)
 	if err != nil {
 		return nil, err
 	}
 	return append(found, ofPopular...), nil
 }
 
-func (s followeeSource) repostsOfRare(
+func (r *reader) repostsOfRare(
 	ctx context.Context, originals []ident.BlogID, span domain.Span,
 ) ([]domain.Entry, error) {
-	ofEach, err := s.Cached.AllRepostsOf(ctx, originals)
+	ofEach, err := r.Cached.AllRepostsOf(ctx, originals)
 	if err != nil {
 		return nil, err
 	}
@@ -124,23 +128,34 @@ func (s followeeSource) repostsOfRare(
 		return nil, err
 	}
 	inSpan := slices.DeleteFunc(all, func(repost domain.BlogHead) bool { return !span.Contains(repost.Entry()) })
-	brought, err := s.brings(ctx, inSpan)
+	return r.occurrencesAmong(ctx, inSpan)
+}
+
+// occurrencesAmong returns those of some reposts that the feed brings, and whose reposters the viewer may get.
+func (r *reader) occurrencesAmong(ctx context.Context, reposts []domain.BlogHead) ([]domain.Entry, error) {
+	brought, err := r.brings(ctx, reposts)
 	if err != nil {
 		return nil, err
 	}
-	return lists.Map(lists.Where(inSpan, brought), domain.BlogHead.Entry), nil
+	reposts = lists.Where(reposts, brought)
+	obstacles, err := r.Blogs.Obstacles(ctx, r.viewer, r.authors.scope(), lists.Pointers(reposts))
+	if err != nil {
+		return nil, err
+	}
+	passes := lists.Map(obstacles, func(found reason.Set) bool { return found == 0 })
+	return lists.Map(lists.Where(reposts, passes), domain.BlogHead.Entry), nil
 }
 
 const repostsPerPassedRow = 10
 
-func (s followeeSource) repostsOfPopular(
+func (r *reader) repostsOfPopular(
 	ctx context.Context, originals []domain.BlogHead, span domain.Span,
 ) ([]domain.Entry, error) {
-	outboxes, err := s.shownOutboxes(ctx)
+	outboxes, err := authorSource{reader: r, kind: domain.RepostOutbox}.outboxes(ctx)
 	if err != nil {
 		return nil, err
 	}
 	recent := slices.DeleteFunc(outboxes, func(o domain.Outbox) bool { return o.Newest < span.Floor.At })
 	reposters := lists.Map(recent, func(o domain.Outbox) ident.UserID { return o.Author() })
-	return s.Cached.RepostsOf(ctx, originals, reposters, span)
+	return r.Cached.RepostsOf(ctx, originals, reposters, span)
 }

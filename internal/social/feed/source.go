@@ -6,6 +6,8 @@ import (
 
 	"fanline/internal/domain"
 	"fanline/internal/domain/lists"
+	"fanline/internal/domain/reason"
+	"fanline/internal/domain/visibility"
 )
 
 // source is one of the lists that a feed merges, with the newest entry first. The entries that it gives
@@ -15,8 +17,10 @@ type source interface {
 	window(ctx context.Context) (domain.Window, error)
 	// pull returns the first n entries of a span. It defines what the source holds.
 	pull(ctx context.Context, span domain.Span, n int) ([]domain.Entry, error)
-	// brings reports for each blog or repost whether it is among the source's entries.
-	brings(ctx context.Context, blogs []domain.BlogHead) ([]bool, error)
+	// reasons says why each blog or repost is among the source's entries, or is not. It leaves visibility to the scope.
+	reasons(ctx context.Context, blogs []domain.BlogHead) ([]reason.Set, error)
+	// scope is the rule that the source's entries must pass.
+	scope() visibility.Scope
 	// reportLeftOut is told of the candidates, of any source, that a read has judged and left out.
 	reportLeftOut(ctx context.Context, entries []domain.Entry) error
 }
@@ -122,17 +126,31 @@ func firstInWindow(window domain.Window, span domain.Span) []domain.Entry {
 
 // brings reports for each blog or repost whether any source brings it.
 func (r *reader) brings(ctx context.Context, blogs []domain.BlogHead) ([]bool, error) {
-	byAny := make([]bool, len(blogs))
+	brought := make([]bool, len(blogs))
+	open := make([]int, 0, len(blogs)) // the indexes of those that no source has brought yet
+	for i, b := range blogs {
+		if r.excludedAsOwn(b) == 0 {
+			open = append(open, i)
+		}
+	}
 	for _, s := range r.sources {
-		byOne, err := s.brings(ctx, blogs)
+		if len(open) == 0 {
+			break
+		}
+		found, err := s.reasons(ctx, lists.Map(open, func(i int) domain.BlogHead { return blogs[i] }))
 		if err != nil {
 			return nil, err
 		}
-		for i, brought := range byOne {
-			byAny[i] = byAny[i] || brought
+		for n, i := range open {
+			brought[i] = found[n].Brings()
 		}
+		open = slices.DeleteFunc(open, func(i int) bool { return brought[i] })
 	}
-	return byAny, nil
+	return brought, nil
+}
+
+func (r *reader) excludedAsOwn(b domain.BlogHead) reason.Set {
+	return reason.OwnExcluded.If(r.filter.ExcludeOwn && b.AuthorID == r.viewer.ID)
 }
 
 func last[T any](items []T) T { return items[len(items)-1] }

@@ -3,8 +3,8 @@
 // Every node finds them in the change log, so they reach it with or without Redis. Whenever
 // a subscriber may have missed some, their subscription ends, and the client catches up with a query.
 //
-// Start with hub.go, which passes updates on. index.go knows which subscribers follow an author or
-// are in a group, and subscription.go holds the updates that wait for one subscriber.
+// Start with hub.go, which passes updates on. index.go knows which subscribers a new blog
+// may concern, and subscription.go holds the updates that wait for one subscriber.
 package live
 
 import (
@@ -38,12 +38,12 @@ type Hub struct {
 	// to load a new blog, which saves each of them statements of their own.
 	Preload func(ctx context.Context, users []ident.UserID, wanted domain.Relations) error
 
-	store                *store.Store
-	timeout              time.Duration // for each step that needs SQL
-	metrics              *metrics.Metrics
-	queue                *changelog.Queue[update]
-	slots                ratelimit.Slots
-	follows, memberships *linkIndex
+	store   *store.Store
+	timeout time.Duration // for each step that needs SQL
+	metrics *metrics.Metrics
+	queue   *changelog.Queue[update]
+	slots   ratelimit.Slots
+	indexes indexes
 
 	mu          sync.Mutex // taken before the lock of an index or of a subscription
 	subscribers map[ident.UserID][]*Subscription
@@ -60,6 +60,7 @@ type update struct {
 	// An unlisted blog is not for the followers.
 	unlisted bool
 	groups   []ident.GroupID
+	tagKeys  []int64
 }
 
 // New returns a hub that listens to the tail. Subscribers hear nothing until Run is called.
@@ -70,8 +71,7 @@ func New(s *store.Store, tail *changelog.Tail, timeout time.Duration, m *metrics
 		metrics:     m,
 		queue:       changelog.NewQueue[update](tail, timeout),
 		slots:       ratelimit.Slots{Name: "subscriptions", Limit: subscriptionsPerUser},
-		follows:     newLinkIndex(domain.Follows, store.Follows, followeeTopics),
-		memberships: newLinkIndex(domain.HasRole, store.Memberships, GroupBlogs),
+		indexes:     newIndexes(s),
 		byGroup:     map[ident.GroupID][]*Subscription{},
 		subscribers: map[ident.UserID][]*Subscription{},
 	}
@@ -86,13 +86,15 @@ func (h *Hub) enqueue(records []changelog.Record) {
 	}
 	var blogs, notifications []update
 	for _, record := range records {
-		h.follows.noteChanges(record.Changes)
-		h.memberships.noteChanges(record.Changes)
+		for _, index := range h.indexes.all() {
+			index.noteChanges(record.Changes)
+		}
 		for _, e := range record.Events {
 			switch {
 			case e.Type == domain.BlogCreated && !e.Backdated:
 				blogs = append(blogs, update{
-					topic: Blogs, id: int64(e.Blog), user: e.User, unlisted: e.Unlisted, groups: e.InGroups,
+					topic: Blogs, id: int64(e.Blog), user: e.User,
+					unlisted: e.Unlisted, groups: e.InGroups, tagKeys: e.InTags,
 				})
 			case e.Type == domain.BlogReposted:
 				blogs = append(blogs, update{topic: Reposts, id: int64(e.Repost), user: e.Actor})
@@ -123,7 +125,7 @@ func (h *Hub) Run(ctx context.Context) {
 // dispatch passes a batch on. It sends no statement for any one update,
 // and whatever fails ends only the subscriptions that lose an update by it.
 func (h *Hub) dispatch(ctx context.Context, batch changelog.Batch[update]) {
-	for _, index := range h.indexes() {
+	for _, index := range h.indexes.all() {
 		h.reloadIncompleteLinks(ctx, index)
 		h.removeEndedLinks(ctx, index)
 	}
@@ -146,11 +148,24 @@ func (h *Hub) recipientsOf(u update) map[*Subscription]bool {
 	recipients := map[*Subscription]bool{}
 	add := func(s *Subscription) { recipients[s] = true }
 	h.forEach([]ident.UserID{u.user}, u.topic, add)
-	if u.topic != Notifications && !u.unlisted {
-		h.forEach(h.follows.of(int64(u.user)), u.topic, add)
+	if u.topic == Notifications {
+		return recipients
+	}
+	ofLists := ListBlogs
+	if u.topic == Reposts {
+		ofLists = ListReposts
+	}
+	if u.unlisted {
+		h.forEach([]ident.UserID{u.user}, ofLists, add) // The author may be on their own list.
+	} else {
+		h.forEach(h.indexes.follows.of(int64(u.user)), u.topic, add)
+		h.forEach(h.indexes.listed.of(int64(u.user)), ofLists, add)
+	}
+	for _, key := range u.tagKeys {
+		h.forEach(h.indexes.followedTags.of(key), TagBlogs, add)
 	}
 	for _, group := range u.groups {
-		h.forEach(h.memberships.of(int64(group)), GroupBlogs, add)
+		h.forEach(h.indexes.memberships.of(int64(group)), GroupBlogs, add)
 		h.forEachOfGroup(group, add)
 	}
 	return recipients
@@ -170,8 +185,8 @@ func (h *Hub) preload(ctx context.Context, updates []update) {
 		for s := range h.recipientsOf(u) {
 			users[s.viewer] = true
 		}
-		if len(u.groups) > 0 {
-			scope |= visibility.InJoinedGroup
+		if len(u.groups) > 0 || len(u.tagKeys) > 0 {
+			scope |= visibility.Recommendable // It may go to users who do not follow its author.
 		}
 	}
 	ctx, cancel := context.WithTimeout(ctx, h.timeout)

@@ -1,6 +1,7 @@
 package live
 
 import (
+	"context"
 	"maps"
 	"slices"
 	"sync"
@@ -10,16 +11,13 @@ import (
 	"fanline/internal/storage/store"
 )
 
-// linkIndex says which of the node's subscribers have one relation to each target, such as which of them follow
+// linkIndex says which of the node's subscribers have one kind of link to each target, such as which of them follow
 // each author. So a new blog finds its subscribers without SQL.
 //
 // It may hold a link that has ended, since each event is judged again before it is sent, but it must lack none.
 // So a link is added as soon as the change log names it, and removed only after SQL has shown that it is gone.
 type linkIndex struct {
-	relation domain.Relations
-	kind     store.Kind // of the table that stores the relation
-	// topics are those for which a subscription needs its user to be tracked.
-	topics Topics
+	linkKind
 
 	mu sync.Mutex
 	// targets has a key for each user who is tracked, even if they have no link. users is its inverse.
@@ -33,11 +31,24 @@ type linkIndex struct {
 	incomplete map[ident.UserID]bool
 }
 
-func newLinkIndex(relation domain.Relations, kind store.Kind, topics Topics) *linkIndex {
+// linkKind says what an index holds.
+type linkKind struct {
+	// topics are those for which a subscription needs its user to be tracked.
+	topics Topics
+	// change is the kind under which the change log reports these links.
+	change store.Kind
+	// relation is set for the links of a link table, whose changes name their targets. For any other kind, a change
+	// makes the index load its user's links again, and links that have ended stay until the user is forgotten.
+	relation domain.Relations
+	load     loadFunc
+}
+
+// loadFunc returns the targets of each of some users.
+type loadFunc func(ctx context.Context, users []ident.UserID) (map[ident.UserID][]int64, error)
+
+func newLinkIndex(kind linkKind) *linkIndex {
 	return &linkIndex{
-		relation:   relation,
-		kind:       kind,
-		topics:     topics,
+		linkKind:   kind,
 		targets:    sortedSets[ident.UserID, int64]{},
 		users:      sortedSets[int64, ident.UserID]{},
 		changed:    map[store.Link]bool{},
@@ -107,7 +118,9 @@ func (x *linkIndex) noteChanges(changes []store.Change) {
 	defer x.mu.Unlock()
 	for _, change := range changes {
 		switch {
-		case change.Kind == x.kind && x.isTracked(change.Owner):
+		case change.Kind == x.change && x.isTracked(change.Owner) && x.relation == 0:
+			x.incomplete[change.Owner] = true
+		case change.Kind == x.change && x.isTracked(change.Owner):
 			x.targets.add(change.Owner, change.Key)
 			x.users.add(change.Key, change.Owner)
 			link := store.Link{From: change.Owner, To: change.Key}

@@ -15,7 +15,9 @@ const (
 	ada, bob ident.UserID = 2, 3
 )
 
-func newFollowIndex() *linkIndex { return newLinkIndex(domain.Follows, store.Follows, followeeTopics) }
+func newFollowIndex() *linkIndex {
+	return newLinkIndex(linkKind{change: store.Follows, relation: domain.Follows})
+}
 
 func followChange(user ident.UserID) []store.Change {
 	return []store.Change{{Kind: store.Follows, Owner: user, Key: author}}

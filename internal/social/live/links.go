@@ -6,9 +6,11 @@ import (
 
 	"github.com/cenkalti/backoff/v5"
 
+	"fanline/internal/domain"
 	"fanline/internal/domain/ident"
 	"fanline/internal/domain/lists"
 	"fanline/internal/storage/changelog"
+	"fanline/internal/storage/store"
 )
 
 // This file keeps the hub's indexes of links in step with SQL.
@@ -16,17 +18,39 @@ import (
 // usersPerReload is how many subscribers' links one statement loads again.
 const usersPerReload = 100
 
-func (h *Hub) indexes() []*linkIndex { return []*linkIndex{h.follows, h.memberships} }
+// indexes has an index for each way in which a subscriber can be linked to a new blog.
+type indexes struct{ follows, memberships, followedTags, listed *linkIndex }
+
+func newIndexes(s *store.Store) indexes {
+	ofTable := func(topics Topics, change store.Kind, relation domain.Relations) *linkIndex {
+		load := func(ctx context.Context, users []ident.UserID) (map[ident.UserID][]int64, error) {
+			return s.RelatedToEach(ctx, users, relation, math.MaxInt32)
+		}
+		return newLinkIndex(linkKind{topics: topics, change: change, relation: relation, load: load})
+	}
+	return indexes{
+		follows:      ofTable(Blogs|Reposts, store.Follows, domain.Follows),
+		memberships:  ofTable(GroupBlogs, store.Memberships, domain.HasRole),
+		followedTags: newLinkIndex(linkKind{topics: TagBlogs, change: store.FollowedTags, load: s.FollowedTagKeys}),
+		listed: newLinkIndex(linkKind{
+			topics: ListBlogs | ListReposts, change: store.ListRosters, load: s.ListedByEach,
+		}),
+	}
+}
+
+func (x indexes) all() []*linkIndex {
+	return []*linkIndex{x.follows, x.memberships, x.followedTags, x.listed}
+}
 
 // loadLinks loads the links of a user whom an index has just begun to track.
 func (h *Hub) loadLinks(ctx context.Context, index *linkIndex, user ident.UserID) error {
 	ctx, cancel := context.WithTimeout(ctx, h.timeout)
 	defer cancel()
-	targets, err := h.store.Related(ctx, user, index.relation)
+	targets, err := index.load(ctx, []ident.UserID{user})
 	if err != nil {
 		return err
 	}
-	index.add(user, lists.As[int64](targets))
+	index.add(user, targets[user])
 	return nil
 }
 
@@ -67,7 +91,7 @@ func (h *Hub) reloadLinks(ctx context.Context, index *linkIndex, users []ident.U
 	ctx, cancel := context.WithTimeout(ctx, h.timeout)
 	defer cancel()
 	targets, err := backoff.Retry(ctx, func() (map[ident.UserID][]int64, error) {
-		return h.store.RelatedToEach(ctx, users, index.relation, math.MaxInt32)
+		return index.load(ctx, users)
 	}, backoff.WithBackOff(backoff.NewConstantBackOff(changelog.Interval)))
 	if err != nil {
 		return err

@@ -23,10 +23,13 @@ const (
 	Reposts
 	// GroupBlogs are new blogs in the groups of which the viewer is a member.
 	GroupBlogs
+	// TagBlogs are new blogs with a tag that the viewer follows.
+	TagBlogs
+	// ListBlogs and ListReposts are Blogs and Reposts for the members of any of the viewer's lists.
+	ListBlogs
+	ListReposts
 	// Notifications are the viewer's notifications that are new or have gained an actor.
 	Notifications
-
-	followeeTopics = Blogs | Reposts
 )
 
 // Interest is what a subscription is told of.
@@ -105,7 +108,7 @@ func (h *Hub) Subscribe(ctx context.Context, viewer ident.UserID, interest Inter
 		h.remove(s)
 		release()
 	}
-	for _, index := range h.indexes() {
+	for _, index := range h.indexes.all() {
 		if !s.wants(index.topics) {
 			continue
 		}
@@ -130,7 +133,7 @@ func (h *Hub) add(s *Subscription) {
 	if s.Group != 0 {
 		h.byGroup[s.Group] = append(h.byGroup[s.Group], s)
 	}
-	for _, index := range h.indexes() {
+	for _, index := range h.indexes.all() {
 		if s.wants(index.topics) {
 			index.track(s.viewer)
 		}
@@ -142,7 +145,7 @@ func (h *Hub) remove(s *Subscription) {
 	defer h.mu.Unlock()
 	removeFrom(h.subscribers, s.viewer, s)
 	removeFrom(h.byGroup, s.Group, s)
-	for _, index := range h.indexes() {
+	for _, index := range h.indexes.all() {
 		needsIndex := func(other *Subscription) bool { return other.wants(index.topics) }
 		if !slices.ContainsFunc(h.subscribers[s.viewer], needsIndex) {
 			index.forget(s.viewer)

@@ -12,7 +12,9 @@ import (
 )
 
 // A ranking is stored as the base64 of two varints for each item. The first is the blog's id.
-// The second has followed in its lowest bit, and the reasons above that.
+// The second has followed in its lowest bit, and the reasons above that, and above those widerFeedFlag.
+
+const widerFeedFlag = 1 << 33
 
 var errMalformed = errors.New("an item is malformed")
 
@@ -23,6 +25,9 @@ func encode(items []item) string {
 		flags := uint64(it.reasons) << 1
 		if it.followed {
 			flags |= 1
+		}
+		if it.fromWiderFeed {
+			flags |= widerFeedFlag
 		}
 		packed = binary.AppendVarint(packed, int64(it.blog))
 		packed = binary.AppendUvarint(packed, flags)
@@ -50,7 +55,9 @@ func decode(encoded string) ([]item, error) {
 		}
 		packed = packed[blogBytes+flagsBytes:]
 		reasons := reasonList(flags >> 1) //nolint:gosec // It was a reasonList when it was stored.
-		items = append(items, item{blog: ident.BlogID(blog), reasons: reasons, followed: flags&1 != 0})
+		items = append(items, item{
+			blog: ident.BlogID(blog), reasons: reasons, followed: flags&1 != 0, fromWiderFeed: flags&widerFeedFlag != 0,
+		})
 	}
 	return items, nil
 }

@@ -12,6 +12,7 @@ import (
 	"fanline/internal/domain/paging"
 	"fanline/internal/domain/visibility"
 	"fanline/internal/social/blog"
+	"fanline/internal/social/feed"
 )
 
 // These bound the cost of a ranking.
@@ -29,8 +30,8 @@ const (
 )
 
 // gather returns the blogs to rank for the viewer, each with the inputs of its score.
-func (s *Service) gather(ctx context.Context, viewer *domain.User) ([]Candidate, error) {
-	candidates, err := s.candidates(ctx, viewer)
+func (s *Service) gather(ctx context.Context, viewer *domain.User, filter feed.Filter) ([]Candidate, error) {
+	candidates, err := s.candidates(ctx, viewer, filter)
 	if err != nil {
 		return nil, err
 	}
@@ -73,12 +74,12 @@ func isAmong(sorted []ident.UserID, id ident.UserID) bool {
 
 // candidates returns the newest blogs of the viewer's feed and those that their followees liked, and also hot blogs if
 // that gives too few. It returns each blog once, and none of the viewer's own. It sets nothing that is about an author.
-func (s *Service) candidates(ctx context.Context, viewer *domain.User) ([]Candidate, error) {
+func (s *Service) candidates(ctx context.Context, viewer *domain.User, filter feed.Filter) ([]Candidate, error) {
 	followeeLikes, err := s.followeeLikesByBlog(ctx, viewer.ID)
 	if err != nil {
 		return nil, err
 	}
-	fromFeed, err := s.Feeds.ByOthers(ctx, viewer, maxFromFeed)
+	fromFeed, err := s.Feeds.ByOthers(ctx, viewer, filter, maxFromFeed)
 	if err != nil {
 		return nil, err
 	}
@@ -96,6 +97,7 @@ func (s *Service) candidates(ctx context.Context, viewer *domain.User) ([]Candid
 
 	for _, b := range fromFeed {
 		add(b)
+		candidates[len(candidates)-1].FromWiderFeed = filter != feed.Filter{}
 		delete(followeeLikes, b.ID) // What remains is the second source.
 	}
 	likedIDs := slices.AppendSeq(make([]ident.BlogID, 0, len(followeeLikes)), maps.Keys(followeeLikes))

@@ -69,17 +69,22 @@ type item struct {
 	reasons reasonList
 	// followed says that the viewer followed the author at the time. The item is then left out after an unfollow.
 	followed bool
+	// fromWiderFeed says that it came from the feed with groups or tags. It is then shown while that feed holds it.
+	fromWiderFeed bool
 }
 
-// Page reads one page of the viewer's ranked feed.
-func (s *Service) Page(ctx context.Context, viewer *domain.User, req paging.Request) (paging.Page[*Edge], error) {
+// Page reads one page of the viewer's ranked feed. The filter may include groups and tags, and matters only for the
+// first page.
+func (s *Service) Page(
+	ctx context.Context, viewer *domain.User, filter feed.Filter, req paging.Request,
+) (paging.Page[*Edge], error) {
 	_, after, err := req.Parse(cursorKind, cursorKeys)
 	if err != nil {
 		return paging.Page[*Edge]{}, err
 	}
 	var ranked ranking
 	if after == nil {
-		ranked, err = s.newRanking(ctx, viewer)
+		ranked, err = s.newRanking(ctx, viewer, filter)
 	} else {
 		ranked, err = s.storedRanking(ctx, viewer.ID, after[0])
 	}
@@ -90,8 +95,8 @@ func (s *Service) Page(ctx context.Context, viewer *domain.User, req paging.Requ
 }
 
 // newRanking computes the viewer's ranking, and stores it unless it is empty.
-func (s *Service) newRanking(ctx context.Context, viewer *domain.User) (ranking, error) {
-	candidates, err := s.gather(ctx, viewer)
+func (s *Service) newRanking(ctx context.Context, viewer *domain.User, filter feed.Filter) (ranking, error) {
+	candidates, err := s.gather(ctx, viewer, filter)
 	if err != nil {
 		return ranking{}, err
 	}

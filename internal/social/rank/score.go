@@ -22,6 +22,7 @@ type Candidate struct {
 	AuthorHides   int  // the viewer's hides of the author's blogs
 	Followed      bool // the viewer follows the author
 	Mutual        bool // the viewer and the author follow each other
+	FromWiderFeed bool // it came from the feed with groups or tags
 }
 
 // staleAfter is the age at which recency stops adding to a score and starts taking from it.
@@ -65,7 +66,7 @@ func order(weights config.Ranking, candidates []Candidate) []item {
 
 	return lists.Map(all, func(s scored) item {
 		c := &candidates[s.index]
-		return item{blog: c.Blog, reasons: s.reasons, followed: c.Followed}
+		return item{blog: c.Blog, reasons: s.reasons, followed: c.Followed, fromWiderFeed: c.FromWiderFeed}
 	})
 }
 

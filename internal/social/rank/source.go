@@ -2,6 +2,7 @@ package rank
 
 import (
 	"context"
+	"slices"
 
 	"fanline/internal/domain"
 	"fanline/internal/domain/ident"
@@ -10,6 +11,7 @@ import (
 	"fanline/internal/domain/visibility"
 	"fanline/internal/limits/budget"
 	"fanline/internal/social/blog"
+	"fanline/internal/social/feed"
 )
 
 // source returns the list of a ranking's items that the viewer should still be shown.
@@ -22,7 +24,10 @@ func (s *Service) source(ctx context.Context, viewer *domain.User, ranked rankin
 	itemsAt := func(indexes []int64) []item {
 		return lists.Map(indexes, func(i int64) item { return ranked.items[i] })
 	}
-	r := reader{Service: s, viewer: viewer}
+	r := reader{Service: s, viewer: viewer, scope: visibility.Recommendable}
+	if slices.ContainsFunc(ranked.items, func(it item) bool { return it.fromWiderFeed }) {
+		r.scope |= visibility.InJoinedGroup
+	}
 	return paging.Source[Edge]{
 		Kind:     cursorKind,
 		Find:     paging.FindInSlice(ranked.id, indexes),
@@ -36,15 +41,16 @@ func (s *Service) source(ctx context.Context, viewer *domain.User, ranked rankin
 type reader struct {
 	*Service
 	viewer *domain.User
+	scope  visibility.Scope
 }
 
 func blogOf(it item) ident.BlogID { return it.blog }
 
 func (r reader) load(ctx context.Context, items []item) ([]*Edge, error) {
 	filter := func(views []*blog.View) error {
-		return dropUnfollowed(ctx, r, items, views, func(v *blog.View) ident.UserID { return v.AuthorID })
+		return dropDeparted(ctx, r, items, views, func(v *blog.View) domain.BlogHead { return v.BlogHead })
 	}
-	views, err := r.Blogs.LoadFiltered(ctx, r.viewer, visibility.Recommendable, lists.Map(items, blogOf), filter)
+	views, err := r.Blogs.LoadFiltered(ctx, r.viewer, r.scope, lists.Map(items, blogOf), filter)
 	if err != nil {
 		return nil, err
 	}
@@ -58,32 +64,51 @@ func (r reader) load(ctx context.Context, items []item) ([]*Edge, error) {
 }
 
 func (r reader) judge(ctx context.Context, items []item) ([]bool, error) {
-	heads, err := r.Blogs.Judge(ctx, r.viewer, visibility.Recommendable, lists.Map(items, blogOf))
+	heads, err := r.Blogs.Judge(ctx, r.viewer, r.scope, lists.Map(items, blogOf))
 	if err != nil {
 		return nil, err
 	}
-	if err := dropUnfollowed(ctx, r, items, heads, func(h *blog.Head) ident.UserID { return h.AuthorID }); err != nil {
+	headOf := func(h *blog.Head) domain.BlogHead { return h.BlogHead }
+	if err := dropDeparted(ctx, r, items, heads, headOf); err != nil {
 		return nil, err
 	}
 	return lists.AreSet(heads), nil
 }
 
-// dropUnfollowed replaces with nil each item's blog whose author the viewer has unfollowed since it was ranked.
-func dropUnfollowed[T any](
-	ctx context.Context, r reader, items []item, blogs []*T, author func(*T) ident.UserID,
+// dropDeparted replaces with nil each item's blog that has left the source from which it was ranked.
+func dropDeparted[T any](
+	ctx context.Context, r reader, items []item, blogs []*T, headOf func(*T) domain.BlogHead,
 ) error {
-	authors := make([]ident.UserID, 0, len(blogs))
-	for _, b := range blogs {
-		if b != nil {
-			authors = append(authors, author(b))
+	var (
+		authors   []ident.UserID
+		fromWider []domain.BlogHead
+	)
+	for i, b := range blogs {
+		switch {
+		case b == nil:
+		case items[i].fromWiderFeed:
+			fromWider = append(fromWider, headOf(b))
+		default:
+			authors = append(authors, headOf(b).AuthorID)
 		}
 	}
 	followed, err := r.Follows.RelatedAmong(ctx, r.viewer, domain.Follows, lists.SortedDistinct(authors))
 	if err != nil {
 		return err
 	}
+	held, err := r.Feeds.Holds(ctx, r.viewer, feed.Filter{IncludeGroups: true, IncludeTags: true}, fromWider)
+	if err != nil {
+		return err
+	}
 	for i, b := range blogs {
-		if b != nil && items[i].followed && !isAmong(followed, author(b)) {
+		if b == nil {
+			continue
+		}
+		stays := !items[i].followed || isAmong(followed, headOf(b).AuthorID)
+		if items[i].fromWiderFeed {
+			stays, held = held[0], held[1:]
+		}
+		if !stays {
 			blogs[i] = nil
 		}
 	}

@@ -55,7 +55,7 @@ func threadEndKey(end kind, changeKind store.Kind, id int64) key {
 	return textKey(end, id, string(changeKind))
 }
 
-func threadEndSize(candidates []paging.Candidate) int {
+func candidatesSize(candidates []paging.Candidate) int {
 	const candidateBytes = 24
 	return sliceHeader + candidateBytes*cap(candidates)
 }
@@ -79,7 +79,7 @@ func (c *Cache) Threads(
 	query := func(missing []store.ThreadQuery) ([][]paging.Candidate, error) {
 		return c.store.Threads(ctx, missing, oldestFirst, threadEndLength)
 	}
-	pages, err := findOrLoad(c, queries, keyOf, threadEndSize, query)
+	pages, err := findOrLoad(c, queries, keyOf, candidatesSize, query)
 	if err != nil {
 		return nil, err
 	}

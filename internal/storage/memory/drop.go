@@ -38,6 +38,7 @@ func (c *Cache) Drop(changes []store.Change) {
 // uncachedKinds are the kinds of change that concern no entry. Only earlier releases log rankings.
 var uncachedKinds = []store.Kind{
 	store.Deliveries, "user_names", "holds", "blog_tags", "deleted_blogs", "reports", "rankings", "group_entries",
+	"list_members",
 }
 
 func (c *Cache) dropChanged(change store.Change) {
@@ -51,6 +52,7 @@ func (c *Cache) dropChanged(change store.Change) {
 	case store.Blogs:
 		c.drop(blogKey(ident.BlogID(change.Key)))
 		c.drop(blogMentionsKey(ident.BlogID(change.Key)))
+		c.drop(blogTagsKey(ident.BlogID(change.Key)))
 	case store.Outboxes:
 		c.drop(topKey(domain.BlogOutbox.Of(change.Owner)))
 		c.drop(topKey(domain.UnlistedOutbox.Of(change.Owner)))
@@ -58,6 +60,16 @@ func (c *Cache) dropChanged(change store.Change) {
 		c.drop(topKey(domain.RepostOutbox.Of(change.Owner)))
 	case store.GroupOutboxes:
 		c.drop(topKey(domain.OutboxID{Kind: domain.GroupOutbox, Owner: int64(change.Owner)}))
+	case store.TagOutboxes:
+		c.drop(topKey(domain.OutboxOfTag(change.Text).OutboxID))
+	case store.FollowedTags:
+		c.drop(followedTagsKey(change.Owner))
+	case store.MutedWords:
+		c.drop(mutedWordsKey(change.Owner))
+	case store.Lists:
+		c.drop(listsKey(change.Owner))
+	case store.ListRosters:
+		c.drop(listMembersKey(ident.ListID(change.Key)))
 	case store.Comments:
 		c.drop(commentKey(ident.CommentID(change.Key)))
 		c.drop(commentHeadKey(ident.CommentID(change.Key)))

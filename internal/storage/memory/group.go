@@ -44,15 +44,9 @@ func membershipsSize(m domain.Memberships) int {
 
 // Memberships implements store.CacheableReads.
 func (c *Cache) Memberships(ctx context.Context, user ident.UserID) (domain.Memberships, error) {
-	found, err := findOrLoad(c, []ident.UserID{user}, membershipsKey, membershipsSize,
-		func([]ident.UserID) ([]domain.Memberships, error) {
-			memberships, err := c.store.Memberships(ctx, user)
-			return []domain.Memberships{memberships}, err
-		})
-	if err != nil {
-		return domain.Memberships{}, err
-	}
-	return found[0], nil
+	return findOrLoadOne(c, membershipsKey(user), membershipsSize, func() (domain.Memberships, error) {
+		return c.store.Memberships(ctx, user)
+	})
 }
 
 // Roles implements store.CacheableReads. It asks SQL only if one of the groups may have banned the user.

@@ -100,3 +100,16 @@ func findOrLoadAs[ID, V any](
 	}
 	return values, nil
 }
+
+// findOrLoadOne is findOrLoad for one key.
+func findOrLoadOne[V any](c *Cache, k key, sizeOf func(V) int, query func() (V, error)) (V, error) {
+	if value, found := find[V](c, k); found {
+		c.metrics.MemoryHits.Inc()
+		return value, nil
+	}
+	value, load, err := loadFromSQL(c, 1, query)
+	if err == nil {
+		load.keep(k, value, sizeOf(value))
+	}
+	return value, err
+}

@@ -91,6 +91,7 @@ const (
 	userKind kind = iota
 	blogKind
 	topKind
+	tagTopKind
 	relationSetKind
 	newestLinksKind
 	sessionKind
@@ -103,6 +104,14 @@ const (
 	unreadKind
 	groupKind
 	membershipsKind
+	blogTagsKind
+	followedTagsKind
+	mutedWordsKind
+	listsKind
+	listMembersKind
+
+	// No change drops the words of a text, since the key is a hash of the text itself.
+	wordsKind
 
 	// No change drops a segment of a mailbox. store.Segment says why an old one is still of use.
 	segmentKind

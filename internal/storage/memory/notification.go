@@ -34,15 +34,9 @@ func (c *Cache) Unread(ctx context.Context, user ident.UserID) ([]store.UnreadIt
 	if _, err := c.relationSets(ctx, user, visitRelations); err != nil {
 		return nil, err
 	}
-	found, err := findOrLoad(c, []ident.UserID{user}, unreadKey, unreadSize,
-		func([]ident.UserID) ([][]store.UnreadItem, error) {
-			items, err := c.store.Unread(ctx, user)
-			return [][]store.UnreadItem{items}, err
-		})
-	if err != nil {
-		return nil, err
-	}
-	return found[0], nil
+	return findOrLoadOne(c, unreadKey(user), unreadSize, func() ([]store.UnreadItem, error) {
+		return c.store.Unread(ctx, user)
+	})
 }
 
 func segmentSize(segment store.Segment) int {
@@ -57,16 +51,7 @@ func segmentSize(segment store.Segment) int {
 // MailboxSegment implements store.CacheableReads.
 func (c *Cache) MailboxSegment(ctx context.Context, user ident.UserID, below int64, n int) (store.Segment, error) {
 	k := textKey(segmentKind, int64(user), fmt.Sprint(below, n))
-	if segment, found := find[store.Segment](c, k); found {
-		c.metrics.MemoryHits.Inc()
-		return segment, nil
-	}
-	segment, load, err := loadFromSQL(c, 1, func() (store.Segment, error) {
+	return findOrLoadOne(c, k, segmentSize, func() (store.Segment, error) {
 		return c.store.MailboxSegment(ctx, user, below, n)
 	})
-	if err != nil {
-		return store.Segment{}, err
-	}
-	load.keep(k, segment, segmentSize(segment))
-	return segment, nil
 }

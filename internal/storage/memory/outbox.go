@@ -22,6 +22,9 @@ const (
 )
 
 func topKey(o domain.OutboxID) key {
+	if o.Kind == domain.TagOutbox {
+		return textKey(tagTopKind, 0, o.Tag)
+	}
 	return key{kind: topKind, variant: uint32(o.Kind), id: o.Owner} //nolint:gosec // There are only a few kinds.
 }
 
@@ -47,6 +50,9 @@ func (c *Cache) tops(ctx context.Context, outboxes []domain.Outbox) ([]*domain.W
 	hits := 0
 	var misses outboxMisses
 	for i, o := range outboxes {
+		if o.Kind == domain.AuthorTagOutbox {
+			continue // There are too many of these for one to be read again soon.
+		}
 		if top, found := find[*domain.Window](c, topKey(o.OutboxID)); found {
 			tops[i] = top
 			hits++

@@ -12,6 +12,7 @@ import (
 	"fanline/internal/domain/clock"
 	"fanline/internal/domain/ident"
 	"fanline/internal/domain/lists"
+	"fanline/internal/domain/text/tags"
 	"fanline/internal/storage/database"
 )
 
@@ -255,7 +256,7 @@ func (tx *Tx) updateBlog(b *domain.Blog) *ent.BlogUpdate {
 // EditBlog changes a locked blog's text. Every edit gets a later time than the
 // last, even within one millisecond.
 func (tx *Tx) EditBlog(ctx context.Context, b *domain.Blog, d domain.Draft, mentions domain.Mentions) error {
-	retagged := !slices.Equal(tagsOf(b.Draft), tagsOf(d))
+	retagged := !slices.Equal(tags.Of(b.Draft), tags.Of(d))
 	b.Draft = d
 	b.Mentions = mentions
 	b.EditedAt = max(tx.Now, b.EditedAt+1)

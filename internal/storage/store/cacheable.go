@@ -8,6 +8,7 @@ import (
 	"fanline/internal/domain"
 	"fanline/internal/domain/ident"
 	"fanline/internal/domain/paging"
+	"fanline/internal/domain/text/words"
 )
 
 // CacheableReads are the reads that requests make all the time. Package memory answers them from
@@ -42,6 +43,17 @@ type CacheableReads interface {
 	Memberships(ctx context.Context, user ident.UserID) (domain.Memberships, error)
 	// Roles returns the role of a user, who may be zero, in each group. It may return one for a deleted group.
 	Roles(ctx context.Context, user ident.UserID, groups []ident.GroupID) ([]domain.GroupRole, error)
+	// TagsOfBlogs returns the hashes of the tags in whose lists each blog is.
+	TagsOfBlogs(ctx context.Context, ids []ident.BlogID) ([][]string, error)
+	// Words returns the words of each blog's title and content. It reads nothing, but cutting words is slow.
+	Words(blogs []*domain.Blog) []words.Text
+	// FollowedTags, MutedWords and Lists return all of a user's, the most recent first.
+	FollowedTags(ctx context.Context, user ident.UserID) ([]domain.FollowedTag, error)
+	MutedWords(ctx context.Context, user ident.UserID) ([]MutedWord, error)
+	Lists(ctx context.Context, owner ident.UserID) ([]domain.UserList, error)
+	// ListMembers returns all the members of each list that Lists has returned, the most recently added first.
+	// Some may be deleted.
+	ListMembers(ctx context.Context, lists []domain.UserList) ([][]paging.Candidate, error)
 	// Comments returns nil for each comment that does not exist. Deleted ones that are still stored are returned.
 	Comments(ctx context.Context, ids []ident.CommentID) ([]*domain.Comment, error)
 	// CommentHeads is Comments without the text.

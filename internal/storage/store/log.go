@@ -52,6 +52,8 @@ type Change struct {
 	Owner ident.UserID `json:"o,omitempty"`
 	// Key is the row's id. For a relation's row, it is the id of the user, blog or comment at the other end.
 	Key int64 `json:"k,omitempty"`
+	// Text is the key of a list that has no id.
+	Text string `json:"x,omitempty"`
 }
 
 // RecordBody is what one transaction did in one lane. It is stored as JSON.

@@ -1,11 +1,9 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
 
 	"fanline/internal/domain"
 	"fanline/internal/domain/ident"
@@ -13,7 +11,7 @@ import (
 	"fanline/internal/storage/database"
 )
 
-// This file reads and merges outboxes. outbox_index.go says where they are stored.
+// This file reads outboxes. outbox_index.go says where they are stored, and outbox_merge.go merges them.
 
 // Outboxes implements CacheableReads.
 func (q cacheableQueries) Outboxes(
@@ -47,116 +45,6 @@ func (q cacheableQueries) Outboxes(
 	return outboxes, nil
 }
 
-const (
-	// The first scan of a merge reads three spare rows for each that is wanted, but at most maxSpareRows.
-	maxSpareRows = 512
-	// Each later scan reads twice as many rows as the last, up to maxScanRows.
-	maxScanRows = 4096
-)
-
-// Merge implements CacheableReads.
-func (u Uncached) Merge(
-	ctx context.Context, outboxes []domain.Outbox, span domain.Span, n int,
-) ([]domain.Entry, error) {
-	if err := u.merges.Acquire(ctx, 1); err != nil {
-		return nil, err
-	}
-	defer u.merges.Release(1)
-
-	m := outboxMerge{queries: u.queries, span: span, n: n}
-	for kind := range outboxIndexes {
-		if err := m.addKind(ctx, domain.OutboxKind(kind), outboxes); err != nil {
-			return nil, fmt.Errorf("merging outboxes: %w", err)
-		}
-	}
-	return m.best, nil
-}
-
-// outboxMerge finds the first n entries of a span across many outboxes.
-type outboxMerge struct {
-	queries
-	span domain.Span
-	n    int
-	// best holds the first n entries among those read so far.
-	best []domain.Entry
-}
-
-// addKind merges in the outboxes of one kind.
-//
-// Each scan reads the index in its own order, owner by owner, and stops at a row limit. So the database
-// never sorts, and one prolific author cannot make it read far. The best entries so far narrow the span
-// for the owners who remain, so each scan gets through several times as many of them as the last.
-func (m *outboxMerge) addKind(ctx context.Context, kind domain.OutboxKind, outboxes []domain.Outbox) error {
-	index := outboxIndexes[kind]
-	unread := slices.DeleteFunc(slices.Clone(outboxes), func(o domain.Outbox) bool { return o.Kind != kind })
-	slices.SortFunc(unread, func(a, b domain.Outbox) int { return cmp.Compare(a.Owner, b.Owner) })
-
-	span := m.span
-	spareRows := min(3*m.n, maxSpareRows)
-	limit := m.n + spareRows
-	// Filtering by time alone is cheaper, unless many rows share the millisecond of one of the span's bounds.
-	filterExactly := span.Ceiling.At == span.Floor.At
-	for {
-		if len(m.best) == m.n {
-			span = span.Until(m.best[m.n-1])
-		}
-		unread = slices.DeleteFunc(unread, func(o domain.Outbox) bool { return o.Newest < span.Floor.At })
-		if len(unread) == 0 {
-			return nil
-		}
-		batch := unread[:min(len(unread), maxListSize)]
-		owners := lists.Map(batch, func(o domain.Outbox) int64 { return o.Owner })
-		andInRange := andInTimeOf(span)
-		if filterExactly {
-			andInRange = m.andInSpan(index, span)
-		}
-		rows, err := m.scan(ctx, index, owners, andInRange, limit)
-		if err != nil {
-			return err
-		}
-
-		inSpan := slices.DeleteFunc(slices.Clone(rows), func(r outboxRow) bool { return !span.Contains(r.Entry) })
-		if len(rows)-len(inSpan) > spareRows {
-			filterExactly = true
-		}
-		for _, r := range inSpan {
-			m.best = append(m.best, r.Entry)
-		}
-		m.best = span.First(m.best, m.n)
-
-		finished := len(owners)
-		if len(rows) == limit {
-			finished = m.countFinished(owners, rows[limit-1].owner, inSpan)
-		}
-		unread = slices.Delete(unread, 0, finished)
-		if limit < maxScanRows {
-			limit = min(2*limit, maxScanRows)
-		}
-	}
-}
-
-// countFinished returns how many of the owners need no further scan, after one that reached its limit in
-// the rows of stoppedAt. The earlier owners are finished. So is stoppedAt, if the scan read n of their entries.
-func (m *outboxMerge) countFinished(owners []int64, stoppedAt int64, inSpan []outboxRow) int {
-	finished := slices.Index(owners, stoppedAt)
-	if len(inSpan) >= m.n && inSpan[len(inSpan)-m.n].owner == stoppedAt {
-		finished++
-	}
-	return finished
-}
-
-// scan reads up to limit rows of the owners' outboxes, owner by owner.
-func (m *outboxMerge) scan(
-	ctx context.Context, index outboxIndex, owners []int64, andInRange string, limit int,
-) ([]outboxRow, error) {
-	query := "SELECT " + index.entryColumns + ", " + index.ownerColumn +
-		" FROM " + m.fromIndex(index, m.span.Ascending) +
-		" WHERE " + index.ownerColumn + " IN " + database.List(owners) + index.andFlags() + andInRange +
-		" ORDER BY " + index.prefix() + ", " + index.order(m.span.Ascending).String() +
-		" LIMIT " + strconv.Itoa(limit)
-	return database.Select(ctx, m.conn, outboxRowFields, query)
-}
-
 type outboxRow struct {
 	domain.Entry
 	owner int64
@@ -181,30 +69,43 @@ func (q OutboxQuery) index() outboxIndex {
 
 // Newest implements CacheableReads.
 func (q cacheableQueries) Newest(ctx context.Context, outboxes []OutboxQuery, n int) ([][]domain.Entry, error) {
-	const format = "SELECT %s, %d AS query_index FROM %s WHERE %s = %d%s ORDER BY %s LIMIT %d"
-	selects := make([]string, len(outboxes))
-	for i, outbox := range outboxes {
-		x := outbox.index()
-		filters := x.andFlags() + q.andInSpan(x, domain.Everything.Past(outbox.Below))
-		selects[i] = fmt.Sprintf(format,
-			x.entryColumns, i, q.fromIndex(x, false), x.ownerColumn, outbox.Owner, filters, x.order(false), n)
+	return q.firstOfEach(ctx, lists.Map(outboxes, func(o OutboxQuery) outboxRange {
+		return outboxRange{index: o.index(), id: o.OutboxID, span: domain.Everything.Past(o.Below)}
+	}), n)
+}
+
+// outboxRange is a span of one outbox.
+type outboxRange struct {
+	index outboxIndex
+	id    domain.OutboxID
+	span  domain.Span
+}
+
+// firstOfEach returns the first n entries of each range, in reading order. Each range takes one seek.
+func (q queries) firstOfEach(ctx context.Context, ranges []outboxRange, n int) ([][]domain.Entry, error) {
+	const format = "SELECT %s, %d AS query_index FROM %s WHERE %s ORDER BY %s LIMIT %d"
+	selects := make([]string, len(ranges))
+	for i, r := range ranges {
+		x, ascending := r.index, r.span.Ascending
+		where := x.rowsOf(r.id) + q.andInSpan(x, r.span)
+		selects[i] = fmt.Sprintf(format, x.entryColumns, i, q.fromIndex(x, ascending), where, x.order(ascending), n)
 	}
 	type result struct {
 		entry      domain.Entry
 		queryIndex int
 	}
 	fields := func(r *result) []any { return append(entryFields(&r.entry), &r.queryIndex) }
-	results, err := selectUnion(ctx, q.queries, fields, selects)
+	results, err := selectUnion(ctx, q, fields, selects)
 	if err != nil {
 		return nil, fmt.Errorf("reading outboxes: %w", err)
 	}
-	byQuery := make([][]domain.Entry, len(outboxes))
+	byQuery := make([][]domain.Entry, len(ranges))
 	for _, r := range results {
 		byQuery[r.queryIndex] = append(byQuery[r.queryIndex], r.entry)
 	}
 	// A union does not keep the order of its parts.
-	for _, entries := range byQuery {
-		slices.SortFunc(entries, domain.Everything.Order)
+	for i, entries := range byQuery {
+		slices.SortFunc(entries, ranges[i].span.Order)
 	}
 	return byQuery, nil
 }

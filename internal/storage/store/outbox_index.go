@@ -2,6 +2,7 @@ package store
 
 import (
 	"fmt"
+	"strings"
 
 	"fanline/internal/domain"
 	"fanline/internal/domain/clock"
@@ -9,11 +10,13 @@ import (
 )
 
 // outboxIndex says where the outboxes of one kind are stored. An outbox has no table of its own: it is a range of an
-// index, which has the owner, then any flags, and then the time and the id. There is one index for each direction.
+// index, which has the owner, then any flags, and then the time and the id.
 type outboxIndex struct {
 	table string
-	// name, followed by _newest or _oldest, is the name of an index.
-	name                  string
+	// newest and oldest name the index to read in each direction.
+	newest, oldest string
+	// byTag is true if the index starts with tag_hash. ownerColumn may then be empty.
+	byTag                 bool
 	ownerColumn, idColumn string
 	// idOffset is added to the value of idColumn to give the id of a blog.
 	idOffset ident.BlogID
@@ -32,19 +35,31 @@ var outboxIndexes = [...]outboxIndex{
 	domain.BlogOutbox:     blogIndex(false, false),
 	domain.UnlistedOutbox: blogIndex(false, true),
 	domain.RepostOutbox: {
-		table: "reposts", name: "reposts", ownerColumn: "user_id", idColumn: "id", idOffset: ident.RepostBase,
+		table: "reposts", newest: "reposts_newest", oldest: "reposts_oldest",
+		ownerColumn: "user_id", idColumn: "id", idOffset: ident.RepostBase,
 		entryColumns: fmt.Sprintf("created_at, id + %d, blog_id", ident.RepostBase),
 	},
 	domain.GroupOutbox: {
-		table: "group_entries", name: "group_entries", ownerColumn: "group_id", idColumn: "blog_id",
+		table: "group_entries", newest: "group_entries_newest", oldest: "group_entries_oldest",
+		ownerColumn: "group_id", idColumn: "blog_id",
 		entryColumns: "created_at, blog_id, 0 AS repost_of",
 		flags:        []outboxFlag{{"removed", false}},
 	},
+	domain.TagOutbox:       tagIndex("blog_tags_list", ""),
+	domain.AuthorTagOutbox: tagIndex("blog_tags_author", "author_id"),
+}
+
+func tagIndex(name, ownerColumn string) outboxIndex {
+	return outboxIndex{
+		table: "blog_tags", newest: name, oldest: name, byTag: true, ownerColumn: ownerColumn, idColumn: "blog_id",
+		entryColumns: "created_at, blog_id, 0 AS repost_of",
+	}
 }
 
 func blogIndex(takenDown, unlisted bool) outboxIndex {
 	return outboxIndex{
-		table: "blogs", name: "blogs_outbox", ownerColumn: "author_id", idColumn: "id",
+		table: "blogs", newest: "blogs_outbox_newest", oldest: "blogs_outbox_oldest",
+		ownerColumn: "author_id", idColumn: "id",
 		entryColumns: "created_at, id, 0 AS repost_of",
 		flags:        []outboxFlag{{"taken_down", takenDown}, {"unlisted", unlisted}},
 	}
@@ -56,9 +71,21 @@ func entryFields(e *domain.Entry) []any { return []any{&e.At, &e.Blog, &e.Repost
 // fromIndex returns the table, with a hint to read the index for a direction.
 func (q queries) fromIndex(x outboxIndex, ascending bool) string {
 	if ascending {
-		return q.db.Index(x.table, x.name+"_oldest")
+		return q.db.Index(x.table, x.oldest)
 	}
-	return q.db.Index(x.table, x.name+"_newest")
+	return q.db.Index(x.table, x.newest)
+}
+
+// rowsOf returns the condition for the rows of one outbox. A tag's hash is hexadecimal, and so needs no escaping.
+func (x outboxIndex) rowsOf(id domain.OutboxID) string {
+	var conditions []string
+	if x.byTag {
+		conditions = append(conditions, "tag_hash = '"+id.Tag+"'")
+	}
+	if x.ownerColumn != "" {
+		conditions = append(conditions, fmt.Sprintf("%s = %d", x.ownerColumn, id.Owner))
+	}
+	return strings.Join(conditions, " AND ") + x.andFlags()
 }
 
 // andFlags keeps the rows that belong to this kind of outbox.

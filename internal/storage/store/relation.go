@@ -31,6 +31,7 @@ var relationTables = map[domain.Relations]relationTable{
 	domain.Mutes:        {table: mutesTable, setIndex: "mutes_pair"},
 	domain.Blocks:       {table: blocksTable, setIndex: "blocks_pair"},
 	domain.Requests:     {table: requestsTable, setIndex: "follow_requests_pair"},
+	domain.MutesReposts: {table: repostMutesTable, setIndex: "repost_mutes_pair"},
 	domain.Likes:        {table: likesTable, setIndex: "likes_pair"},
 	domain.Hides:        {table: hidesTable, setIndex: "hides_pair"},
 	domain.Reposts:      {table: repostsTable, setIndex: "reposts_pair"},

@@ -176,6 +176,8 @@ func (tx *Tx) logRows(t *Table, rows []row) {
 		switch t {
 		case repostsTable: // Nodes also cache a repost as a blog.
 			tx.changed(Blogs, r.owner, int64(ident.RepostBase)+r.id)
+		case listMembersTable:
+			tx.changed(ListRosters, r.owner, r.target)
 		case commentsTable:
 			thread := domain.Thread{BlogID: ident.BlogID(r.target), ParentID: ident.CommentID(r.parent)}
 			kind, key := ThreadKey(thread)

@@ -72,6 +72,8 @@ func TestEveryIDColumnIsDeclared(t *testing.T) {
 				typed[column] = store.Comments
 			case reflect.TypeFor[ident.NotificationID]():
 				typed[column] = store.Notifications
+			case reflect.TypeFor[ident.ListID]():
+				typed[column] = store.Lists
 			case reflect.TypeFor[ident.GroupID]():
 				typed[column] = store.Groups
 			}

@@ -99,6 +99,9 @@ const (
 	Notifications Kind = "notifications"
 	Groups        Kind = "user_groups"
 	Memberships   Kind = "memberships"
+	FollowedTags  Kind = "followed_tags"
+	MutedWords    Kind = "muted_words"
+	Lists         Kind = "user_lists"
 )
 
 // ownsItself reports whether the id of such a row is also that of its owner.
@@ -112,6 +115,10 @@ const (
 	RepostOutboxes Kind = "repost_outboxes"
 	// GroupOutboxes is a group's list of blogs.
 	GroupOutboxes Kind = "group_outboxes"
+	// TagOutboxes is a tag's list of blogs. The change's Text is the tag's hash, and its Owner the blog's author.
+	TagOutboxes Kind = "tag_outboxes"
+	// ListRosters is the members of a list of users.
+	ListRosters Kind = "list_rosters"
 	// Threads is a blog's list of top-level comments.
 	Threads Kind = "threads"
 	// Replies is a comment's list of replies.

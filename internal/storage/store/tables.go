@@ -14,6 +14,7 @@ var Tables = []*Table{
 	commentsTable, commentLikesTable, notificationsTable, actorsTable, mailboxesTable,
 	repostsTable, bookmarksTable, feedPositionsTable,
 	groupsTable, groupNamesTable, membershipsTable, groupEntriesTable,
+	followedTagsTable, mutedWordsTable, repostMutesTable, listMembersTable, listsTable,
 	deliveriesTable, deploymentsTable, webhooksTable, webhookJobsTable, logRecordsTable, logLanesTable,
 }
 
@@ -212,6 +213,34 @@ var (
 	}
 )
 
+// The choices by which users shape their feeds.
+var (
+	followedTagsTable = &Table{
+		Name:  "followed_tags",
+		Owner: Reference{Column: "user_id", To: Users, counters: []*counter{userFollowedTagCount}},
+	}
+	mutedWordsTable = &Table{
+		Name:  "muted_words",
+		Owner: Reference{Column: "user_id", To: Users, counters: []*counter{userMutedWordCount}},
+	}
+	repostMutesTable = &Table{
+		Name:   "repost_mutes",
+		Owner:  Reference{Column: "user_id", To: Users, counters: []*counter{userRepostMuteCount}},
+		Target: Reference{Column: "target_id", To: Users},
+		Link:   true,
+	}
+	listsTable = &Table{
+		Name:  "user_lists",
+		Owner: Reference{Column: "user_id", To: Users},
+	}
+	listMembersTable = &Table{
+		Name:   "list_members",
+		Owner:  Reference{Column: "user_id", To: Users},
+		Target: Reference{Column: "list_id", To: Lists},
+		Others: []Reference{{Column: "member_id", To: Users}},
+	}
+)
+
 // Feeds.
 var (
 	feedPositionsTable = &Table{
@@ -279,6 +308,18 @@ var (
 		column: "membership_count",
 		field:  func(r lockedRow) *int { return &r.user.MembershipCount },
 		states: []rowState{rowState(domain.Admin), rowState(domain.Member), rowState(domain.Requested)},
+	}
+	userFollowedTagCount = &counter{
+		column: "followed_tag_count",
+		field:  func(r lockedRow) *int { return &r.user.FollowedTagCount },
+	}
+	userMutedWordCount = &counter{
+		column: "muted_word_count",
+		field:  func(r lockedRow) *int { return &r.user.MutedWordCount },
+	}
+	userRepostMuteCount = &counter{
+		column: "repost_mute_count",
+		field:  func(r lockedRow) *int { return &r.user.RepostMuteCount },
 	}
 	userRepostCount = &counter{
 		column:       "repost_count",

@@ -20,7 +20,7 @@ const userColumns = "u.id, u.handle, u.display_name, u.avatar_url, u.bio, u.meta
 	" u.suspended_at, u.suspended_until, u.suspension_reason, u.request_count, u.requester_count," +
 	" u.follower_count, u.following_count, u.blog_count, u.following_version, u.followers_version," +
 	" u.newest_blog_at, u.newest_repost_at, u.repost_count, u.feed_read_at, u.idle_cutoff," +
-	" u.unlisted_count, u.membership_count"
+	" u.unlisted_count, u.membership_count, u.followed_tag_count, u.muted_word_count, u.repost_mute_count"
 
 var (
 	handleKeyColumn  = uniqueColumn{table: user.Table, name: user.FieldHandleKey}
@@ -35,7 +35,7 @@ func userFields(u *domain.User) []any {
 		&u.Suspension.At, &u.Suspension.Until, (*textOrEmpty)(&u.Suspension.Reason), &u.RequestCount, &u.RequesterCount,
 		&u.FollowerCount, &u.FollowingCount, &u.BlogCount, &u.FollowingVersion, &u.FollowersVersion,
 		&u.NewestBlogAt, &u.NewestRepostAt, &u.RepostCount, &u.FeedReadAt, &u.IdleCutoff,
-		&u.UnlistedCount, &u.MembershipCount,
+		&u.UnlistedCount, &u.MembershipCount, &u.FollowedTagCount, &u.MutedWordCount, &u.RepostMuteCount,
 	}
 }
 
