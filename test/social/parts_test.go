@@ -5,6 +5,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
 
 	"fanline/test/harness"
 )
@@ -68,4 +69,39 @@ func TestHashtagsOfOlderBlogsAreFoundByAJob(t *testing.T) {
 	assert.Equal(t, `[[{"kind":"HASHTAG"},{"kind":"TEXT"}]]`,
 		reader.Must(`{ taggedBlogs(tag: "old") { nodes { parts { kind } } } }`).Get("nodes.#.parts").Raw)
 	w.RequireClean()
+}
+
+func TestPartsAsPeopleWriteThem(t *testing.T) {
+	w := harness.RedisWorld(t)
+	ann, face, bob := w.User("ann"), w.User("_"), w.User("bob")
+	partsOf := func(content string) []string {
+		var found []string
+		for _, part := range gjson.Parse(bob.SeesBlog(bob.Post(content), "parts { kind text }")).Array() {
+			if part.Get("kind").Str != "TEXT" {
+				found = append(found, part.Get("text").Str)
+			}
+		}
+		return found
+	}
+	assert.Empty(t, partsOf("see video.example/@ann, isn&#x27;t it @_@"))
+	assert.Empty(t, append(ann.Notifications(), face.Notifications()...))
+	for content, want := range map[string]string{
+		"请看“https://x.example/a”这个":        "https://x.example/a",
+		"https://x.example's idea":         "https://x.example",
+		"请看https://x.example谢谢@ann":        "https://x.example @ann",
+		"https://x.example/a\u202eok":      "https://x.example/a",
+		"https://x.example/css?family=A|B": "https://x.example/css?family=A|B",
+		"#旅行#美食#摄影#日常":                     "#旅行 #美食 #摄影 #日常",
+		"#美食#好吃":                           "#美食",
+	} {
+		assert.Equal(t, words(want), partsOf(content), content)
+	}
+	assert.Len(t, ann.Notifications(), 1)
+	assert.Len(t, bob.Tagged("日常"), 1)
+
+	for content, tag := range map[string]string{"#ね〜こ": "ね～こ", "#go\ufe0f": "go", "#İzmir": "izmir"} {
+		bob.Post(content)
+		assert.Equal(t, []string{content}, ann.Tagged(tag))
+	}
+	assert.Empty(t, append(ann.Tagged("ね"), ann.Tagged("x27")...))
 }

@@ -1,5 +1,5 @@
 // Package fold normalizes text to the forms in which tags, names and banned terms are compared.
-// The database's indexes hold these forms, so a change here needs a migration.
+// The database's indexes hold these forms, so a change here needs a job that indexes the old rows again.
 package fold
 
 import (
@@ -18,9 +18,6 @@ func Case(s string) string {
 	folded := cases.Fold().String(norm.NFKC.String(s))
 	return norm.NFKC.String(folded) // Case folding can undo the normalization.
 }
-
-// Tag returns the form in which a tag is compared. It keeps accents and drops a leading #.
-func Tag(s string) string { return strings.TrimPrefix(Case(s), "#") }
 
 // maxTermBytes is the length of the longest search term. The indexed column has room for one more character, which
 // a prefix search appends to make its upper bound.
@@ -88,3 +85,19 @@ const brailleBlank = '\u2800'
 
 // Joins reports whether two neighbouring characters belong to one word.
 func Joins(a, b rune) bool { return isInWord(a) && isInWord(b) && !isCJK(a) && !isCJK(b) }
+
+var unspacedScripts = []*unicode.RangeTable{
+	unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Bopomofo,
+	unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar,
+}
+
+// IsUnspaced reports whether a character is part of a word in a script that does not put spaces around every word.
+func IsUnspaced(r rune) bool {
+	if r < 'ก' { // Thai is the first of them.
+		return false
+	}
+	if unicode.In(r, unspacedScripts...) {
+		return isInWord(r)
+	}
+	return strings.ContainsRune("ー〆〱〲〳〴〵〼", r) // Unicode gives these Japanese letters to no script.
+}

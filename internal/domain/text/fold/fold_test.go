@@ -25,6 +25,23 @@ func TestTag(t *testing.T) {
 	}
 }
 
+func TestSpellingsOfOneTag(t *testing.T) {
+	for want, spellings := range map[string][]string{
+		"go":          {"go\ufe0f", "g\U000e0100o", "\u200e#go\u202c", "g\u200do", "go\u200c", "g\u00ado"},
+		"diyarbakir":  {"DİYARBAKIR", "Diyarbakır", "di\u0307yarbakir"},
+		"é":           {"e\ufe0f\u0301"},
+		"ね〜こ":         {"ね～こ", "ね~こ", "ね〰\ufe0fこ"},
+		"a~b":         {"a～b"},
+		"می\u200cرود": {"\u200cمی\u200cرود\u200c"},
+		"❤\u200d🔥":    {"❤\ufe0f\u200d🔥"},
+		"🏴\U000e0067": nil,
+	} {
+		for _, tag := range append(spellings, want) {
+			assert.Equal(t, want, fold.Tag(tag), "%+q", tag)
+		}
+	}
+}
+
 func TestTerms(t *testing.T) {
 	for name, want := range map[string][]string{
 		"Ada  Lovelace": {"ada lovelace", "lovelace"},

@@ -1,7 +1,8 @@
 // Package parts splits a text into plain text, mentions, hashtags and links, in time linear in the text's length.
-// parts.go has the entry points, scan.go the scanner behind them, and bind.go resolves mentions to users.
+// parts.go has the entry points, and scan.go the scanner behind them, which reads each kind of part with link.go,
+// hashtag.go or mention.go. bind.go resolves mentions to users.
 //
-// The table blog_tags holds what Hashtags returns, so a change to that needs a migration.
+// The table blog_tags holds what Hashtags returns, so after a change to that the fence must schedule its backfill.
 package parts
 
 import (

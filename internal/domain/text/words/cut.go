@@ -36,11 +36,11 @@ func cut(text string) []word {
 // appendFolded takes the unspaced runs out before UAX 29 cuts the rest, which would make one word of "iPhone을".
 func appendFolded(all []word, text string) []word {
 	for {
-		start := strings.IndexFunc(text, isUnspaced)
+		start := strings.IndexFunc(text, fold.IsUnspaced)
 		if start < 0 {
 			return appendSpaced(all, text)
 		}
-		rest := strings.TrimLeftFunc(text[start:], func(r rune) bool { return isUnspaced(r) || unicode.IsMark(r) })
+		rest := strings.TrimLeftFunc(text[start:], func(r rune) bool { return fold.IsUnspaced(r) || unicode.IsMark(r) })
 		all = append(appendSpaced(all, text[:start]), word{text: text[start : len(text)-len(rest)], isRun: true})
 		text = rest
 	}
@@ -70,22 +70,6 @@ func appendSpaced(all []word, text string) []word {
 
 func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) }
 
-var unspacedScripts = []*unicode.RangeTable{
-	unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Bopomofo,
-	unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar,
-}
-
-// isUnspaced reports whether a character is part of a word in a script that does not put spaces around every word.
-func isUnspaced(r rune) bool {
-	if r < 'ก' { // Thai is the first of them.
-		return false
-	}
-	if unicode.In(r, unspacedScripts...) {
-		return isAlphanumeric(r) || unicode.IsMark(r)
-	}
-	return strings.ContainsRune("ー〆〱〲〳〴〵〼", r) // Unicode gives these Japanese letters to no script.
-}
-
 // foldText removes the differences that do not count, but for a final 's.
 func foldText(text string) string {
 	if !strings.ContainsFunc(text, func(r rune) bool { return r > '~' || (r < ' ' && r != '\n') }) {
@@ -94,7 +78,7 @@ func foldText(text string) string {
 	text = fold.Case(strings.Map(foldSign, text))
 	isOnLatin := false
 	return norm.NFC.String(strings.Map(func(r rune) rune {
-		if !unicode.Is(unicode.Mn, r) || isUnspaced(r) {
+		if !unicode.Is(unicode.Mn, r) || fold.IsUnspaced(r) {
 			isOnLatin = unicode.Is(unicode.Latin, r)
 			return plainLetter(r)
 		}

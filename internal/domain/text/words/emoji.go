@@ -6,6 +6,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/clipperhouse/uax29/v2/graphemes"
+
+	"fanline/internal/domain/text/fold"
 )
 
 const (
@@ -57,14 +59,12 @@ func readEmoji(s string) (length int, form string) {
 		case isPicture(r):
 			form += pending + c
 			pending = ""
-		case c == keycap, isTagCharacter(r) && strings.HasPrefix(s, blackFlag):
+		case c == keycap, fold.IsFlagTag(r) && strings.HasPrefix(s, blackFlag):
 			form += c
-		case isUnspaced(r):
+		case fold.IsUnspaced(r):
 			return length, form // A vowel sign of Thai, for one, belongs to the run that follows.
 		}
 		length += utf8.RuneLen(r)
 	}
 	return length, form
 }
-
-func isTagCharacter(r rune) bool { return 0xe0020 <= r && r <= 0xe007f }
