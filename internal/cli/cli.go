@@ -23,13 +23,14 @@ import (
 type commands struct {
 	Version kong.VersionFlag `help:"Print the version and the commit."`
 
-	Serve  serveCommand  `cmd:"" default:"withargs" help:"Serve the API. This is the default command."`
-	Demo   demoCommand   `cmd:"" help:"Serve a generated community from a throwaway file."`
-	Import importCommand `cmd:"" help:"Add data from CSV or TSV files, or restore an export."`
-	Export exportCommand `cmd:"" help:"Write a snapshot of the database as JSON Lines."`
-	Check  checkCommand  `cmd:"" help:"Compare counts, sets and inboxes with SQL."`
-	User   userCommand   `cmd:"" help:"Manage moderators, passwords and suspensions."`
-	Token  tokenCommand  `cmd:"" help:"Print a JWT for development, signed with FANLINE_JWT_SECRET."`
+	Serve   serveCommand   `cmd:"" default:"withargs" help:"Serve the API. This is the default command."`
+	Demo    demoCommand    `cmd:"" help:"Serve a generated community from a throwaway file."`
+	Import  importCommand  `cmd:"" help:"Add data from CSV or TSV files, or restore an export."`
+	Export  exportCommand  `cmd:"" help:"Write a snapshot of the database as JSON Lines."`
+	Check   checkCommand   `cmd:"" help:"Compare counts, sets and inboxes with SQL."`
+	Explain explainCommand `cmd:"" help:"Say why a blog is in a user's feed, or is not."`
+	User    userCommand    `cmd:"" help:"Manage moderators, passwords and suspensions."`
+	Token   tokenCommand   `cmd:"" help:"Print a JWT for development, signed with FANLINE_JWT_SECRET."`
 }
 
 // console is where a command writes. Its result goes to out, and progress and logs go to err.
