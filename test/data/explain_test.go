@@ -8,10 +8,11 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"fanline/test/harness"
+	"fanline/test/harness/testdb"
 )
 
 func TestExplainCommandGivesTheFeedsReasons(t *testing.T) {
-	w := harness.SQLWorld(t)
+	w := harness.NewWorld(t, testdb.SQLOnly)
 	reader, author := w.Pair()
 	club := author.CreateGroup("Club", false)
 	reader.Join(club)
