@@ -52,6 +52,18 @@ models:
       viewerHasRequestedFollow: { resolver: true }
       viewerCanReadBlogs: { resolver: true }
       unreadNotificationCount: { resolver: true }
+      viewerIsMutingReposts: { resolver: true }
+      viewerLists: { resolver: true }
+      lists: { resolver: true }
+      followedTags: { resolver: true }
+      mutedWords: { resolver: true }
+  UserList:
+    extraFields:
+      Row: { type: fanline/internal/domain.UserList }
+      Batch: { type: "*fanline/graph/model.UserListBatch" }
+    fields:
+      memberCount: { resolver: true }
+      members: { resolver: true }
   UserConnection:
     extraFields:
       Total: { type: fanline/internal/social/account.Total }

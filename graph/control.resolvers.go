@@ -18,6 +18,16 @@ func (r *mutationResolver) UnmuteUser(ctx context.Context, input model.UnmuteUse
 	return changeRelation(ctx, input.UserID, r.Follows.Unmute)
 }
 
+// MuteReposts is the resolver for the muteReposts field.
+func (r *mutationResolver) MuteReposts(ctx context.Context, input model.MuteRepostsInput) (*model.RelationshipPayload, error) {
+	return changeRelation(ctx, input.UserID, r.Follows.MuteReposts)
+}
+
+// UnmuteReposts is the resolver for the unmuteReposts field.
+func (r *mutationResolver) UnmuteReposts(ctx context.Context, input model.UnmuteRepostsInput) (*model.RelationshipPayload, error) {
+	return changeRelation(ctx, input.UserID, r.Follows.UnmuteReposts)
+}
+
 // BlockUser is the resolver for the blockUser field.
 func (r *mutationResolver) BlockUser(ctx context.Context, input model.BlockUserInput) (*model.RelationshipPayload, error) {
 	return changeRelation(ctx, input.UserID, r.Follows.Block)
@@ -49,6 +59,15 @@ func (r *queryResolver) MutedUsers(ctx context.Context, first *int, after *strin
 	return userConnection(ctx, list), nil
 }
 
+// RepostMutedUsers is the resolver for the repostMutedUsers field.
+func (r *queryResolver) RepostMutedUsers(ctx context.Context, first *int, after *string) (*model.UserConnection, error) {
+	list, err := r.Follows.RepostMuted(ctx, viewerID(ctx), pageRequest(first, after))
+	if err != nil {
+		return nil, err
+	}
+	return userConnection(ctx, list), nil
+}
+
 // BlockedUsers is the resolver for the blockedUsers field.
 func (r *queryResolver) BlockedUsers(ctx context.Context, first *int, after *string) (*model.UserConnection, error) {
 	list, err := r.Follows.Blocked(ctx, viewerID(ctx), pageRequest(first, after))
@@ -70,6 +89,11 @@ func (r *queryResolver) HiddenBlogs(ctx context.Context, first *int, after *stri
 // ViewerIsMuting is the resolver for the viewerIsMuting field.
 func (r *userResolver) ViewerIsMuting(ctx context.Context, obj *model.User) (bool, error) {
 	return r.hasRelation(ctx, obj, domain.Mutes)
+}
+
+// ViewerIsMutingReposts is the resolver for the viewerIsMutingReposts field.
+func (r *userResolver) ViewerIsMutingReposts(ctx context.Context, obj *model.User) (bool, error) {
+	return r.hasRelation(ctx, obj, domain.MutesReposts)
 }
 
 // ViewerIsBlocking is the resolver for the viewerIsBlocking field.

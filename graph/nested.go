@@ -85,6 +85,13 @@ func (r *Resolver) blogPermissions(ctx context.Context, b *model.Blog) (blog.Per
 	})
 }
 
+// memberCount returns how many members one list of a batch has.
+func (r *Resolver) memberCount(ctx context.Context, together *model.UserListBatch, list domain.UserList) (int, error) {
+	return batch.Get(together, list, "memberCount", func(own []domain.UserList) ([]int, error) {
+		return r.Choices.MemberCounts(ctx, own)
+	})
+}
+
 // roleIn returns the role in a group of a user, who may be nil.
 func (r *Resolver) roleIn(ctx context.Context, g *model.Group, user *domain.User) (domain.GroupRole, error) {
 	return batch.Get(g.Batch, g.Row, user.IDOrZero(), func(groups []*domain.Group) ([]domain.GroupRole, error) {

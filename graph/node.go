@@ -38,6 +38,14 @@ func (r *Resolver) loadNodes(ctx context.Context, ids []string) ([]model.Node, e
 		found[g.ID] = g
 	}
 
+	ownLists, err := r.Choices.ListsAmong(ctx, viewerOf(ctx), idsOfType(ids, ident.ParseList))
+	if err != nil {
+		return nil, err
+	}
+	for _, list := range convertLists(ownLists) {
+		found[list.ID] = list
+	}
+
 	reports, err := r.Moderation.ReportsByID(ctx, readerOf(ctx), idsOfType(ids, ident.ParseReport))
 	if err != nil {
 		return nil, err

@@ -12,6 +12,7 @@ import (
 	"fanline/internal/domain/ident"
 	"fanline/internal/social/account"
 	"fanline/internal/social/blog"
+	"fanline/internal/social/choice"
 	"fanline/internal/social/comment"
 	"fanline/internal/social/follow"
 	"fanline/internal/social/group"
@@ -89,6 +90,17 @@ func rolePayload(ctx context.Context, pair group.Pair, err error) (*model.GroupP
 	}
 	g := convertOne(ctx, pair.Group, convertGroups)
 	return &model.GroupPayload{Group: g, User: convertUser(ctx, pair.User)}, nil
+}
+
+func listPayload(ctx context.Context, own choice.OwnList, err error) (*model.UserListPayload, error) {
+	if userErrors := asUserErrors(err); userErrors != nil {
+		return &model.UserListPayload{UserErrors: userErrors}, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	list := convertLists([]domain.UserList{own.List})[0]
+	return &model.UserListPayload{List: list, Viewer: convertUser(ctx, own.Owner)}, nil
 }
 
 func deletePayload(ctx context.Context, id string, viewer *domain.User, err error) (*model.DeletePayload, error) {

@@ -6,6 +6,7 @@ import (
 	"fanline/graph/engine"
 	"fanline/internal/domain"
 	"fanline/internal/limits/ratelimit"
+	"fanline/internal/social/choice"
 	"fanline/internal/social/notification"
 )
 
@@ -13,7 +14,7 @@ import (
 const (
 	lookupCost   = 1  // loads one value for each object, in bulk
 	listCost     = 20 // loads one page for each object
-	overlapCost  = 60 // intersects two sets of follows
+	overlapCost  = 60 // goes through a whole set of users, such as one of follows
 	rootCost     = engine.RootCost
 	longReadCost = 500  // reads many more rows than it returns
 	scanCost     = 2000 // runs many queries, or reads a large part of a table
@@ -33,6 +34,8 @@ var (
 	newGroups      = &ratelimit.Rule{Name: "createGroup", Burst: 10, Interval: time.Minute}
 	groupJoins     = &ratelimit.Rule{Name: "joinGroup", Burst: 60, Interval: 2 * time.Second}
 	groupChanges   = &ratelimit.Rule{Name: "changes to groups", Burst: 100, Interval: time.Second / 2}
+	feedChoices    = &ratelimit.Rule{Name: "changes to tags and mutes", Burst: 300, Interval: time.Second / 2}
+	listChanges    = &ratelimit.Rule{Name: "changes to lists", Burst: 300, Interval: time.Second / 2}
 )
 
 // searchCosts makes totalCount dearer under searchUsers, where it has to count the matches in SQL.
@@ -61,6 +64,7 @@ var policies = map[string]engine.Policy{
 	"Query.rankedFeed":        {Access: engine.SignedIn, Cost: scanCost},
 	"Query.suggestedUsers":    {Access: engine.SignedIn, Cost: scanCost},
 	"Query.mutedUsers":        {Access: engine.SignedIn, Cost: rootCost},
+	"Query.repostMutedUsers":  {Access: engine.SignedIn, Cost: rootCost},
 	"Query.blockedUsers":      {Access: engine.SignedIn, Cost: rootCost},
 	"Query.hiddenBlogs":       {Access: engine.SignedIn, Cost: rootCost},
 	"Query.likedBlogs":        {Access: engine.SignedIn, Cost: rootCost},
@@ -124,6 +128,18 @@ var policies = map[string]engine.Policy{
 	"Mutation.setGroupRole":        {Access: engine.SignedIn, OrBackend: true, Cost: rootCost, Rate: groupChanges},
 	"Mutation.removeBlogFromGroup": {Access: engine.SignedIn, OrBackend: true, Cost: rootCost, Rate: groupChanges},
 
+	"Mutation.followTag":      {Access: engine.SignedIn, Cost: rootCost, Rate: feedChoices},
+	"Mutation.unfollowTag":    {Access: engine.SignedIn, Cost: rootCost, Rate: feedChoices},
+	"Mutation.muteWord":       {Access: engine.SignedIn, Cost: rootCost, Rate: feedChoices},
+	"Mutation.unmuteWord":     {Access: engine.SignedIn, Cost: rootCost, Rate: feedChoices},
+	"Mutation.muteReposts":    {Access: engine.SignedIn, Cost: rootCost, Rate: feedChoices},
+	"Mutation.unmuteReposts":  {Access: engine.SignedIn, Cost: rootCost, Rate: feedChoices},
+	"Mutation.createList":     {Access: engine.SignedIn, Cost: rootCost, Rate: listChanges},
+	"Mutation.updateList":     {Access: engine.SignedIn, Cost: rootCost, Rate: listChanges},
+	"Mutation.deleteList":     {Access: engine.SignedIn, Cost: rootCost, Rate: listChanges},
+	"Mutation.addToList":      {Access: engine.SignedIn, Cost: rootCost, Rate: listChanges},
+	"Mutation.removeFromList": {Access: engine.SignedIn, Cost: rootCost, Rate: listChanges},
+
 	"Mutation.takeDownComment": {Access: engine.Moderators, Cost: rootCost},
 	"Mutation.approveComment":  {Access: engine.Moderators, Cost: rootCost},
 	"Mutation.takeDownBlog":    {Access: engine.Moderators, Cost: rootCost},
@@ -156,6 +172,13 @@ var policies = map[string]engine.Policy{
 	"User.viewerHasRequestedFollow": {Access: engine.AsParent, Cost: lookupCost},
 	"User.viewerCanReadBlogs":       {Access: engine.AsParent, Cost: lookupCost},
 	"User.unreadNotificationCount":  {Access: engine.AsParent, Cost: rootCost},
+	"User.viewerIsMutingReposts":    {Access: engine.AsParent, Cost: lookupCost},
+	"User.viewerLists":              {Access: engine.AsParent, Cost: lookupCost},
+	"User.lists":                    {Access: engine.AsParent, Cost: listCost},
+	"User.followedTags":             {Access: engine.AsParent, Cost: listCost},
+	"User.mutedWords":               {Access: engine.AsParent, Cost: listCost},
+	"UserList.memberCount":          {Access: engine.AsParent, Cost: overlapCost},
+	"UserList.members":              {Access: engine.AsParent, Cost: overlapCost},
 	"UserConnection.totalCount":     {Access: engine.AsParent, Cost: listCost},
 	"Blog.likers":                   {Access: engine.AsParent, Cost: listCost},
 	"Blog.parts":                    {Access: engine.AsParent, Cost: lookupCost},
@@ -187,4 +210,6 @@ var listLengths = map[string]int{
 	"Blog.parts": 3, "Comment.parts": 3, "Notification.actors": notification.MaxShownActors,
 	"Blog.groups":             domain.MaxBlogGroups,
 	"FeedExplanation.reasons": 3,
+	"User.lists":              choice.MaxLists,
+	"User.viewerLists":        3,
 }

@@ -7,6 +7,7 @@ import (
 	"fanline/internal/backend/upsert"
 	"fanline/internal/social/account"
 	"fanline/internal/social/blog"
+	"fanline/internal/social/choice"
 	"fanline/internal/social/comment"
 	"fanline/internal/social/feed"
 	"fanline/internal/social/follow"
@@ -24,6 +25,7 @@ type Resolver struct {
 	Blogs      *blog.Service
 	Comments   *comment.Service
 	Groups     *group.Service
+	Choices    *choice.Service
 	Mailboxes  *notification.Service
 	Feeds      *feed.Service
 	Ranks      *rank.Service

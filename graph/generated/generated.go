@@ -40,6 +40,7 @@ type ResolverRoot interface {
 	Subscription() SubscriptionResolver
 	User() UserResolver
 	UserConnection() UserConnectionResolver
+	UserList() UserListResolver
 }
 
 type DirectiveRoot struct {
@@ -120,6 +121,8 @@ type MutationResolver interface {
 	ApproveComment(ctx context.Context, input model.ApproveCommentInput) (*model.CommentPayload, error)
 	MuteUser(ctx context.Context, input model.MuteUserInput) (*model.RelationshipPayload, error)
 	UnmuteUser(ctx context.Context, input model.UnmuteUserInput) (*model.RelationshipPayload, error)
+	MuteReposts(ctx context.Context, input model.MuteRepostsInput) (*model.RelationshipPayload, error)
+	UnmuteReposts(ctx context.Context, input model.UnmuteRepostsInput) (*model.RelationshipPayload, error)
 	BlockUser(ctx context.Context, input model.BlockUserInput) (*model.RelationshipPayload, error)
 	UnblockUser(ctx context.Context, input model.UnblockUserInput) (*model.RelationshipPayload, error)
 	HideBlog(ctx context.Context, input model.HideBlogInput) (*model.BlogPayload, error)
@@ -128,6 +131,8 @@ type MutationResolver interface {
 	FollowUser(ctx context.Context, input model.FollowUserInput) (*model.RelationshipPayload, error)
 	UnfollowUser(ctx context.Context, input model.UnfollowUserInput) (*model.RelationshipPayload, error)
 	RemoveFollower(ctx context.Context, input model.RemoveFollowerInput) (*model.RelationshipPayload, error)
+	FollowTag(ctx context.Context, input model.FollowTagInput) (*model.UserPayload, error)
+	UnfollowTag(ctx context.Context, input model.UnfollowTagInput) (*model.UserPayload, error)
 	CreateGroup(ctx context.Context, input model.CreateGroupInput) (*model.GroupPayload, error)
 	UpdateGroup(ctx context.Context, input model.UpdateGroupInput) (*model.GroupPayload, error)
 	DeleteGroup(ctx context.Context, input model.DeleteGroupInput) (*model.DeletePayload, error)
@@ -144,6 +149,8 @@ type MutationResolver interface {
 	SuspendUser(ctx context.Context, input model.SuspendUserInput) (*model.UserPayload, error)
 	UnsuspendUser(ctx context.Context, input model.UnsuspendUserInput) (*model.UserPayload, error)
 	ClearProfile(ctx context.Context, input model.ClearProfileInput) (*model.UserPayload, error)
+	MuteWord(ctx context.Context, input model.MuteWordInput) (*model.UserPayload, error)
+	UnmuteWord(ctx context.Context, input model.UnmuteWordInput) (*model.UserPayload, error)
 	MarkNotificationsRead(ctx context.Context, input model.MarkNotificationsReadInput) (*model.UserPayload, error)
 	ApproveFollowRequest(ctx context.Context, input model.ApproveFollowRequestInput) (*model.RelationshipPayload, error)
 	RejectFollowRequest(ctx context.Context, input model.RejectFollowRequestInput) (*model.RelationshipPayload, error)
@@ -154,6 +161,11 @@ type MutationResolver interface {
 	SetFollows(ctx context.Context, input model.SetFollowsInput) (*model.SetFollowsPayload, error)
 	UpsertGroups(ctx context.Context, input model.UpsertGroupsInput) (*model.UpsertGroupsPayload, error)
 	SetMemberships(ctx context.Context, input model.SetMembershipsInput) (*model.SetMembershipsPayload, error)
+	CreateList(ctx context.Context, input model.CreateListInput) (*model.UserListPayload, error)
+	UpdateList(ctx context.Context, input model.UpdateListInput) (*model.UserListPayload, error)
+	DeleteList(ctx context.Context, input model.DeleteListInput) (*model.DeletePayload, error)
+	AddToList(ctx context.Context, input model.AddToListInput) (*model.UserListPayload, error)
+	RemoveFromList(ctx context.Context, input model.RemoveFromListInput) (*model.UserListPayload, error)
 }
 type QueryResolver interface {
 	Node(ctx context.Context, id string) (model.Node, error)
@@ -168,6 +180,7 @@ type QueryResolver interface {
 	LikedBlogs(ctx context.Context, first *int, after *string) (*model.BlogConnection, error)
 	BookmarkedBlogs(ctx context.Context, first *int, after *string) (*model.BlogConnection, error)
 	MutedUsers(ctx context.Context, first *int, after *string) (*model.UserConnection, error)
+	RepostMutedUsers(ctx context.Context, first *int, after *string) (*model.UserConnection, error)
 	BlockedUsers(ctx context.Context, first *int, after *string) (*model.UserConnection, error)
 	HiddenBlogs(ctx context.Context, first *int, after *string) (*model.BlogConnection, error)
 	Events(ctx context.Context, first *int, after *string, types []model.EventType) (*model.EventPage, error)
@@ -195,6 +208,7 @@ type SubscriptionResolver interface {
 type UserResolver interface {
 	Blogs(ctx context.Context, obj *model.User, first *int, after *string, includeReposts bool) (*model.BlogConnection, error)
 	ViewerIsMuting(ctx context.Context, obj *model.User) (bool, error)
+	ViewerIsMutingReposts(ctx context.Context, obj *model.User) (bool, error)
 	ViewerIsBlocking(ctx context.Context, obj *model.User) (bool, error)
 
 	Followers(ctx context.Context, obj *model.User, first *int, after *string) (*model.UserConnection, error)
@@ -204,14 +218,22 @@ type UserResolver interface {
 	ViewerIsFollowing(ctx context.Context, obj *model.User) (bool, error)
 	IsFollowingViewer(ctx context.Context, obj *model.User) (bool, error)
 	IsMutual(ctx context.Context, obj *model.User) (bool, error)
+	FollowedTags(ctx context.Context, obj *model.User) ([]string, error)
 
+	MutedWords(ctx context.Context, obj *model.User) ([]string, error)
 	UnreadNotificationCount(ctx context.Context, obj *model.User) (*int, error)
 
 	ViewerHasRequestedFollow(ctx context.Context, obj *model.User) (bool, error)
 	ViewerCanReadBlogs(ctx context.Context, obj *model.User) (bool, error)
+	Lists(ctx context.Context, obj *model.User) ([]*model.UserList, error)
+	ViewerLists(ctx context.Context, obj *model.User) ([]*model.UserList, error)
 }
 type UserConnectionResolver interface {
 	TotalCount(ctx context.Context, obj *model.UserConnection) (int, error)
+}
+type UserListResolver interface {
+	MemberCount(ctx context.Context, obj *model.UserList) (int, error)
+	Members(ctx context.Context, obj *model.UserList, first *int, after *string) (*model.UserConnection, error)
 }
 
 // endregion ************************** generated!.gotpl **************************
@@ -238,6 +260,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 	ec := newExecutionContext(opCtx, e, make(chan graphql.DeferredResult))
 	inputUnmarshalers := func() *graphql.InputUnmarshalerIndex {
 		return graphql.NewInputUnmarshalerIndex(
+			graphql.NewInputUnmarshaler("AddToListInput", ec.unmarshalInputAddToListInput),
 			graphql.NewInputUnmarshaler("ApproveBlogInput", ec.unmarshalInputApproveBlogInput),
 			graphql.NewInputUnmarshaler("ApproveCommentInput", ec.unmarshalInputApproveCommentInput),
 			graphql.NewInputUnmarshaler("ApproveFollowRequestInput", ec.unmarshalInputApproveFollowRequestInput),
@@ -248,12 +271,15 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("CreateBlogInput", ec.unmarshalInputCreateBlogInput),
 			graphql.NewInputUnmarshaler("CreateCommentInput", ec.unmarshalInputCreateCommentInput),
 			graphql.NewInputUnmarshaler("CreateGroupInput", ec.unmarshalInputCreateGroupInput),
+			graphql.NewInputUnmarshaler("CreateListInput", ec.unmarshalInputCreateListInput),
 			graphql.NewInputUnmarshaler("DeleteAccountInput", ec.unmarshalInputDeleteAccountInput),
 			graphql.NewInputUnmarshaler("DeleteBlogInput", ec.unmarshalInputDeleteBlogInput),
 			graphql.NewInputUnmarshaler("DeleteCommentInput", ec.unmarshalInputDeleteCommentInput),
 			graphql.NewInputUnmarshaler("DeleteGroupInput", ec.unmarshalInputDeleteGroupInput),
+			graphql.NewInputUnmarshaler("DeleteListInput", ec.unmarshalInputDeleteListInput),
 			graphql.NewInputUnmarshaler("DismissReportInput", ec.unmarshalInputDismissReportInput),
 			graphql.NewInputUnmarshaler("FeedFilter", ec.unmarshalInputFeedFilter),
+			graphql.NewInputUnmarshaler("FollowTagInput", ec.unmarshalInputFollowTagInput),
 			graphql.NewInputUnmarshaler("FollowUserInput", ec.unmarshalInputFollowUserInput),
 			graphql.NewInputUnmarshaler("HideBlogInput", ec.unmarshalInputHideBlogInput),
 			graphql.NewInputUnmarshaler("JoinGroupInput", ec.unmarshalInputJoinGroupInput),
@@ -262,10 +288,13 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("LikeCommentInput", ec.unmarshalInputLikeCommentInput),
 			graphql.NewInputUnmarshaler("LogInInput", ec.unmarshalInputLogInInput),
 			graphql.NewInputUnmarshaler("MarkNotificationsReadInput", ec.unmarshalInputMarkNotificationsReadInput),
+			graphql.NewInputUnmarshaler("MuteRepostsInput", ec.unmarshalInputMuteRepostsInput),
 			graphql.NewInputUnmarshaler("MuteUserInput", ec.unmarshalInputMuteUserInput),
+			graphql.NewInputUnmarshaler("MuteWordInput", ec.unmarshalInputMuteWordInput),
 			graphql.NewInputUnmarshaler("RejectFollowRequestInput", ec.unmarshalInputRejectFollowRequestInput),
 			graphql.NewInputUnmarshaler("RemoveBlogFromGroupInput", ec.unmarshalInputRemoveBlogFromGroupInput),
 			graphql.NewInputUnmarshaler("RemoveFollowerInput", ec.unmarshalInputRemoveFollowerInput),
+			graphql.NewInputUnmarshaler("RemoveFromListInput", ec.unmarshalInputRemoveFromListInput),
 			graphql.NewInputUnmarshaler("ReportBlogInput", ec.unmarshalInputReportBlogInput),
 			graphql.NewInputUnmarshaler("ReportCommentInput", ec.unmarshalInputReportCommentInput),
 			graphql.NewInputUnmarshaler("ReportGroupInput", ec.unmarshalInputReportGroupInput),
@@ -285,16 +314,20 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("TakeDownCommentInput", ec.unmarshalInputTakeDownCommentInput),
 			graphql.NewInputUnmarshaler("UnblockUserInput", ec.unmarshalInputUnblockUserInput),
 			graphql.NewInputUnmarshaler("UnbookmarkBlogInput", ec.unmarshalInputUnbookmarkBlogInput),
+			graphql.NewInputUnmarshaler("UnfollowTagInput", ec.unmarshalInputUnfollowTagInput),
 			graphql.NewInputUnmarshaler("UnfollowUserInput", ec.unmarshalInputUnfollowUserInput),
 			graphql.NewInputUnmarshaler("UnhideBlogInput", ec.unmarshalInputUnhideBlogInput),
 			graphql.NewInputUnmarshaler("UnlikeBlogInput", ec.unmarshalInputUnlikeBlogInput),
 			graphql.NewInputUnmarshaler("UnlikeCommentInput", ec.unmarshalInputUnlikeCommentInput),
+			graphql.NewInputUnmarshaler("UnmuteRepostsInput", ec.unmarshalInputUnmuteRepostsInput),
 			graphql.NewInputUnmarshaler("UnmuteUserInput", ec.unmarshalInputUnmuteUserInput),
+			graphql.NewInputUnmarshaler("UnmuteWordInput", ec.unmarshalInputUnmuteWordInput),
 			graphql.NewInputUnmarshaler("UnrepostBlogInput", ec.unmarshalInputUnrepostBlogInput),
 			graphql.NewInputUnmarshaler("UnsuspendUserInput", ec.unmarshalInputUnsuspendUserInput),
 			graphql.NewInputUnmarshaler("UpdateBlogInput", ec.unmarshalInputUpdateBlogInput),
 			graphql.NewInputUnmarshaler("UpdateCommentInput", ec.unmarshalInputUpdateCommentInput),
 			graphql.NewInputUnmarshaler("UpdateGroupInput", ec.unmarshalInputUpdateGroupInput),
+			graphql.NewInputUnmarshaler("UpdateListInput", ec.unmarshalInputUpdateListInput),
 			graphql.NewInputUnmarshaler("UpdateProfileInput", ec.unmarshalInputUpdateProfileInput),
 			graphql.NewInputUnmarshaler("UpsertBlogInput", ec.unmarshalInputUpsertBlogInput),
 			graphql.NewInputUnmarshaler("UpsertBlogsInput", ec.unmarshalInputUpsertBlogsInput),
@@ -1009,6 +1042,13 @@ input ApproveCommentInput {
     "Return what follows this cursor of the same list. By default the list starts at its beginning."
     after: String
   ): UserConnection
+  "The users whose reposts the viewer mutes, most recent mute first. Needs a signed-in user."
+  repostMutedUsers(
+    "How many to return, from 0 to 100. The default is 20."
+    first: Int
+    "Return what follows this cursor of the same list. By default the list starts at its beginning."
+    after: String
+  ): UserConnection
   "The users whom the viewer blocks, most recent block first. Needs a signed-in user."
   blockedUsers(
     "How many to return, from 0 to 100. The default is 20."
@@ -1036,6 +1076,16 @@ extend type Mutation {
     "Names the user."
     input: UnmuteUserInput!
   ): RelationshipPayload
+  "Keeps the user's reposts out of the viewer's feeds. Their own blogs stay. Needs a signed-in user."
+  muteReposts(
+    "Names the user."
+    input: MuteRepostsInput!
+  ): RelationshipPayload
+  "Lets the user's reposts back into the viewer's feeds. Needs a signed-in user."
+  unmuteReposts(
+    "Names the user."
+    input: UnmuteRepostsInput!
+  ): RelationshipPayload
   "Ends follows in both directions and hides each user's blogs from the other. Needs a signed-in user."
   blockUser(
     "Names the user."
@@ -1060,6 +1110,7 @@ extend type Mutation {
 
 extend type User {
   viewerIsMuting: Boolean!
+  viewerIsMutingReposts: Boolean!
   viewerIsBlocking: Boolean!
 }
 
@@ -1074,6 +1125,16 @@ input MuteUserInput {
 
 input UnmuteUserInput {
   "The user to stop muting."
+  userId: ID!
+}
+
+input MuteRepostsInput {
+  "The user whose reposts to mute. The viewer need not follow them."
+  userId: ID!
+}
+
+input UnmuteRepostsInput {
+  "The user whose reposts to stop muting."
   userId: ID!
 }
 
@@ -1407,6 +1468,37 @@ type RelationshipPayload {
   user: User
   viewer: User
   userErrors: [UserError!]!
+}
+`, BuiltIn: false},
+	{Name: "../followedtag.graphqls", Input: `extend type Mutation {
+  """
+  Brings a tag's blogs, old ones too, into the feeds that ask for ` + "`" + `includeTags` + "`" + `. A user follows at most 100 tags.
+  Needs a signed-in user.
+  """
+  followTag(
+    "Names the tag."
+    input: FollowTagInput!
+  ): UserPayload
+  "Stops following a tag. Needs a signed-in user."
+  unfollowTag(
+    "Names the tag."
+    input: UnfollowTagInput!
+  ): UserPayload
+}
+
+extend type User {
+  "In their compared form, most recently followed first. Null for anyone but the viewer."
+  followedTags: [String!]
+}
+
+input FollowTagInput {
+  "1 to 100 characters without white space. Case and a leading # are ignored."
+  tag: String!
+}
+
+input UnfollowTagInput {
+  "The tag, in any spelling."
+  tag: String!
 }
 `, BuiltIn: false},
 	{Name: "../group.graphqls", Input: `extend type Query {
@@ -1833,6 +1925,38 @@ input UnsuspendUserInput {
 input ClearProfileInput {
   "The user whose profile to clear."
   userId: ID!
+}
+`, BuiltIn: false},
+	{Name: "../mutedword.graphqls", Input: `extend type Mutation {
+  """
+  Keeps other people's blogs that have a word or a phrase out of the viewer's feeds, ` + "`" + `hotBlogs` + "`" + `, ` + "`" + `taggedBlogs` + "`" + ` and
+  the blogs of groups. A user mutes at most 200.
+  Needs a signed-in user.
+  """
+  muteWord(
+    "Names the word."
+    input: MuteWordInput!
+  ): UserPayload
+  "Stops muting a word or a phrase. Needs a signed-in user."
+  unmuteWord(
+    "Names the word."
+    input: UnmuteWordInput!
+  ): UserPayload
+}
+
+extend type User {
+  "As they were given, most recently muted first. Null for anyone but the viewer."
+  mutedWords: [String!]
+}
+
+input MuteWordInput {
+  "A word or a phrase of at most 100 characters. One with no word in it is INVALID."
+  word: String!
+}
+
+input UnmuteWordInput {
+  "The word or the phrase, in any spelling that is compared as the same."
+  word: String!
 }
 `, BuiltIn: false},
 	{Name: "../notification.graphqls", Input: `extend type Query {
@@ -2333,6 +2457,94 @@ type SetMembershipsPayload {
   "One for each item, in order. A refused item leaves the others standing."
   results: [GroupPayload!]!
   userErrors: [UserError!]!
+}
+`, BuiltIn: false},
+	{Name: "../userlist.graphqls", Input: `extend type Mutation {
+  "Creates an empty list. A user has at most 50. Needs a signed-in user."
+  createList(
+    "Describes the list."
+    input: CreateListInput!
+  ): UserListPayload
+  "Renames a list. Needs a signed-in user."
+  updateList(
+    "Names the list and its new name."
+    input: UpdateListInput!
+  ): UserListPayload
+  "Deletes a list. Needs a signed-in user."
+  deleteList(
+    "Names the list."
+    input: DeleteListInput!
+  ): DeletePayload
+  "Puts a user on a list, which holds at most 1,000. They are not told. Needs a signed-in user."
+  addToList(
+    "Names the list and the user."
+    input: AddToListInput!
+  ): UserListPayload
+  "Takes a user off a list. Needs a signed-in user."
+  removeFromList(
+    "Names the list and the user."
+    input: RemoveFromListInput!
+  ): UserListPayload
+}
+
+extend type User {
+  "Most recently created first. Null for anyone but the viewer."
+  lists: [UserList!]
+  "Those of the viewer's lists that this user is on, most recently created first."
+  viewerLists: [UserList!]!
+}
+
+"A list of users that only its owner can see. The filter ` + "`" + `listId` + "`" + ` reads its members' blogs as a feed."
+type UserList implements Node {
+  id: ID!
+  "1 to 100 characters."
+  name: String!
+  memberCount: Int!
+  "Most recently added first."
+  members(
+    "How many to return, from 0 to 100. The default is 20."
+    first: Int
+    "Return what follows this cursor of the same list. By default the list starts at its beginning."
+    after: String
+  ): UserConnection!
+}
+
+type UserListPayload {
+  list: UserList
+  "The list's owner, so that a client's cache can update ` + "`" + `lists` + "`" + `."
+  viewer: User
+  userErrors: [UserError!]!
+}
+
+input CreateListInput {
+  "1 to 100 characters. It need not be unique."
+  name: String!
+}
+
+input UpdateListInput {
+  "One of the viewer's lists."
+  listId: ID!
+  "1 to 100 characters. It need not be unique."
+  name: String!
+}
+
+input DeleteListInput {
+  "One of the viewer's lists."
+  listId: ID!
+}
+
+input AddToListInput {
+  "One of the viewer's lists."
+  listId: ID!
+  "The user to add. The viewer need not follow them."
+  userId: ID!
+}
+
+input RemoveFromListInput {
+  "One of the viewer's lists."
+  listId: ID!
+  "The user to remove."
+  userId: ID!
 }
 `, BuiltIn: false},
 }
@@ -3056,6 +3268,8 @@ func (ec *executionContext) childFields_User(ctx context.Context, field graphql.
 		return ec.fieldContext_User_blogs(ctx, field)
 	case "viewerIsMuting":
 		return ec.fieldContext_User_viewerIsMuting(ctx, field)
+	case "viewerIsMutingReposts":
+		return ec.fieldContext_User_viewerIsMutingReposts(ctx, field)
 	case "viewerIsBlocking":
 		return ec.fieldContext_User_viewerIsBlocking(ctx, field)
 	case "followerCount":
@@ -3076,10 +3290,14 @@ func (ec *executionContext) childFields_User(ctx context.Context, field graphql.
 		return ec.fieldContext_User_isFollowingViewer(ctx, field)
 	case "isMutual":
 		return ec.fieldContext_User_isMutual(ctx, field)
+	case "followedTags":
+		return ec.fieldContext_User_followedTags(ctx, field)
 	case "isSuspended":
 		return ec.fieldContext_User_isSuspended(ctx, field)
 	case "suspension":
 		return ec.fieldContext_User_suspension(ctx, field)
+	case "mutedWords":
+		return ec.fieldContext_User_mutedWords(ctx, field)
 	case "unreadNotificationCount":
 		return ec.fieldContext_User_unreadNotificationCount(ctx, field)
 	case "isPrivate":
@@ -3088,6 +3306,10 @@ func (ec *executionContext) childFields_User(ctx context.Context, field graphql.
 		return ec.fieldContext_User_viewerHasRequestedFollow(ctx, field)
 	case "viewerCanReadBlogs":
 		return ec.fieldContext_User_viewerCanReadBlogs(ctx, field)
+	case "lists":
+		return ec.fieldContext_User_lists(ctx, field)
+	case "viewerLists":
+		return ec.fieldContext_User_viewerLists(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type User", field.Name)
 }
@@ -3126,6 +3348,32 @@ func (ec *executionContext) childFields_UserError(ctx context.Context, field gra
 		return ec.fieldContext_UserError_field(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type UserError", field.Name)
+}
+
+func (ec *executionContext) childFields_UserList(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_UserList_id(ctx, field)
+	case "name":
+		return ec.fieldContext_UserList_name(ctx, field)
+	case "memberCount":
+		return ec.fieldContext_UserList_memberCount(ctx, field)
+	case "members":
+		return ec.fieldContext_UserList_members(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type UserList", field.Name)
+}
+
+func (ec *executionContext) childFields_UserListPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "list":
+		return ec.fieldContext_UserListPayload_list(ctx, field)
+	case "viewer":
+		return ec.fieldContext_UserListPayload_viewer(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_UserListPayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type UserListPayload", field.Name)
 }
 
 func (ec *executionContext) childFields_UserPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -3410,6 +3658,20 @@ func (ec *executionContext) field_Group_members_args(ctx context.Context, rawArg
 	return args, nil
 }
 
+func (ec *executionContext) field_Mutation_addToList_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (model.AddToListInput, error) {
+			return ec.unmarshalNAddToListInput2fanlineᚋgraphᚋmodelᚐAddToListInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_approveBlog_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -3550,6 +3812,20 @@ func (ec *executionContext) field_Mutation_createGroup_args(ctx context.Context,
 	return args, nil
 }
 
+func (ec *executionContext) field_Mutation_createList_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (model.CreateListInput, error) {
+			return ec.unmarshalNCreateListInput2fanlineᚋgraphᚋmodelᚐCreateListInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_deleteAccount_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -3606,12 +3882,40 @@ func (ec *executionContext) field_Mutation_deleteGroup_args(ctx context.Context,
 	return args, nil
 }
 
+func (ec *executionContext) field_Mutation_deleteList_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (model.DeleteListInput, error) {
+			return ec.unmarshalNDeleteListInput2fanlineᚋgraphᚋmodelᚐDeleteListInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_dismissReport_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
 		func(ctx context.Context, v any) (model.DismissReportInput, error) {
 			return ec.unmarshalNDismissReportInput2fanlineᚋgraphᚋmodelᚐDismissReportInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_followTag_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (model.FollowTagInput, error) {
+			return ec.unmarshalNFollowTagInput2fanlineᚋgraphᚋmodelᚐFollowTagInput(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -3732,12 +4036,40 @@ func (ec *executionContext) field_Mutation_markNotificationsRead_args(ctx contex
 	return args, nil
 }
 
+func (ec *executionContext) field_Mutation_muteReposts_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (model.MuteRepostsInput, error) {
+			return ec.unmarshalNMuteRepostsInput2fanlineᚋgraphᚋmodelᚐMuteRepostsInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_muteUser_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
 		func(ctx context.Context, v any) (model.MuteUserInput, error) {
 			return ec.unmarshalNMuteUserInput2fanlineᚋgraphᚋmodelᚐMuteUserInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_muteWord_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (model.MuteWordInput, error) {
+			return ec.unmarshalNMuteWordInput2fanlineᚋgraphᚋmodelᚐMuteWordInput(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -3780,6 +4112,20 @@ func (ec *executionContext) field_Mutation_removeFollower_args(ctx context.Conte
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
 		func(ctx context.Context, v any) (model.RemoveFollowerInput, error) {
 			return ec.unmarshalNRemoveFollowerInput2fanlineᚋgraphᚋmodelᚐRemoveFollowerInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_removeFromList_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (model.RemoveFromListInput, error) {
+			return ec.unmarshalNRemoveFromListInput2fanlineᚋgraphᚋmodelᚐRemoveFromListInput(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -4012,6 +4358,20 @@ func (ec *executionContext) field_Mutation_unbookmarkBlog_args(ctx context.Conte
 	return args, nil
 }
 
+func (ec *executionContext) field_Mutation_unfollowTag_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (model.UnfollowTagInput, error) {
+			return ec.unmarshalNUnfollowTagInput2fanlineᚋgraphᚋmodelᚐUnfollowTagInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_unfollowUser_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -4068,12 +4428,40 @@ func (ec *executionContext) field_Mutation_unlikeComment_args(ctx context.Contex
 	return args, nil
 }
 
+func (ec *executionContext) field_Mutation_unmuteReposts_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (model.UnmuteRepostsInput, error) {
+			return ec.unmarshalNUnmuteRepostsInput2fanlineᚋgraphᚋmodelᚐUnmuteRepostsInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_unmuteUser_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
 		func(ctx context.Context, v any) (model.UnmuteUserInput, error) {
 			return ec.unmarshalNUnmuteUserInput2fanlineᚋgraphᚋmodelᚐUnmuteUserInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_unmuteWord_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (model.UnmuteWordInput, error) {
+			return ec.unmarshalNUnmuteWordInput2fanlineᚋgraphᚋmodelᚐUnmuteWordInput(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -4144,6 +4532,20 @@ func (ec *executionContext) field_Mutation_updateGroup_args(ctx context.Context,
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
 		func(ctx context.Context, v any) (model.UpdateGroupInput, error) {
 			return ec.unmarshalNUpdateGroupInput2fanlineᚋgraphᚋmodelᚐUpdateGroupInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_updateList_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (model.UpdateListInput, error) {
+			return ec.unmarshalNUpdateListInput2fanlineᚋgraphᚋmodelᚐUpdateListInput(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -4764,6 +5166,28 @@ func (ec *executionContext) field_Query_reports_args(ctx context.Context, rawArg
 	return args, nil
 }
 
+func (ec *executionContext) field_Query_repostMutedUsers_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg1
+	return args, nil
+}
+
 func (ec *executionContext) field_Query_searchGroups_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -4961,6 +5385,28 @@ func (ec *executionContext) field_Subscription_feedBlogAdded_args(ctx context.Co
 		return nil, err
 	}
 	args["filter"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_UserList_members_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg1
 	return args, nil
 }
 
@@ -9673,6 +10119,94 @@ func (ec *executionContext) fieldContext_Mutation_unmuteUser(ctx context.Context
 	return fc, nil
 }
 
+func (ec *executionContext) _Mutation_muteReposts(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_muteReposts(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().MuteReposts(ctx, fc.Args["input"].(model.MuteRepostsInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.RelationshipPayload) graphql.Marshaler {
+			return ec.marshalORelationshipPayload2ᚖfanlineᚋgraphᚋmodelᚐRelationshipPayload(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_muteReposts(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_RelationshipPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_muteReposts_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_unmuteReposts(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_unmuteReposts(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().UnmuteReposts(ctx, fc.Args["input"].(model.UnmuteRepostsInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.RelationshipPayload) graphql.Marshaler {
+			return ec.marshalORelationshipPayload2ᚖfanlineᚋgraphᚋmodelᚐRelationshipPayload(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_unmuteReposts(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_RelationshipPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_unmuteReposts_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Mutation_blockUser(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -10019,6 +10553,94 @@ func (ec *executionContext) fieldContext_Mutation_removeFollower(ctx context.Con
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Mutation_removeFollower_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_followTag(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_followTag(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().FollowTag(ctx, fc.Args["input"].(model.FollowTagInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.UserPayload) graphql.Marshaler {
+			return ec.marshalOUserPayload2ᚖfanlineᚋgraphᚋmodelᚐUserPayload(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_followTag(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_UserPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_followTag_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_unfollowTag(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_unfollowTag(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().UnfollowTag(ctx, fc.Args["input"].(model.UnfollowTagInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.UserPayload) graphql.Marshaler {
+			return ec.marshalOUserPayload2ᚖfanlineᚋgraphᚋmodelᚐUserPayload(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_unfollowTag(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_UserPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_unfollowTag_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -10729,6 +11351,94 @@ func (ec *executionContext) fieldContext_Mutation_clearProfile(ctx context.Conte
 	return fc, nil
 }
 
+func (ec *executionContext) _Mutation_muteWord(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_muteWord(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().MuteWord(ctx, fc.Args["input"].(model.MuteWordInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.UserPayload) graphql.Marshaler {
+			return ec.marshalOUserPayload2ᚖfanlineᚋgraphᚋmodelᚐUserPayload(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_muteWord(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_UserPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_muteWord_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_unmuteWord(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_unmuteWord(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().UnmuteWord(ctx, fc.Args["input"].(model.UnmuteWordInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.UserPayload) graphql.Marshaler {
+			return ec.marshalOUserPayload2ᚖfanlineᚋgraphᚋmodelᚐUserPayload(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_unmuteWord(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_UserPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_unmuteWord_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Mutation_markNotificationsRead(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -11163,6 +11873,226 @@ func (ec *executionContext) fieldContext_Mutation_setMemberships(ctx context.Con
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Mutation_setMemberships_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_createList(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_createList(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().CreateList(ctx, fc.Args["input"].(model.CreateListInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.UserListPayload) graphql.Marshaler {
+			return ec.marshalOUserListPayload2ᚖfanlineᚋgraphᚋmodelᚐUserListPayload(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_createList(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_UserListPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_createList_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_updateList(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_updateList(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().UpdateList(ctx, fc.Args["input"].(model.UpdateListInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.UserListPayload) graphql.Marshaler {
+			return ec.marshalOUserListPayload2ᚖfanlineᚋgraphᚋmodelᚐUserListPayload(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_updateList(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_UserListPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_updateList_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_deleteList(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_deleteList(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().DeleteList(ctx, fc.Args["input"].(model.DeleteListInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.DeletePayload) graphql.Marshaler {
+			return ec.marshalODeletePayload2ᚖfanlineᚋgraphᚋmodelᚐDeletePayload(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_deleteList(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_DeletePayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_deleteList_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_addToList(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_addToList(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().AddToList(ctx, fc.Args["input"].(model.AddToListInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.UserListPayload) graphql.Marshaler {
+			return ec.marshalOUserListPayload2ᚖfanlineᚋgraphᚋmodelᚐUserListPayload(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_addToList(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_UserListPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_addToList_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_removeFromList(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_removeFromList(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().RemoveFromList(ctx, fc.Args["input"].(model.RemoveFromListInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.UserListPayload) graphql.Marshaler {
+			return ec.marshalOUserListPayload2ᚖfanlineᚋgraphᚋmodelᚐUserListPayload(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_removeFromList(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_UserListPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_removeFromList_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -12133,6 +13063,50 @@ func (ec *executionContext) fieldContext_Query_mutedUsers(ctx context.Context, f
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Query_mutedUsers_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Query_repostMutedUsers(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_repostMutedUsers(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().RepostMutedUsers(ctx, fc.Args["first"].(*int), fc.Args["after"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.UserConnection) graphql.Marshaler {
+			return ec.marshalOUserConnection2ᚖfanlineᚋgraphᚋmodelᚐUserConnection(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Query_repostMutedUsers(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_UserConnection(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_repostMutedUsers_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -15159,6 +16133,29 @@ func (ec *executionContext) fieldContext_User_viewerIsMuting(_ context.Context, 
 	return graphql.NewScalarFieldContext("User", field, true, true, "Boolean")
 }
 
+func (ec *executionContext) _User_viewerIsMutingReposts(ctx context.Context, field graphql.CollectedField, obj *model.User) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_User_viewerIsMutingReposts(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.User().ViewerIsMutingReposts(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_User_viewerIsMutingReposts(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("User", field, true, true, "Boolean")
+}
+
 func (ec *executionContext) _User_viewerIsBlocking(ctx context.Context, field graphql.CollectedField, obj *model.User) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -15473,6 +16470,29 @@ func (ec *executionContext) fieldContext_User_isMutual(_ context.Context, field 
 	return graphql.NewScalarFieldContext("User", field, true, true, "Boolean")
 }
 
+func (ec *executionContext) _User_followedTags(ctx context.Context, field graphql.CollectedField, obj *model.User) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_User_followedTags(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.User().FollowedTags(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalOString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_User_followedTags(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("User", field, true, true, "String")
+}
+
 func (ec *executionContext) _User_isSuspended(ctx context.Context, field graphql.CollectedField, obj *model.User) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -15526,6 +16546,29 @@ func (ec *executionContext) fieldContext_User_suspension(_ context.Context, fiel
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _User_mutedWords(ctx context.Context, field graphql.CollectedField, obj *model.User) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_User_mutedWords(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.User().MutedWords(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalOString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_User_mutedWords(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("User", field, true, true, "String")
 }
 
 func (ec *executionContext) _User_unreadNotificationCount(ctx context.Context, field graphql.CollectedField, obj *model.User) (ret graphql.Marshaler) {
@@ -15618,6 +16661,70 @@ func (ec *executionContext) _User_viewerCanReadBlogs(ctx context.Context, field 
 }
 func (ec *executionContext) fieldContext_User_viewerCanReadBlogs(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("User", field, true, true, "Boolean")
+}
+
+func (ec *executionContext) _User_lists(ctx context.Context, field graphql.CollectedField, obj *model.User) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_User_lists(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.User().Lists(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*model.UserList) graphql.Marshaler {
+			return ec.marshalOUserList2ᚕᚖfanlineᚋgraphᚋmodelᚐUserListᚄ(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_User_lists(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "User",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_UserList(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _User_viewerLists(ctx context.Context, field graphql.CollectedField, obj *model.User) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_User_viewerLists(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.User().ViewerLists(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*model.UserList) graphql.Marshaler {
+			return ec.marshalNUserList2ᚕᚖfanlineᚋgraphᚋmodelᚐUserListᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_User_viewerLists(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "User",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_UserList(ctx, field)
+		},
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _UserConnection_edges(ctx context.Context, field graphql.CollectedField, obj *model.UserConnection) (ret graphql.Marshaler) {
@@ -15861,6 +16968,215 @@ func (ec *executionContext) _UserError_field(ctx context.Context, field graphql.
 }
 func (ec *executionContext) fieldContext_UserError_field(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("UserError", field, false, false, "String")
+}
+
+func (ec *executionContext) _UserList_id(ctx context.Context, field graphql.CollectedField, obj *model.UserList) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_UserList_id(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNID2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_UserList_id(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("UserList", field, false, false, "ID")
+}
+
+func (ec *executionContext) _UserList_name(ctx context.Context, field graphql.CollectedField, obj *model.UserList) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_UserList_name(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Name, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_UserList_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("UserList", field, false, false, "String")
+}
+
+func (ec *executionContext) _UserList_memberCount(ctx context.Context, field graphql.CollectedField, obj *model.UserList) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_UserList_memberCount(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.UserList().MemberCount(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_UserList_memberCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("UserList", field, true, true, "Int")
+}
+
+func (ec *executionContext) _UserList_members(ctx context.Context, field graphql.CollectedField, obj *model.UserList) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_UserList_members(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.UserList().Members(ctx, obj, fc.Args["first"].(*int), fc.Args["after"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.UserConnection) graphql.Marshaler {
+			return ec.marshalNUserConnection2ᚖfanlineᚋgraphᚋmodelᚐUserConnection(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_UserList_members(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "UserList",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_UserConnection(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_UserList_members_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _UserListPayload_list(ctx context.Context, field graphql.CollectedField, obj *model.UserListPayload) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_UserListPayload_list(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.List, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.UserList) graphql.Marshaler {
+			return ec.marshalOUserList2ᚖfanlineᚋgraphᚋmodelᚐUserList(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_UserListPayload_list(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "UserListPayload",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_UserList(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _UserListPayload_viewer(ctx context.Context, field graphql.CollectedField, obj *model.UserListPayload) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_UserListPayload_viewer(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Viewer, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.User) graphql.Marshaler {
+			return ec.marshalOUser2ᚖfanlineᚋgraphᚋmodelᚐUser(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_UserListPayload_viewer(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "UserListPayload",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_User(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _UserListPayload_userErrors(ctx context.Context, field graphql.CollectedField, obj *model.UserListPayload) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_UserListPayload_userErrors(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.UserErrors, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*model.UserError) graphql.Marshaler {
+			return ec.marshalNUserError2ᚕᚖfanlineᚋgraphᚋmodelᚐUserErrorᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_UserListPayload_userErrors(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "UserListPayload",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_UserError(ctx, field)
+		},
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _UserPayload_user(ctx context.Context, field graphql.CollectedField, obj *model.UserPayload) (ret graphql.Marshaler) {
@@ -17000,6 +18316,55 @@ func (ec *executionContext) fieldContext___Type_isOneOf(_ context.Context, field
 
 // region    **************************** input.gotpl *****************************
 
+func (ec *executionContext) unmarshalInputAddToListInput(ctx context.Context, obj any) (model.AddToListInput, error) {
+	var it model.AddToListInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"listId", "userId"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "listId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("listId"))
+			data, err := ec.unmarshalNID2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ListID = data
+		case "userId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("userId"))
+			data, err := ec.unmarshalNID2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.UserID = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalAddToListInput unmarshals raw into the AddToListInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalAddToListInput(ctx context.Context, raw any) (model.AddToListInput, error) {
+	var out model.AddToListInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "AddToListInput", raw, &out)
+	return out, err
+}
+
 func (ec *executionContext) unmarshalInputApproveBlogInput(ctx context.Context, obj any) (model.ApproveBlogInput, error) {
 	var it model.ApproveBlogInput
 	if obj == nil {
@@ -17543,6 +18908,48 @@ func UnmarshalCreateGroupInput(ctx context.Context, raw any) (model.CreateGroupI
 	return out, err
 }
 
+func (ec *executionContext) unmarshalInputCreateListInput(ctx context.Context, obj any) (model.CreateListInput, error) {
+	var it model.CreateListInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"name"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "name":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("name"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Name = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalCreateListInput unmarshals raw into the CreateListInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalCreateListInput(ctx context.Context, raw any) (model.CreateListInput, error) {
+	var out model.CreateListInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "CreateListInput", raw, &out)
+	return out, err
+}
+
 func (ec *executionContext) unmarshalInputDeleteAccountInput(ctx context.Context, obj any) (model.DeleteAccountInput, error) {
 	var it model.DeleteAccountInput
 	if obj == nil {
@@ -17711,6 +19118,48 @@ func UnmarshalDeleteGroupInput(ctx context.Context, raw any) (model.DeleteGroupI
 	return out, err
 }
 
+func (ec *executionContext) unmarshalInputDeleteListInput(ctx context.Context, obj any) (model.DeleteListInput, error) {
+	var it model.DeleteListInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"listId"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "listId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("listId"))
+			data, err := ec.unmarshalNID2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ListID = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalDeleteListInput unmarshals raw into the DeleteListInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalDeleteListInput(ctx context.Context, raw any) (model.DeleteListInput, error) {
+	var out model.DeleteListInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "DeleteListInput", raw, &out)
+	return out, err
+}
+
 func (ec *executionContext) unmarshalInputDismissReportInput(ctx context.Context, obj any) (model.DismissReportInput, error) {
 	var it model.DismissReportInput
 	if obj == nil {
@@ -17857,6 +19306,48 @@ func (ec *executionContext) unmarshalInputFeedFilter(ctx context.Context, obj an
 func UnmarshalFeedFilter(ctx context.Context, raw any) (model.FeedFilter, error) {
 	var out model.FeedFilter
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "FeedFilter", raw, &out)
+	return out, err
+}
+
+func (ec *executionContext) unmarshalInputFollowTagInput(ctx context.Context, obj any) (model.FollowTagInput, error) {
+	var it model.FollowTagInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"tag"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "tag":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("tag"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Tag = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalFollowTagInput unmarshals raw into the FollowTagInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalFollowTagInput(ctx context.Context, raw any) (model.FollowTagInput, error) {
+	var out model.FollowTagInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "FollowTagInput", raw, &out)
 	return out, err
 }
 
@@ -18203,6 +19694,48 @@ func UnmarshalMarkNotificationsReadInput(ctx context.Context, raw any) (model.Ma
 	return out, err
 }
 
+func (ec *executionContext) unmarshalInputMuteRepostsInput(ctx context.Context, obj any) (model.MuteRepostsInput, error) {
+	var it model.MuteRepostsInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"userId"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "userId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("userId"))
+			data, err := ec.unmarshalNID2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.UserID = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalMuteRepostsInput unmarshals raw into the MuteRepostsInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalMuteRepostsInput(ctx context.Context, raw any) (model.MuteRepostsInput, error) {
+	var out model.MuteRepostsInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "MuteRepostsInput", raw, &out)
+	return out, err
+}
+
 func (ec *executionContext) unmarshalInputMuteUserInput(ctx context.Context, obj any) (model.MuteUserInput, error) {
 	var it model.MuteUserInput
 	if obj == nil {
@@ -18242,6 +19775,48 @@ func (ec *executionContext) unmarshalInputMuteUserInput(ctx context.Context, obj
 func UnmarshalMuteUserInput(ctx context.Context, raw any) (model.MuteUserInput, error) {
 	var out model.MuteUserInput
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "MuteUserInput", raw, &out)
+	return out, err
+}
+
+func (ec *executionContext) unmarshalInputMuteWordInput(ctx context.Context, obj any) (model.MuteWordInput, error) {
+	var it model.MuteWordInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"word"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "word":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("word"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Word = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalMuteWordInput unmarshals raw into the MuteWordInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalMuteWordInput(ctx context.Context, raw any) (model.MuteWordInput, error) {
+	var out model.MuteWordInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "MuteWordInput", raw, &out)
 	return out, err
 }
 
@@ -18375,6 +19950,55 @@ func (ec *executionContext) unmarshalInputRemoveFollowerInput(ctx context.Contex
 func UnmarshalRemoveFollowerInput(ctx context.Context, raw any) (model.RemoveFollowerInput, error) {
 	var out model.RemoveFollowerInput
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "RemoveFollowerInput", raw, &out)
+	return out, err
+}
+
+func (ec *executionContext) unmarshalInputRemoveFromListInput(ctx context.Context, obj any) (model.RemoveFromListInput, error) {
+	var it model.RemoveFromListInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"listId", "userId"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "listId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("listId"))
+			data, err := ec.unmarshalNID2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ListID = data
+		case "userId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("userId"))
+			data, err := ec.unmarshalNID2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.UserID = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalRemoveFromListInput unmarshals raw into the RemoveFromListInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalRemoveFromListInput(ctx context.Context, raw any) (model.RemoveFromListInput, error) {
+	var out model.RemoveFromListInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "RemoveFromListInput", raw, &out)
 	return out, err
 }
 
@@ -19296,6 +20920,48 @@ func UnmarshalUnbookmarkBlogInput(ctx context.Context, raw any) (model.Unbookmar
 	return out, err
 }
 
+func (ec *executionContext) unmarshalInputUnfollowTagInput(ctx context.Context, obj any) (model.UnfollowTagInput, error) {
+	var it model.UnfollowTagInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"tag"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "tag":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("tag"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Tag = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalUnfollowTagInput unmarshals raw into the UnfollowTagInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalUnfollowTagInput(ctx context.Context, raw any) (model.UnfollowTagInput, error) {
+	var out model.UnfollowTagInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "UnfollowTagInput", raw, &out)
+	return out, err
+}
+
 func (ec *executionContext) unmarshalInputUnfollowUserInput(ctx context.Context, obj any) (model.UnfollowUserInput, error) {
 	var it model.UnfollowUserInput
 	if obj == nil {
@@ -19464,6 +21130,48 @@ func UnmarshalUnlikeCommentInput(ctx context.Context, raw any) (model.UnlikeComm
 	return out, err
 }
 
+func (ec *executionContext) unmarshalInputUnmuteRepostsInput(ctx context.Context, obj any) (model.UnmuteRepostsInput, error) {
+	var it model.UnmuteRepostsInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"userId"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "userId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("userId"))
+			data, err := ec.unmarshalNID2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.UserID = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalUnmuteRepostsInput unmarshals raw into the UnmuteRepostsInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalUnmuteRepostsInput(ctx context.Context, raw any) (model.UnmuteRepostsInput, error) {
+	var out model.UnmuteRepostsInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "UnmuteRepostsInput", raw, &out)
+	return out, err
+}
+
 func (ec *executionContext) unmarshalInputUnmuteUserInput(ctx context.Context, obj any) (model.UnmuteUserInput, error) {
 	var it model.UnmuteUserInput
 	if obj == nil {
@@ -19503,6 +21211,48 @@ func (ec *executionContext) unmarshalInputUnmuteUserInput(ctx context.Context, o
 func UnmarshalUnmuteUserInput(ctx context.Context, raw any) (model.UnmuteUserInput, error) {
 	var out model.UnmuteUserInput
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "UnmuteUserInput", raw, &out)
+	return out, err
+}
+
+func (ec *executionContext) unmarshalInputUnmuteWordInput(ctx context.Context, obj any) (model.UnmuteWordInput, error) {
+	var it model.UnmuteWordInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"word"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "word":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("word"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Word = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalUnmuteWordInput unmarshals raw into the UnmuteWordInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalUnmuteWordInput(ctx context.Context, raw any) (model.UnmuteWordInput, error) {
+	var out model.UnmuteWordInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "UnmuteWordInput", raw, &out)
 	return out, err
 }
 
@@ -19804,6 +21554,55 @@ func (ec *executionContext) unmarshalInputUpdateGroupInput(ctx context.Context, 
 func UnmarshalUpdateGroupInput(ctx context.Context, raw any) (model.UpdateGroupInput, error) {
 	var out model.UpdateGroupInput
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "UpdateGroupInput", raw, &out)
+	return out, err
+}
+
+func (ec *executionContext) unmarshalInputUpdateListInput(ctx context.Context, obj any) (model.UpdateListInput, error) {
+	var it model.UpdateListInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"listId", "name"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "listId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("listId"))
+			data, err := ec.unmarshalNID2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ListID = data
+		case "name":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("name"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Name = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalUpdateListInput unmarshals raw into the UpdateListInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalUpdateListInput(ctx context.Context, raw any) (model.UpdateListInput, error) {
+	var out model.UpdateListInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "UpdateListInput", raw, &out)
 	return out, err
 }
 
@@ -20284,6 +22083,13 @@ func (ec *executionContext) _Node(ctx context.Context, sel ast.SelectionSet, obj
 	switch obj := (obj).(type) {
 	case nil:
 		return graphql.Null
+	case model.UserList:
+		return ec._UserList(ctx, sel, &obj)
+	case *model.UserList:
+		if obj == nil {
+			return graphql.Null
+		}
+		return ec._UserList(ctx, sel, obj)
 	case model.User:
 		return ec._User(ctx, sel, &obj)
 	case *model.User:
@@ -21840,6 +23646,20 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
+		case "muteReposts":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_muteReposts(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "unmuteReposts":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_unmuteReposts(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		case "blockUser":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_blockUser(ctx, field)
@@ -21892,6 +23712,20 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 		case "removeFollower":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_removeFollower(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "followTag":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_followTag(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "unfollowTag":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_unfollowTag(ctx, field)
 			})
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
@@ -22008,6 +23842,20 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
+		case "muteWord":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_muteWord(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "unmuteWord":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_unmuteWord(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		case "markNotificationsRead":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_markNotificationsRead(ctx, field)
@@ -22074,6 +23922,41 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 		case "setMemberships":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_setMemberships(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "createList":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_createList(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "updateList":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_updateList(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "deleteList":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_deleteList(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "addToList":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_addToList(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "removeFromList":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_removeFromList(ctx, field)
 			})
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
@@ -22382,6 +24265,12 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 				true, false,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Query_mutedUsers(ctx, field)
+				})
+		case "repostMutedUsers":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_repostMutedUsers(ctx, field)
 				})
 		case "blockedUsers":
 			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
@@ -23465,6 +25354,12 @@ func (ec *executionContext) _User(ctx context.Context, sel ast.SelectionSet, obj
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._User_viewerIsMuting(ctx, field, obj)
 				})
+		case "viewerIsMutingReposts":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._User_viewerIsMutingReposts(ctx, field, obj)
+				})
 		case "viewerIsBlocking":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, true,
@@ -23523,6 +25418,12 @@ func (ec *executionContext) _User(ctx context.Context, sel ast.SelectionSet, obj
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._User_isMutual(ctx, field, obj)
 				})
+		case "followedTags":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._User_followedTags(ctx, field, obj)
+				})
 		case "isSuspended":
 			out.Values[i] = ec._User_isSuspended(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -23533,6 +25434,12 @@ func (ec *executionContext) _User(ctx context.Context, sel ast.SelectionSet, obj
 			if out.Values[i] == graphql.RequiredNull {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "mutedWords":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._User_mutedWords(ctx, field, obj)
+				})
 		case "unreadNotificationCount":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, false,
@@ -23555,6 +25462,18 @@ func (ec *executionContext) _User(ctx context.Context, sel ast.SelectionSet, obj
 				true, true,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._User_viewerCanReadBlogs(ctx, field, obj)
+				})
+		case "lists":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._User_lists(ctx, field, obj)
+				})
+		case "viewerLists":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._User_viewerLists(ctx, field, obj)
 				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
@@ -23684,6 +25603,99 @@ func (ec *executionContext) _UserError(ctx context.Context, sel ast.SelectionSet
 		case "field":
 			out.Values[i] = ec._UserError_field(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var userListImplementors = []string{"UserList", "Node"}
+
+func (ec *executionContext) _UserList(ctx context.Context, sel ast.SelectionSet, obj *model.UserList) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, userListImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("UserList")
+		case "id":
+			out.Values[i] = ec._UserList_id(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "name":
+			out.Values[i] = ec._UserList_name(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "memberCount":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._UserList_memberCount(ctx, field, obj)
+				})
+		case "members":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._UserList_members(ctx, field, obj)
+				})
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var userListPayloadImplementors = []string{"UserListPayload"}
+
+func (ec *executionContext) _UserListPayload(ctx context.Context, sel ast.SelectionSet, obj *model.UserListPayload) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, userListPayloadImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("UserListPayload")
+		case "list":
+			out.Values[i] = ec._UserListPayload_list(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "viewer":
+			out.Values[i] = ec._UserListPayload_viewer(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "userErrors":
+			out.Values[i] = ec._UserListPayload_userErrors(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
 		default:
@@ -24103,6 +26115,11 @@ func (ec *executionContext) ___Type(ctx context.Context, sel ast.SelectionSet, o
 
 // region    ***************************** type.gotpl *****************************
 
+func (ec *executionContext) unmarshalNAddToListInput2fanlineᚋgraphᚋmodelᚐAddToListInput(ctx context.Context, v any) (model.AddToListInput, error) {
+	res, err := ec.unmarshalInputAddToListInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
 func (ec *executionContext) unmarshalNApproveBlogInput2fanlineᚋgraphᚋmodelᚐApproveBlogInput(ctx context.Context, v any) (model.ApproveBlogInput, error) {
 	res, err := ec.unmarshalInputApproveBlogInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
@@ -24323,6 +26340,11 @@ func (ec *executionContext) unmarshalNCreateGroupInput2fanlineᚋgraphᚋmodel�
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
+func (ec *executionContext) unmarshalNCreateListInput2fanlineᚋgraphᚋmodelᚐCreateListInput(ctx context.Context, v any) (model.CreateListInput, error) {
+	res, err := ec.unmarshalInputCreateListInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
 func (ec *executionContext) unmarshalNDateTime2fanlineᚋinternalᚋdomainᚋclockᚐMillis(ctx context.Context, v any) (clock.Millis, error) {
 	res, err := model.UnmarshalDateTime(v)
 	return res, graphql.ErrorOnPath(ctx, err)
@@ -24354,6 +26376,11 @@ func (ec *executionContext) unmarshalNDeleteCommentInput2fanlineᚋgraphᚋmodel
 
 func (ec *executionContext) unmarshalNDeleteGroupInput2fanlineᚋgraphᚋmodelᚐDeleteGroupInput(ctx context.Context, v any) (model.DeleteGroupInput, error) {
 	res, err := ec.unmarshalInputDeleteGroupInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) unmarshalNDeleteListInput2fanlineᚋgraphᚋmodelᚐDeleteListInput(ctx context.Context, v any) (model.DeleteListInput, error) {
+	res, err := ec.unmarshalInputDeleteListInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
@@ -24442,6 +26469,11 @@ func (ec *executionContext) marshalNFeedReason2ᚖfanlineᚋgraphᚋmodelᚐFeed
 		return graphql.Null
 	}
 	return ec._FeedReason(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalNFollowTagInput2fanlineᚋgraphᚋmodelᚐFollowTagInput(ctx context.Context, v any) (model.FollowTagInput, error) {
+	res, err := ec.unmarshalInputFollowTagInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
 }
 
 func (ec *executionContext) unmarshalNFollowUserInput2fanlineᚋgraphᚋmodelᚐFollowUserInput(ctx context.Context, v any) (model.FollowUserInput, error) {
@@ -24643,8 +26675,18 @@ func (ec *executionContext) unmarshalNMarkNotificationsReadInput2fanlineᚋgraph
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
+func (ec *executionContext) unmarshalNMuteRepostsInput2fanlineᚋgraphᚋmodelᚐMuteRepostsInput(ctx context.Context, v any) (model.MuteRepostsInput, error) {
+	res, err := ec.unmarshalInputMuteRepostsInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
 func (ec *executionContext) unmarshalNMuteUserInput2fanlineᚋgraphᚋmodelᚐMuteUserInput(ctx context.Context, v any) (model.MuteUserInput, error) {
 	res, err := ec.unmarshalInputMuteUserInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) unmarshalNMuteWordInput2fanlineᚋgraphᚋmodelᚐMuteWordInput(ctx context.Context, v any) (model.MuteWordInput, error) {
+	res, err := ec.unmarshalInputMuteWordInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
@@ -24824,6 +26866,11 @@ func (ec *executionContext) unmarshalNRemoveBlogFromGroupInput2fanlineᚋgraph�
 
 func (ec *executionContext) unmarshalNRemoveFollowerInput2fanlineᚋgraphᚋmodelᚐRemoveFollowerInput(ctx context.Context, v any) (model.RemoveFollowerInput, error) {
 	res, err := ec.unmarshalInputRemoveFollowerInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) unmarshalNRemoveFromListInput2fanlineᚋgraphᚋmodelᚐRemoveFromListInput(ctx context.Context, v any) (model.RemoveFromListInput, error) {
+	res, err := ec.unmarshalInputRemoveFromListInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
@@ -25088,6 +27135,11 @@ func (ec *executionContext) unmarshalNUnbookmarkBlogInput2fanlineᚋgraphᚋmode
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
+func (ec *executionContext) unmarshalNUnfollowTagInput2fanlineᚋgraphᚋmodelᚐUnfollowTagInput(ctx context.Context, v any) (model.UnfollowTagInput, error) {
+	res, err := ec.unmarshalInputUnfollowTagInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
 func (ec *executionContext) unmarshalNUnfollowUserInput2fanlineᚋgraphᚋmodelᚐUnfollowUserInput(ctx context.Context, v any) (model.UnfollowUserInput, error) {
 	res, err := ec.unmarshalInputUnfollowUserInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
@@ -25108,8 +27160,18 @@ func (ec *executionContext) unmarshalNUnlikeCommentInput2fanlineᚋgraphᚋmodel
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
+func (ec *executionContext) unmarshalNUnmuteRepostsInput2fanlineᚋgraphᚋmodelᚐUnmuteRepostsInput(ctx context.Context, v any) (model.UnmuteRepostsInput, error) {
+	res, err := ec.unmarshalInputUnmuteRepostsInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
 func (ec *executionContext) unmarshalNUnmuteUserInput2fanlineᚋgraphᚋmodelᚐUnmuteUserInput(ctx context.Context, v any) (model.UnmuteUserInput, error) {
 	res, err := ec.unmarshalInputUnmuteUserInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) unmarshalNUnmuteWordInput2fanlineᚋgraphᚋmodelᚐUnmuteWordInput(ctx context.Context, v any) (model.UnmuteWordInput, error) {
+	res, err := ec.unmarshalInputUnmuteWordInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
@@ -25135,6 +27197,11 @@ func (ec *executionContext) unmarshalNUpdateCommentInput2fanlineᚋgraphᚋmodel
 
 func (ec *executionContext) unmarshalNUpdateGroupInput2fanlineᚋgraphᚋmodelᚐUpdateGroupInput(ctx context.Context, v any) (model.UpdateGroupInput, error) {
 	res, err := ec.unmarshalInputUpdateGroupInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) unmarshalNUpdateListInput2fanlineᚋgraphᚋmodelᚐUpdateListInput(ctx context.Context, v any) (model.UpdateListInput, error) {
+	res, err := ec.unmarshalInputUpdateListInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
@@ -25303,6 +27370,30 @@ func (ec *executionContext) unmarshalNUserErrorCode2fanlineᚋgraphᚋmodelᚐUs
 
 func (ec *executionContext) marshalNUserErrorCode2fanlineᚋgraphᚋmodelᚐUserErrorCode(ctx context.Context, sel ast.SelectionSet, v model.UserErrorCode) graphql.Marshaler {
 	return v
+}
+
+func (ec *executionContext) marshalNUserList2ᚕᚖfanlineᚋgraphᚋmodelᚐUserListᚄ(ctx context.Context, sel ast.SelectionSet, v []*model.UserList) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNUserList2ᚖfanlineᚋgraphᚋmodelᚐUserList(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNUserList2ᚖfanlineᚋgraphᚋmodelᚐUserList(ctx context.Context, sel ast.SelectionSet, v *model.UserList) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "UserList!")
+		return graphql.Null
+	}
+	return ec._UserList(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalNUserPayload2ᚕᚖfanlineᚋgraphᚋmodelᚐUserPayloadᚄ(ctx context.Context, sel ast.SelectionSet, v []*model.UserPayload) graphql.Marshaler {
@@ -26139,6 +28230,39 @@ func (ec *executionContext) marshalOUserConnection2ᚖfanlineᚋgraphᚋmodelᚐ
 		return graphql.Null
 	}
 	return ec._UserConnection(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOUserList2ᚕᚖfanlineᚋgraphᚋmodelᚐUserListᚄ(ctx context.Context, sel ast.SelectionSet, v []*model.UserList) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNUserList2ᚖfanlineᚋgraphᚋmodelᚐUserList(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalOUserList2ᚖfanlineᚋgraphᚋmodelᚐUserList(ctx context.Context, sel ast.SelectionSet, v *model.UserList) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._UserList(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOUserListPayload2ᚖfanlineᚋgraphᚋmodelᚐUserListPayload(ctx context.Context, sel ast.SelectionSet, v *model.UserListPayload) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._UserListPayload(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalOUserPayload2ᚖfanlineᚋgraphᚋmodelᚐUserPayload(ctx context.Context, sel ast.SelectionSet, v *model.UserPayload) graphql.Marshaler {

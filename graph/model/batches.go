@@ -22,3 +22,6 @@ type GroupBatch = batch.Batch[ident.GroupID, *domain.Group]
 
 // NodeBatch is the global ids that a page of events names.
 type NodeBatch = batch.Batch[string, string]
+
+// UserListBatch is the lists that were loaded together with a UserList.
+type UserListBatch = batch.Batch[ident.ListID, domain.UserList]

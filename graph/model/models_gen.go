@@ -20,6 +20,13 @@ type Node interface {
 	IsNode()
 }
 
+type AddToListInput struct {
+	// One of the viewer's lists.
+	ListID string `json:"listId"`
+	// The user to add. The viewer need not follow them.
+	UserID string `json:"userId"`
+}
+
 type ApproveBlogInput struct {
 	// The blog to approve.
 	BlogID string `json:"blogId"`
@@ -199,6 +206,11 @@ type CreateGroupInput struct {
 	IdempotencyKey *string `json:"idempotencyKey,omitempty"`
 }
 
+type CreateListInput struct {
+	// 1 to 100 characters. It need not be unique.
+	Name string `json:"name"`
+}
+
 type DeleteAccountInput struct {
 	// Required if the account has one, except from the service token.
 	Password *string `json:"password,omitempty"`
@@ -227,6 +239,11 @@ type DeleteCommentPayload struct {
 type DeleteGroupInput struct {
 	// The group to delete.
 	GroupID string `json:"groupId"`
+}
+
+type DeleteListInput struct {
+	// One of the viewer's lists.
+	ListID string `json:"listId"`
 }
 
 type DeletePayload struct {
@@ -326,6 +343,11 @@ type FeedReason struct {
 	Message string `json:"message"`
 }
 
+type FollowTagInput struct {
+	// 1 to 100 characters without white space. Case and a leading # are ignored.
+	Tag string `json:"tag"`
+}
+
 type FollowUserInput struct {
 	// The user to follow.
 	UserID string `json:"userId"`
@@ -412,9 +434,19 @@ type MarkNotificationsReadInput struct {
 	UpTo string `json:"upTo"`
 }
 
+type MuteRepostsInput struct {
+	// The user whose reposts to mute. The viewer need not follow them.
+	UserID string `json:"userId"`
+}
+
 type MuteUserInput struct {
 	// The user to mute.
 	UserID string `json:"userId"`
+}
+
+type MuteWordInput struct {
+	// A word or a phrase of at most 100 characters. One with no word in it is INVALID.
+	Word string `json:"word"`
 }
 
 type Notification struct {
@@ -486,6 +518,13 @@ type RemoveBlogFromGroupInput struct {
 
 type RemoveFollowerInput struct {
 	// The follower to remove.
+	UserID string `json:"userId"`
+}
+
+type RemoveFromListInput struct {
+	// One of the viewer's lists.
+	ListID string `json:"listId"`
+	// The user to remove.
 	UserID string `json:"userId"`
 }
 
@@ -717,6 +756,11 @@ type UnbookmarkBlogInput struct {
 	BlogID string `json:"blogId"`
 }
 
+type UnfollowTagInput struct {
+	// The tag, in any spelling.
+	Tag string `json:"tag"`
+}
+
 type UnfollowUserInput struct {
 	// The user to stop following.
 	UserID string `json:"userId"`
@@ -737,9 +781,19 @@ type UnlikeCommentInput struct {
 	CommentID string `json:"commentId"`
 }
 
+type UnmuteRepostsInput struct {
+	// The user whose reposts to stop muting.
+	UserID string `json:"userId"`
+}
+
 type UnmuteUserInput struct {
 	// The user to stop muting.
 	UserID string `json:"userId"`
+}
+
+type UnmuteWordInput struct {
+	// The word or the phrase, in any spelling that is compared as the same.
+	Word string `json:"word"`
 }
 
 type UnrepostBlogInput struct {
@@ -801,6 +855,13 @@ type UpdateGroupInput struct {
 	AvatarURL graphql.Omittable[*string] `json:"avatarUrl,omitempty"`
 	// A public group can turn private. The reverse is INVALID.
 	IsPrivate *bool `json:"isPrivate,omitempty"`
+}
+
+type UpdateListInput struct {
+	// One of the viewer's lists.
+	ListID string `json:"listId"`
+	// 1 to 100 characters. It need not be unique.
+	Name string `json:"name"`
 }
 
 // A field left out keeps its value; null clears `avatarUrl` or `bio`.
@@ -958,6 +1019,24 @@ type UserError struct {
 	Message string        `json:"message"`
 	// The input field at fault, if there is one.
 	Field *string `json:"field,omitempty"`
+}
+
+// A list of users that only its owner can see. The filter `listId` reads its members' blogs as a feed.
+type UserList struct {
+	ID string `json:"id"`
+	// 1 to 100 characters.
+	Name  string          `json:"name"`
+	Batch *UserListBatch  `json:"-"`
+	Row   domain.UserList `json:"-"`
+}
+
+func (UserList) IsNode() {}
+
+type UserListPayload struct {
+	List *UserList `json:"list,omitempty"`
+	// The list's owner, so that a client's cache can update `lists`.
+	Viewer     *User        `json:"viewer,omitempty"`
+	UserErrors []*UserError `json:"userErrors"`
 }
 
 type UserPayload struct {

@@ -14,6 +14,7 @@ import (
 	"fanline/internal/limits/ratelimit"
 	"fanline/internal/social/account"
 	"fanline/internal/social/blog"
+	"fanline/internal/social/choice"
 	"fanline/internal/social/comment"
 	"fanline/internal/social/feed"
 	"fanline/internal/social/follow"
@@ -85,6 +86,7 @@ func (a *App) wireUseCases(ctx context.Context, cached store.CacheableReads) err
 		Store: a.Store, Cached: cached, Accounts: r.Accounts, Banned: terms,
 		Enabled: settings.HasFeature(config.GroupsFeature),
 	}
+	r.Choices = &choice.Service{Store: a.Store, Cached: cached, Accounts: r.Accounts, Banned: terms}
 	r.Mailboxes = &notification.Service{
 		Store: a.Store, Cached: cached, Accounts: r.Accounts, Blogs: r.Blogs, Comments: r.Comments, Now: now,
 	}

@@ -34,6 +34,35 @@ func (s *Service) Unmute(ctx context.Context, viewer, other ident.UserID) (Pair,
 	})
 }
 
+// MaxRepostMutes is the most users whose reposts one user may mute.
+const MaxRepostMutes = 10_000
+
+// MuteReposts keeps a user's reposts out of the viewer's feeds. The viewer need not follow them.
+func (s *Service) MuteReposts(ctx context.Context, viewer, other ident.UserID) (Pair, error) {
+	return s.change(ctx, viewer, other, domain.MutesReposts, func(c *pairChange) error {
+		switch {
+		case viewer == other:
+			return fault.On("userId", fault.Invalid, "you cannot mute your own reposts")
+		case c.relations.Any(domain.MutesReposts):
+			return nil
+		case c.Viewer.RepostMuteCount >= MaxRepostMutes:
+			const message = "you can mute the reposts of at most %d users"
+			return fault.On("userId", fault.LimitReached, message, MaxRepostMutes)
+		}
+		return c.addRelation(ctx, domain.MutesReposts)
+	})
+}
+
+// UnmuteReposts undoes MuteReposts. The viewer's inbox stays, since deliveries ignore this kind of mute.
+func (s *Service) UnmuteReposts(ctx context.Context, viewer, other ident.UserID) (Pair, error) {
+	return s.change(ctx, viewer, other, domain.MutesReposts, func(c *pairChange) error {
+		if !c.relations.Any(domain.MutesReposts) {
+			return nil
+		}
+		return c.removeRelation(ctx, domain.MutesReposts)
+	})
+}
+
 // Block ends the follows and requests between two users, and hides each one's blogs from the other.
 func (s *Service) Block(ctx context.Context, viewer, other ident.UserID) (Pair, error) {
 	const wanted = domain.Blocks | domain.Follows | domain.FollowedBy | domain.Requests | domain.RequestedBy

@@ -103,6 +103,12 @@ func (s *Service) Muted(ctx context.Context, viewer ident.UserID, req paging.Req
 	return account.Only(s.Accounts.Linked(ctx, "muted", store.MutedList, req, owner))
 }
 
+// RepostMuted lists the users whose reposts the viewer mutes, most recent first.
+func (s *Service) RepostMuted(ctx context.Context, viewer ident.UserID, req paging.Request) (account.List, error) {
+	owner := s.ownerCountedOnDemand(viewer, domain.MutesReposts)
+	return account.Only(s.Accounts.Linked(ctx, "repostMuted", store.RepostMutedList, req, owner))
+}
+
 // Blocked lists the users whom the viewer blocks, most recent first.
 func (s *Service) Blocked(ctx context.Context, viewer ident.UserID, req paging.Request) (account.List, error) {
 	owner := s.ownerCountedOnDemand(viewer, domain.Blocks)

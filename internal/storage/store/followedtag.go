@@ -39,3 +39,19 @@ func (q queries) FollowedTagKeys(ctx context.Context, users []ident.UserID) (map
 	}
 	return keys, nil
 }
+
+// FollowTag makes a locked user follow a tag, given its compared form. The caller must have checked that they do not.
+func (tx *Tx) FollowTag(ctx context.Context, user ident.UserID, tag string) error {
+	inserted, err := tx.ent.FollowedTag.Create().
+		SetUserID(user).SetTag(tag).SetTagHash(tags.Hash(tag)).SetCreatedAt(tx.Now).
+		Save(ctx)
+	if err != nil {
+		return fmt.Errorf("following a tag: %w", err)
+	}
+	return tx.added(ctx, followedTagsTable, row{id: inserted.ID, owner: user})
+}
+
+// UnfollowTag removes one of the tags that a locked user follows.
+func (tx *Tx) UnfollowTag(ctx context.Context, user ident.UserID, followed domain.FollowedTag) error {
+	return tx.remove(ctx, followedTagsTable, row{id: followed.ID, owner: user})
+}

@@ -26,12 +26,13 @@ type List struct {
 
 // The lists that can be paged through.
 var (
-	FollowingList  = List{table: followsTable, index: "follows_following_list"}
-	MutedList      = List{table: mutesTable, index: "mutes_list"}
-	BlockedList    = List{table: blocksTable, index: "blocks_list"}
-	HiddenList     = List{table: hidesTable, index: "hides_list"}
-	LikedList      = List{table: likesTable, index: "likes_list"}
-	BookmarkedList = List{table: bookmarksTable, index: "bookmarks_list"}
+	FollowingList   = List{table: followsTable, index: "follows_following_list"}
+	MutedList       = List{table: mutesTable, index: "mutes_list"}
+	RepostMutedList = List{table: repostMutesTable, index: "repost_mutes_list"}
+	BlockedList     = List{table: blocksTable, index: "blocks_list"}
+	HiddenList      = List{table: hidesTable, index: "hides_list"}
+	LikedList       = List{table: likesTable, index: "likes_list"}
+	BookmarkedList  = List{table: bookmarksTable, index: "bookmarks_list"}
 
 	FollowersList  = List{table: followsTable, incoming: true, index: "follows_followers_list"}
 	RequestersList = List{table: requestsTable, incoming: true, index: "follow_requests_list"}

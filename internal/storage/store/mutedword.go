@@ -33,6 +33,21 @@ func (q cacheableQueries) MutedWords(ctx context.Context, user ident.UserID) ([]
 	return muted, nil
 }
 
+// MuteWord adds to a locked user's muted words.
+func (tx *Tx) MuteWord(ctx context.Context, user ident.UserID, given string) error {
+	inserted, err := tx.ent.MutedWord.Create().SetUserID(user).SetWord(given).SetCreatedAt(tx.Now).Save(ctx)
+	if err != nil {
+		return fmt.Errorf("muting a word: %w", err)
+	}
+	return tx.added(ctx, mutedWordsTable, row{id: inserted.ID, owner: user})
+}
+
+// UnmuteWords removes some of a locked user's muted words.
+func (tx *Tx) UnmuteWords(ctx context.Context, user ident.UserID, muted []MutedWord) error {
+	rows := lists.Map(muted, func(w MutedWord) row { return row{id: w.ID, owner: user} })
+	return tx.remove(ctx, mutedWordsTable, rows...)
+}
+
 // Words implements CacheableReads.
 func (cacheableQueries) Words(blogs []*domain.Blog) []words.Text {
 	return lists.Map(blogs, func(b *domain.Blog) words.Text {

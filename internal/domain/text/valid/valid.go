@@ -31,6 +31,8 @@ const (
 	MaxTag              = 100
 	MaxGroupName        = 100
 	MaxGroupDescription = 2000
+	MaxListName         = 100
+	MaxMutedWord        = 100
 	// MaxMetadataBytes bounds a JSON object, written without white space.
 	MaxMetadataBytes = 8 << 10
 	// MaxKeyBytes bounds external ids and idempotency keys, which are compared as bytes.
@@ -50,6 +52,9 @@ func isForbiddenInName(r rune) bool {
 
 // DisplayName checks a name that a user chose.
 func DisplayName(field, s string) error { return name(field, s, MaxDisplayName) }
+
+// ListName checks the name of a list of users.
+func ListName(field, s string) error { return name(field, s, MaxListName) }
 
 func name(field, s string, limit int) error {
 	if strings.ContainsFunc(s, isForbiddenInName) {
