@@ -109,6 +109,15 @@ func (n *Node) IndexNames() {
 	}
 }
 
+// IndexHashtags runs the job that checks the tags of older blogs, until it has finished.
+func (n *Node) IndexHashtags() {
+	for more := true; more; {
+		var err error
+		more, err = n.Store.IndexHashtags(n.T.Context())
+		require.NoError(n.T, err)
+	}
+}
+
 // DropCache empties the node's cache.
 func (n *Node) DropCache() {
 	if n.Memory != nil {

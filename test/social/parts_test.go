@@ -4,7 +4,6 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
 	"fanline/test/harness"
@@ -61,11 +60,7 @@ func TestHashtagsOfOlderBlogsAreFoundByAJob(t *testing.T) {
 	w.SQL("UPDATE blogs SET content = '#Old @ada' WHERE content = 'b2'")
 	reader := w.User("reader")
 	assert.Empty(t, reader.Tagged("old"))
-	for more := true; more; {
-		var err error
-		more, err = w.Store.IndexHashtags(t.Context())
-		require.NoError(t, err)
-	}
+	w.IndexHashtags()
 	assert.Equal(t, `[[{"kind":"HASHTAG"},{"kind":"TEXT"}]]`,
 		reader.Must(`{ taggedBlogs(tag: "old") { nodes { parts { kind } } } }`).Get("nodes.#.parts").Raw)
 	w.RequireClean()

@@ -47,13 +47,31 @@ func (db *DB) fence(ctx context.Context) error {
 	if err := db.takeSteps(ctx, fenceSteps); err != nil {
 		return fmt.Errorf("shutting out older nodes: %w", err)
 	}
-	for _, update := range []string{
-		"UPDATE write_log_lanes SET min_version = ? WHERE min_version < ?",
-		"UPDATE deployments SET epoch = epoch + 1, fenced_version = ? WHERE id = 1 AND fenced_version < ?",
-	} {
-		if _, err := db.main.ExecContext(ctx, update, db.version, db.version); err != nil {
-			return fmt.Errorf("shutting out older nodes: %w", err)
-		}
+	const shutOut = "UPDATE write_log_lanes SET min_version = ? WHERE min_version < ?"
+	if _, err := db.main.ExecContext(ctx, shutOut, db.version, db.version); err != nil {
+		return fmt.Errorf("shutting out older nodes: %w", err)
+	}
+	if err := db.scheduleTagBackfill(ctx); err != nil {
+		return fmt.Errorf("scheduling the indexing of tags: %w", err)
+	}
+	const finish = "UPDATE deployments SET epoch = epoch + 1, fenced_version = ? WHERE id = 1 AND fenced_version < ?"
+	if _, err := db.main.ExecContext(ctx, finish, db.version, db.version); err != nil {
+		return fmt.Errorf("finishing the fence: %w", err)
 	}
 	return nil
+}
+
+// tagRulesVersion is the first version that finds hashtags and folds tags as this program does.
+const tagRulesVersion = 10
+
+// scheduleTagBackfill has the tags of every blog checked, if a node with other rules may have stored them.
+// No such node can write any more, so the highest id covers all of its blogs.
+func (db *DB) scheduleTagBackfill(ctx context.Context) error {
+	highest, err := Count(ctx, db.main, "SELECT COALESCE(MAX(id), 0) FROM blogs")
+	if err != nil {
+		return err
+	}
+	const update = "UPDATE deployments SET unindexed_hashtags = ? WHERE id = 1 AND fenced_version < ?"
+	_, err = db.main.ExecContext(ctx, update, highest, tagRulesVersion)
+	return err
 }

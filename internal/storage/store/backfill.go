@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"fanline/internal/storage/database"
 )
@@ -22,9 +21,9 @@ func (tx *Tx) scheduleBackfill(ctx context.Context, b backfill) error {
 	return tx.exec(ctx, "UPDATE deployments SET "+b.progressColumn+" = ("+highestID+")")
 }
 
-// backfillStep calls fill for the next batch, in transactions of jobBatch rows, and reports whether there was one.
+// backfillStep calls fill with the ids of the next batch, and reports whether there was one.
 // Two nodes may do the same batch, so fill must be idempotent.
-func (s *Store) backfillStep(ctx context.Context, b backfill, fill func(tx *Tx, ids []int64) error) (bool, error) {
+func (s *Store) backfillStep(ctx context.Context, b backfill, fill func(ids []int64) error) (bool, error) {
 	highest, err := database.Count(ctx, s.conn, "SELECT "+b.progressColumn+" FROM deployments")
 	if err != nil {
 		return false, fmt.Errorf("reading the progress of a backfill: %w", err)
@@ -37,10 +36,8 @@ func (s *Store) backfillStep(ctx context.Context, b backfill, fill func(tx *Tx, 
 	if err != nil {
 		return false, fmt.Errorf("finding %s to index: %w", b.table, err)
 	}
-	for chunk := range slices.Chunk(ids, jobBatch) {
-		if err := s.Write(ctx, Locks{}, func(tx *Tx) error { return fill(tx, chunk) }); err != nil {
-			return false, err
-		}
+	if err := fill(ids); err != nil {
+		return false, err
 	}
 
 	var nextHighest int64 // It stays zero after a short batch, which was the last.

@@ -44,12 +44,18 @@ var nameBackfill = backfill{table: "users", progressColumn: "unindexed_names", b
 
 // IndexNames indexes some of the names that came with an upgrade or a restore, and reports whether there were any.
 func (s *Store) IndexNames(ctx context.Context) (bool, error) {
-	return s.backfillStep(ctx, nameBackfill, func(tx *Tx, ids []int64) error {
-		users := lists.As[ident.UserID](ids)
-		if err := tx.LockUsers(ctx, users...); err != nil {
-			return err
+	return s.backfillStep(ctx, nameBackfill, func(ids []int64) error {
+		for users := range slices.Chunk(lists.As[ident.UserID](ids), jobBatch) {
+			err := s.Write(ctx, Locks{}, func(tx *Tx) error {
+				if err := tx.LockUsers(ctx, users...); err != nil {
+					return err
+				}
+				return tx.replaceNames(ctx, lists.NonNil(lists.Map(users, tx.User))...)
+			})
+			if err != nil {
+				return err
+			}
 		}
-		existing := lists.NonNil(lists.Map(users, tx.User))
-		return tx.replaceNames(ctx, existing...)
+		return nil
 	})
 }

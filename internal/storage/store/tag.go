@@ -83,27 +83,6 @@ func (q cacheableQueries) TagsOfBlogs(ctx context.Context, ids []ident.BlogID) (
 	return lists.Map(ids, func(id ident.BlogID) []string { return byBlog[id] }), nil
 }
 
-var hashtagBackfill = backfill{table: "blogs", progressColumn: "unindexed_hashtags", batchSize: maxListSize}
-
-// IndexHashtags indexes the hashtags of some blogs that came with an upgrade or a restore.
-// It reports whether there were any.
-func (s *Store) IndexHashtags(ctx context.Context) (bool, error) {
-	return s.backfillStep(ctx, hashtagBackfill, func(tx *Tx, ids []int64) error {
-		// A hashtag starts with either the ASCII number sign or the full-width one.
-		query := "SELECT id FROM blogs WHERE id IN " + database.List(ids) +
-			" AND (content LIKE '%#%' OR content LIKE '%＃%')"
-		tagged, err := database.Column[ident.BlogID](ctx, tx.conn, query)
-		if err != nil {
-			return fmt.Errorf("finding blogs with hashtags: %w", err)
-		}
-		if err := tx.LockBlogs(ctx, tagged...); err != nil {
-			return err
-		}
-		existing := lists.NonNil(lists.Map(tagged, tx.Blog))
-		return tx.replaceTags(ctx, existing...)
-	})
-}
-
 // Tagged returns candidates for up to n blogs that carry a tag in its compared form, newest first.
 // Some may be deleted or taken down.
 func (s *Store) Tagged(

@@ -2,7 +2,7 @@
 // parts.go has the entry points, and scan.go the scanner behind them, which reads each kind of part with link.go,
 // hashtag.go or mention.go. bind.go resolves mentions to users.
 //
-// The table blog_tags holds what Hashtags returns, so after a change to that the fence must schedule its backfill.
+// The table blog_tags holds what Hashtags returns, so a change to that needs a new database.tagRulesVersion.
 package parts
 
 import (
