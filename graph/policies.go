@@ -34,8 +34,8 @@ var (
 	newGroups      = &ratelimit.Rule{Name: "createGroup", Burst: 10, Interval: time.Minute}
 	groupJoins     = &ratelimit.Rule{Name: "joinGroup", Burst: 60, Interval: 2 * time.Second}
 	groupChanges   = &ratelimit.Rule{Name: "changes to groups", Burst: 100, Interval: time.Second / 2}
-	feedChoices    = &ratelimit.Rule{Name: "changes to tags and mutes", Burst: 300, Interval: time.Second / 2}
-	listChanges    = &ratelimit.Rule{Name: "changes to lists", Burst: 300, Interval: time.Second / 2}
+	feedChoices    = &ratelimit.Rule{Name: "changes to tags and mutes", Burst: 200, Interval: time.Second / 2}
+	listChanges    = &ratelimit.Rule{Name: "changes to lists", Burst: 200, Interval: time.Second / 2}
 )
 
 // searchCosts makes totalCount dearer under searchUsers, where it has to count the matches in SQL.

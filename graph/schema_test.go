@@ -43,6 +43,8 @@ var limits = map[string]int{
 	"displayName": valid.MaxDisplayName, "bio": valid.MaxBio, "avatarUrl": valid.MaxImageURL,
 	"title": valid.MaxTitle, "content": valid.MaxContent, "imageUrls": valid.MaxImages, "tags": valid.MaxTags,
 	"metadata": valid.MaxMetadataBytes >> 10, "idempotencyKey": valid.MaxKeyBytes, "reason": valid.MaxReason,
+	"CreateListInput.name": valid.MaxListName, "UpdateListInput.name": valid.MaxListName,
+	"FollowTagInput.tag": valid.MaxTag, "MuteWordInput.word": valid.MaxMutedWord,
 	"CreateCommentInput.content": valid.MaxComment, "UpdateCommentInput.content": valid.MaxComment,
 }
 

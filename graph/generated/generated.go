@@ -1247,7 +1247,7 @@ enum EventType {
 	{Name: "../explain.graphqls", Input: `extend type Query {
   """
   Why a blog is in a user's feed, or is not. It is null if the user or the blog does not exist.
-  Needs the service token, since it shows a reader's private choices.
+  It shows a reader's private choices. Service token only.
   """
   explainFeed(
     "The reader."

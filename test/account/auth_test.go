@@ -122,6 +122,7 @@ func TestWhoMayCallEachField(t *testing.T) {
 	const onUser, onBlog = `(input: {userId: "x"}) { __typename }`, `(input: {blogId: "x"}) { __typename }`
 	const onComment = `(input: {commentId: "x"}) { __typename }`
 	const onGroup = `(input: {groupId: "x"}) { __typename }`
+	const onMember = `(input: {listId: "x", userId: "x"}) { __typename }`
 	const login = `(input: {handle: "", password: ""}) { __typename }`
 	table := map[string]struct {
 		call string
@@ -168,6 +169,20 @@ func TestWhoMayCallEachField(t *testing.T) {
 		"removeBlogFromGroup": {`(input: {groupId: "x", blogId: "x"}) { __typename }`, orBackend},
 		"upsertGroups":        {"(input: {groups: []}) { __typename }", backend},
 		"setMemberships":      {"(input: {memberships: []}) { __typename }", backend},
+
+		"explainFeed":      {`(userId: "x", blogId: "x") { __typename }`, backend},
+		"repostMutedUsers": {"{ __typename }", signedIn},
+		"muteReposts":      {onUser, signedIn},
+		"unmuteReposts":    {onUser, signedIn},
+		"followTag":        {`(input: {tag: "x"}) { __typename }`, signedIn},
+		"unfollowTag":      {`(input: {tag: "x"}) { __typename }`, signedIn},
+		"muteWord":         {`(input: {word: "x"}) { __typename }`, signedIn},
+		"unmuteWord":       {`(input: {word: "x"}) { __typename }`, signedIn},
+		"createList":       {`(input: {name: "x"}) { __typename }`, signedIn},
+		"updateList":       {`(input: {listId: "x", name: "x"}) { __typename }`, signedIn},
+		"deleteList":       {`(input: {listId: "x"}) { __typename }`, signedIn},
+		"addToList":        {onMember, signedIn},
+		"removeFromList":   {onMember, signedIn},
 
 		"upsertUsers":           {"(input: {users: []}) { __typename }", backend},
 		"upsertBlogs":           {"(input: {blogs: []}) { __typename }", backend},

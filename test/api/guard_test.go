@@ -149,6 +149,8 @@ func TestRateLimitsHoldWithoutRedis(t *testing.T) {
 			`createGroup(input: {name: ""}) { __typename }`:           10,
 			`joinGroup(input: {groupId: ""}) { __typename }`:          60,
 			`updateGroup(input: {groupId: ""}) { __typename }`:        100,
+			`followTag(input: {tag: ""}) { __typename }`:              200,
+			`createList(input: {name: ""}) { __typename }`:            200,
 			`followUser(input: {userId: ""}) { __typename }`:          100,
 		} {
 			assert.Equal(t, 1, countLimited(ada, "mutation {"+aliased(burst+1, field)+"}"), field)

@@ -56,6 +56,10 @@ func TestTextLimits(t *testing.T) {
 		{"updateGroup", "name", 100, text(harness.Emoji), vars{"groupId": group}, "group"},
 		{"updateGroup", "description", 2000, text(harness.Emoji), vars{"groupId": group}, "group"},
 		{"updateGroup", "avatarUrl", 2048, text(path), vars{"groupId": group}, "group"},
+		{"createList", "name", 100, text(harness.Emoji), vars{}, ""},
+		{"updateList", "name", 100, text(harness.Emoji), vars{"listId": ada.CreateList("list")}, ""},
+		{"followTag", "tag", 100, text(harness.Emoji), vars{}, ""},
+		{"muteWord", "word", 100, text(harness.Emoji), vars{}, ""},
 		{"reportGroup", "reason", 1000, text(harness.Emoji), vars{"groupId": group}, ""},
 	} {
 		name := c.mutation + " " + c.field
@@ -119,6 +123,8 @@ var connections = []string{
 	"hotBlogs(%s) { PAGE }",
 	"suggestedUsers(%s) { PAGE }",
 	"mutedUsers(%s) { PAGE }",
+	"repostMutedUsers(%s) { PAGE }",
+	"viewer { lists { members(%s) { PAGE } } }",
 	"blockedUsers(%s) { PAGE }",
 	"hiddenBlogs(%s) { PAGE }",
 	"reports(%s) { PAGE }",
@@ -144,6 +150,8 @@ func TestEveryListChecksItsArguments(t *testing.T) {
 	bob.Follow(ada)
 	bob.MustMutate("createBlog", vars{"content": "y", "tags": words("t")}, "")
 	ada.ToUsers("muteUser", others[0])
+	ada.ToUsers("muteReposts", others[0])
+	ada.CreateList("list", bob)
 	ada.ToUsers("blockUser", others[1])
 	ada.ToBlogs("hideBlog", bob.Post("z"))
 	ada.Report(bob.Post("w"), "spam")

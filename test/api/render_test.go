@@ -38,6 +38,9 @@ func (s *selector) selection(of *ast.Definition, depth int) string {
 			continue
 		}
 		fields := slices.DeleteFunc(slices.Clone(of.Fields), func(f *ast.FieldDefinition) bool {
+			if f.Name == "lists" { // It costs as 50 items, and takes no page size. viewerLists leads to the same type.
+				return true
+			}
 			return strings.HasPrefix(f.Name, "__") || depth == 0 && !s.schema.Types[f.Type.Name()].IsLeafType()
 		})
 		typename := &ast.FieldDefinition{Name: "__typename", Type: ast.NamedType("String", nil)}
@@ -123,7 +126,7 @@ func TestRenderingMatchesTheExecutor(t *testing.T) {
 		"viewer", `user(handle: "u1")`, `node(id: "` + blog + `")`,
 		`nodes(ids: ["` + ada.ID + `", "x", "` + blog + `"])`, `blog(id: "` + blog + `")`,
 		"feed(first: 9)", "hotBlogs(first: 9)", "hiddenBlogs(first: 9)", `searchUsers(prefix: "", first: 9)`,
-		"reports(first: 9)",
+		"reports(first: 9)", `node(id: "` + ada.CreateList("list", ada) + `")`, "repostMutedUsers(first: 9)",
 		`group(id: "` + group + `")`, `searchGroups(prefix: "", first: 9)`, "joinedGroups(first: 9)", "settings",
 	}
 	queries := rapid.Custom(func(t *rapid.T) string {
@@ -199,5 +202,28 @@ func TestFieldsOfGroupsTakeAsManyStatementsOnAnyPage(t *testing.T) {
 		}
 		statements(1) // The first request also catches up with the writes.
 		assert.Equal(t, statements(4), statements(16))
+	}
+}
+
+func TestFieldsOfListsTakeAsManyStatementsForAnyNumber(t *testing.T) {
+	w := harness.RedisWorld(t)
+	users := w.Users("u", 16)
+	few, many := w.User("few"), w.User("many")
+	for i, u := range users {
+		many.CreateList("list", u)
+		if i < 4 {
+			few.CreateList("list", u)
+		}
+	}
+	for _, n := range []*harness.Node{w.Node, w.AddNode("--cache-memory=0")} {
+		statements := func(owner *harness.Client, size int) int {
+			return n.StatementsBesidesCatchUps(func() {
+				n.DropCache()
+				own := owner.On(n).Must(`{ viewer { lists { memberCount members(first: 2) { totalCount
+					nodes { viewerIsMutingReposts viewerLists { memberCount } } } } } }`)
+				require.Len(t, own.Get("lists.#.members.nodes.0.viewerLists.0").Array(), size)
+			})
+		}
+		assert.Equal(t, statements(few, 4), statements(many, 16))
 	}
 }

@@ -33,6 +33,12 @@ func TestDeletedAccountVanishesAndIsErased(t *testing.T) {
 		ada.Report(theirs, "by ada")
 		ada.ToUsers("blockUser", mod)
 		ada.Ranked()
+		ada.FollowTags("run")
+		ada.MuteWords("finale")
+		ada.ToUsers("muteReposts", friend)
+		friend.ToUsers("muteReposts", ada)
+		ada.CreateList("hers", friends...)
+		list := friend.CreateList("theirs", ada)
 
 		for _, wrong := range []vars{{}, {"password": "wrong"}} {
 			assert.Equal(t, "WRONG_CREDENTIALS password", ada.Refusal("deleteAccount", wrong))
@@ -47,6 +53,7 @@ func TestDeletedAccountVanishesAndIsErased(t *testing.T) {
 			assert.Equal(t, words("kept"), friend.Feed())
 			assert.Empty(t, friend.List(friend, "followers"))
 			assert.Empty(t, friend.List(friend, "mutualFollows"))
+			assert.Empty(t, friend.ListMembers(list))
 			assert.Len(t, friend.Walk(`searchUsers(prefix: "",`, "handle", 9), 6)
 			assert.Len(t, friend.Suggested(), 5)
 			assert.Equal(t, "NOT_FOUND userId", friend.Refusal("followUser", vars{"userId": ada.ID}))
@@ -62,9 +69,11 @@ func TestDeletedAccountVanishesAndIsErased(t *testing.T) {
 		w.Erase()
 		gone()
 		assert.Equal(t, "0 0", friend.Sees(friend, "followerCount followingCount"))
-		for _, table := range words("follows likes hides mutes blocks sessions rankings") {
+		for _, table := range words("follows likes hides mutes blocks sessions rankings " +
+			"followed_tags muted_words repost_mutes list_members") {
 			assert.Zero(t, w.Count(table), table)
 		}
+		assert.Equal(t, 1, w.Count("user_lists"))
 		assert.Equal(t, []int{6, 6, 2}, []int{w.Count("users"), w.Count("blogs"), w.Count("reports")})
 		w.RequireClean()
 		assert.NotEqual(t, ada.ID, w.SignUp("ada").ID)

@@ -33,7 +33,7 @@ func TestBinaryKeepsItsDataAcrossARestart(t *testing.T) {
 	assert.Equal(t, words("one"), ada.On(n).Page(vars{"after": cursor}).Blogs)
 }
 
-func TestDemoHasGroupsAndEachAudience(t *testing.T) {
+func TestDemoHasGroupsAudiencesATagAndAList(t *testing.T) {
 	t.Parallel()
 	_, n := harness.StartFanline(t, t.TempDir(), "demo")
 	me := harness.LogIn(n.Visitor(), demo.Handle, demo.Password)
@@ -49,6 +49,11 @@ func TestDemoHasGroupsAndEachAudience(t *testing.T) {
 	assert.Equal(t, []string{
 		"false 5 MEMBER : 3", "false 4  : 2", "true 4 MEMBER : 2", "true 2 ADMIN 2: 1", "true 3  : 0",
 	}, seen)
+
+	choices := me.Must("{ viewer { followedTags lists { id } } }")
+	assert.Equal(t, `["repairs"]`, choices.Get("followedTags").Raw)
+	assert.Greater(t, len(me.Walk("feed(filter: {includeTags: true},", "id", 50)), len(me.Walk("feed", "id", 50)))
+	assert.Equal(t, words("bees garden bakery"), me.ListMembers(choices.Get("lists.0.id").Str))
 }
 
 func TestDemoPrintsALoginAndLeavesNothing(t *testing.T) {

@@ -26,6 +26,10 @@ const EveryType = `{
 	named: searchGroups(prefix: "clu") { nodes { id } } group(externalId: "synced") { id }
 	shared: feed(filter: {includeGroups: true}) { edges { cursor node { ...B } } }
 	ofGroups: reports(kinds: [GROUP]) { nodes { group { id } evidence { title content } } }
+	choices: viewer { followedTags mutedWords
+		lists { id name memberCount members(first: 2) { edges { cursor node { id viewerLists { id } } } } } }
+	repostMutedUsers(first: 2) { edges { cursor node { id viewerIsMutingReposts } } }
+	tagged: feed(first: 5, filter: {includeTags: true}) { edges { followedTags node { id } } }
 	followRequests { ...L } suspendedUsers { ...L }
 	all: reports(kinds: [BLOG, USER], settled: true) { edges { cursor node {
 		kind outcome settledAt settledBy { id } user { id } evidence { handle title content imageUrls } } } }
@@ -79,9 +83,15 @@ func (w *World) Populate() *Client {
 	w.MustSync("upsertBlogs",
 		BlogItem("review", "u4", "metadata", Vars{"id": uint64(1 << 63)}, "tags", Words("Shop:4")))
 	w.populateGroups(ada, others)
+	ada.FollowTags("#Shop", "shop:4")
+	ada.MuteWords("Spoiler  Alert ", "🚨")
+	ada.ToUsers("muteReposts", others[1])
+	ada.CreateList("Empty")
+	list := ada.CreateList("Café 😀", others[0], others[3])
 	ada.SetPrivate(true)
 	others[1].Follow(ada)
 	gone := w.User("gone")
+	ada.ToList("addToList", list, gone)
 	others[0].ReportUser(gone, "rude")
 	ada.MustMutate("suspendUser", Vars{"userId": gone.ID, "reason": "rude"}, "")
 	gone.MustMutate("deleteAccount", Vars{}, "")

@@ -188,6 +188,9 @@ func (s *audienceScene) check(t *testing.T, name string, u use, operations []str
 		// In a field that is open to staff or to admins, the service token sees what a moderator sees.
 		v.isModerator = v.isModerator || v.name == "service" && has(roots[name].blogs, "service")
 		for _, on := range s.targets(u.args) {
+			if strings.Contains(u.args, "$ownList") && v.isUser() {
+				on.values["ownList"] = s.as[v.name].CreateList("list", s.owner)
+			}
 			if u.effect != nil && v.isUser() {
 				u.effect(&v, on.group)
 			}

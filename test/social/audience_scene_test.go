@@ -164,6 +164,7 @@ func (s *audienceScene) narrow() {
 	s.as["stranger"].SetPrivate(true)
 	s.owner.Follow(s.as["stranger"])
 	s.as["blocked"].ToUsers("muteUser", s.owner)
+	s.as["blocked"].ToUsers("muteReposts", s.owner)
 	s.as["blocked"].ToUsers("blockUser", s.owner)
 	s.owner.ToUsers("blockUser", s.as["blocked"], s.as["blockedMember"], s.as["blockedAdmin"])
 }

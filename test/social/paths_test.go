@@ -68,6 +68,8 @@ func (p paths) from(of *ast.Definition, above []string) []string {
 		return parts
 	case of.Name == "User":
 		above = []string{"User"}
+	case of.Name == "UserList" && underUser:
+		return nil // Such a list is always the viewer's. The mutations on lists lead to its members.
 	case of.Name == "Blog" && underUser:
 		return []string{" { secret: content }"}
 	case of.Name == "Blog":

@@ -26,6 +26,7 @@ const (
 	onSecret  = `input: {blogId: "$blog"}`
 	onComment = `input: {commentId: "$comment"}`
 	onGroup   = `input: {groupId: "$group"}`
+	onMember  = `input: {listId: "$ownList", userId: "$owner"}`
 	staff     = "moderator service"
 	// The service token has a moderator's sight in the fields with which it runs groups.
 	orService = admitted + " service"
@@ -51,6 +52,7 @@ var roots = map[string]root{
 	"bookmarkedBlogs":   {direct: admitted},
 	"suggestedUsers":    {},
 	"mutedUsers":        {},
+	"repostMutedUsers":  {},
 	"blockedUsers":      {},
 	"followRequests":    {},
 	"notifications":     {direct: admitted},
@@ -146,6 +148,18 @@ var roots = map[string]root{
 		blogs: "service",
 		lists: "service",
 	},
+
+	"muteReposts":    {args: onOwner},
+	"unmuteReposts":  {args: onOwner},
+	"followTag":      {args: `input: {tag: "x"}`},
+	"unfollowTag":    {args: `input: {tag: "x"}`},
+	"muteWord":       {args: `input: {word: "unused"}`},
+	"unmuteWord":     {args: `input: {word: "unused"}`},
+	"createList":     {args: `input: {name: "new"}`},
+	"updateList":     {args: `input: {listId: "$ownList", name: "renamed"}`},
+	"deleteList":     {args: `input: {listId: "$ownList"}`},
+	"addToList":      {args: onMember},
+	"removeFromList": {args: onMember},
 
 	"feedBlogAdded":     {direct: "follower owner"},
 	"notificationAdded": {direct: "follower moderator"},

@@ -34,6 +34,7 @@ type privateScene struct {
 	blog     string
 	everyone string // a text that names the user in each role
 	as       map[string]*harness.Client
+	lists    map[string]string // by role, the id of that user's list, which has the owner on it
 	fill     *strings.Replacer
 }
 
@@ -49,8 +50,10 @@ func newPrivateScene(w *harness.World, handle string) privateScene {
 	other := owner.Post("other")
 	item := harness.BlogItem(handle, handle, "tags", words(handle))
 	s.blog = w.Sync("upsertBlogs", "blog { id }", item)[0].Get("blog.id").Str
+	s.lists = map[string]string{}
 	for role, u := range users {
 		u.Follow(friend)
+		s.lists[role] = u.CreateList("list", owner)
 		s.everyone += " @" + u.ActAs
 		s.as[role] = w.Bearer(w.JWT(vars{"sub": u.ActAs}))
 		s.as[role].ID = u.ID
@@ -83,6 +86,7 @@ func newPrivateScene(w *harness.World, handle string) privateScene {
 	owner.Follow(users["stranger"])
 	users["requester"].Follow(owner)
 	users["blocked"].ToUsers("muteUser", owner)
+	users["blocked"].ToUsers("muteReposts", owner)
 	users["blocked"].ToUsers("blockUser", owner)
 	owner.ToUsers("blockUser", users["blocked"])
 	reports := w.Backend().Must("{ reports(first: 100) { nodes { id } } }").Get("nodes.#.id").Array()
@@ -124,7 +128,7 @@ func (s privateScene) check(t *testing.T, name string, operations []string, want
 				s.as["friend"].Comment(s.blog, "x", thread)
 				operation = strings.ReplaceAll(operation, "$thread", thread)
 			}
-			answer := s.as[role].Do(s.fill.Replace(operation))
+			answer := s.as[role].Do(s.fill.Replace(strings.ReplaceAll(operation, "$ownList", s.lists[role])))
 			refusals := []string{"", "UNAUTHENTICATED", "FORBIDDEN", "ACCOUNT_SUSPENDED"}
 			if strings.Contains(operation, "$cursor") {
 				refusals = append(refusals, "BAD_USER_INPUT") // It is the owner's.

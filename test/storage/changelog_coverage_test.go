@@ -66,6 +66,7 @@ func TestEveryWriteIsInTheChangeLog(t *testing.T) {
 	a.comments()
 	a.audiences()
 	a.groups()
+	a.choices()
 	a.readsAndJobs()
 	a.imports()
 	a.upserts()
@@ -207,6 +208,24 @@ func (a audit) groups() {
 	a.eraseAll()
 }
 
+func (a audit) choices() {
+	chooser, other := a.User("chooser"), a.User("other")
+	a.mutate(chooser, "followTag", vars{"tag": "run"})
+	a.mutate(chooser, "unfollowTag", vars{"tag": "run"})
+	a.mutate(chooser, "muteWord", vars{"word": "finale"})
+	a.mutate(chooser, "unmuteWord", vars{"word": "finale"})
+	a.mutate(chooser, "muteReposts", vars{"userId": other.ID})
+	a.mutate(chooser, "unmuteReposts", vars{"userId": other.ID})
+
+	a.mutate(chooser, "createList", vars{"name": "first"})
+	list := chooser.CreateList("second")
+	a.mutate(chooser, "updateList", vars{"listId": list, "name": "renamed"})
+	for _, name := range words("addToList removeFromList addToList") {
+		a.mutate(chooser, name, vars{"listId": list, "userId": other.ID})
+	}
+	a.mutate(chooser, "deleteList", vars{"listId": list})
+}
+
 func (a audit) readsAndJobs() {
 	star, idle, active := a.User("star"), a.User("idle"), a.SignUp("active")
 	idle.Follow(star)
@@ -314,6 +333,10 @@ func (a audit) deletions() {
 		from.Report(id, "spam")
 		from.ToComments("likeComment", to.Comment(id, "reply", from.Comment(id, "top")))
 		from.ToUsers("muteUser", to)
+		from.ToUsers("muteReposts", to)
+		from.FollowTags("run")
+		from.MuteWords("finale")
+		from.CreateList("list", to, foe)
 		open, closed := to.CreateGroup("open", false), to.CreateGroup("closed", true)
 		from.Join(open, closed)
 		from.PostFor("", "z", open)

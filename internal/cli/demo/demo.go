@@ -78,6 +78,9 @@ func Populate(ctx context.Context, settings config.Settings) error {
 	if err := c.addBlogs(ctx, start); err != nil {
 		return fmt.Errorf("adding the demo's blogs: %w", err)
 	}
+	if err := c.addChoices(ctx); err != nil {
+		return fmt.Errorf("adding the demo's tag and list: %w", err)
+	}
 	if err := c.welcomeDemoUser(ctx); err != nil {
 		return fmt.Errorf("adding the demo's notifications: %w", err)
 	}

@@ -87,7 +87,8 @@ func (s *Service) RenameList(
 
 // DeleteList removes one of the viewer's lists with its members, and returns the viewer.
 func (s *Service) DeleteList(ctx context.Context, viewerID ident.UserID, id ident.ListID) (*domain.User, error) {
-	deleted, err := s.changeList(ctx, store.Locks{Viewer: viewerID}, id, func(tx *store.Tx, list *domain.UserList) error {
+	locks := store.Locks{Viewer: viewerID}
+	deleted, err := s.changeList(ctx, locks, id, func(tx *store.Tx, list *domain.UserList) error {
 		return tx.DeleteList(ctx, *list)
 	})
 	return deleted.Owner, err

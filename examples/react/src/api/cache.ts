@@ -3,12 +3,12 @@ import { relayStylePagination } from "@apollo/client/utilities";
 
 // Each list joins its pages. The arguments named here select a different list; the others select a page.
 export const cache = new InMemoryCache({
-  possibleTypes: { Node: ["User", "Blog", "Comment", "Notification", "Report", "Group"] },
+  possibleTypes: { Node: ["User", "Blog", "Comment", "Notification", "Report", "Group", "UserList"] },
   typePolicies: {
     Query: {
       fields: {
         feed: relayStylePagination(["filter"]),
-        rankedFeed: relayStylePagination(),
+        rankedFeed: relayStylePagination(["includeGroups", "includeTags"]),
         hotBlogs: relayStylePagination(["period"]),
         taggedBlogs: relayStylePagination(["tag"]),
         likedBlogs: relayStylePagination(),
@@ -22,6 +22,7 @@ export const cache = new InMemoryCache({
         joinedGroups: relayStylePagination(["role"]),
         followRequests: relayStylePagination(),
         mutedUsers: relayStylePagination(),
+        repostMutedUsers: relayStylePagination(),
         blockedUsers: relayStylePagination(),
         suspendedUsers: relayStylePagination(),
         reports: relayStylePagination(["settled", "kinds"]),
@@ -44,6 +45,7 @@ export const cache = new InMemoryCache({
       },
     },
     Group: { fields: { members: relayStylePagination(["role"]), blogs: relayStylePagination() } },
+    UserList: { fields: { members: relayStylePagination() } },
     Comment: { fields: { replies: relayStylePagination() } },
   },
 });
