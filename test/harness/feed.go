@@ -15,10 +15,14 @@ type Page struct {
 
 // FeedFilter is the filter argument of the feed.
 type FeedFilter struct {
-	Reposts bool   `json:"includeReposts"`
-	Mutuals bool   `json:"mutualsOnly"`
-	Groups  bool   `json:"includeGroups"`
-	GroupID string `json:"groupId,omitempty"`
+	Reposts    bool   `json:"includeReposts"`
+	Mutuals    bool   `json:"mutualsOnly"`
+	Groups     bool   `json:"includeGroups"`
+	GroupID    string `json:"groupId,omitempty"`
+	Tags       bool   `json:"includeTags"`
+	ListID     string `json:"listId,omitempty"`
+	Tag        string `json:"tag,omitempty"`
+	ExcludeOwn bool   `json:"excludeOwn"`
 }
 
 // EntryFields selects what EntryIn needs.

@@ -23,12 +23,15 @@ type model struct {
 	private                map[int]bool
 	suspendedUntil         map[int]clock.Millis
 	time                   clock.Clock
+	choices
 }
 
 type pairs map[[2]int]bool
 
 type modelBlog struct {
-	id, content        string
+	id, title, content string
+	// lead is the start of the content, which has its hashtags and the words that may be muted.
+	lead               string
 	externalID, tag    string
 	author             int
 	at                 clock.Millis
@@ -57,6 +60,7 @@ func newModel(now clock.Clock) *model {
 	return &model{
 		follows: pairs{}, mutes: pairs{}, blocks: pairs{}, requests: pairs{}, entries: map[int][]*modelEntry{},
 		bios: map[int]string{}, private: map[int]bool{}, suspendedUntil: map[int]clock.Millis{}, time: now,
+		choices: choices{followedTags: map[choice]bool{}, mutedWords: map[choice]bool{}, repostMutes: pairs{}},
 	}
 }
 
@@ -93,6 +97,7 @@ func (m *model) mayRead(viewer, author int) bool {
 
 func (m *model) deleteUser(user int) {
 	m.deleteTalkOf(user)
+	m.forget(user)
 	delete(m.bios, user)
 	delete(m.private, user)
 	delete(m.suspendedUntil, user)
@@ -132,7 +137,7 @@ func latestOf(entries []*modelBlog, belongs func(*modelBlog) bool) (list []*mode
 }
 
 func (m *model) shuns(viewer int, b *modelBlog) bool {
-	return b.hides[viewer] || m.mutes[[2]int{viewer, b.author}]
+	return b.hides[viewer] || m.mutes[[2]int{viewer, b.author}] || m.isMutedByWord(viewer, b)
 }
 
 // wanted reports whether a blog may be put before a viewer.
@@ -142,15 +147,36 @@ func (m *model) wanted(viewer int, b *modelBlog) bool {
 
 // brings reports whether any source of a feed has a blog or a repost.
 func (m *model) brings(viewer int, f harness.FeedFilter, b *modelBlog) bool {
+	if f.ExcludeOwn && b.author == viewer {
+		return false
+	}
 	if f.GroupID != "" {
 		return slices.ContainsFunc(b.groupsOpenTo(viewer), func(g *modelGroup) bool { return g.id == f.GroupID })
 	}
 	if f.Groups && slices.ContainsFunc(b.groups, func(g *modelGroup) bool { return g.has(viewer) }) {
 		return true
 	}
-	followed := m.follows[[2]int{viewer, b.author}] && (!f.Mutuals || m.follows[[2]int{b.author, viewer}])
-	return (b.author == viewer || followed) && m.inAudience(viewer, b) &&
-		(b.original == nil || f.Reposts && m.wanted(viewer, b.original) && m.inAudience(viewer, b.original))
+	if !m.inAudience(viewer, b) || f.Tag != "" && !b.hasTag(f.Tag) {
+		return false
+	}
+	if f.Tags && len(m.followedTagsOf(viewer, b)) > 0 {
+		return true
+	}
+	return m.isAuthorIn(viewer, f, b.author) && (b.original == nil || f.Reposts && m.passesOn(viewer, b))
+}
+
+// isAuthorIn reports whether a feed reads a user's own blogs.
+func (m *model) isAuthorIn(viewer int, f harness.FeedFilter, user int) bool {
+	if f.ListID != "" {
+		return m.isOnList(viewer, f.ListID, user)
+	}
+	return user == viewer || m.follows[[2]int{viewer, user}] && (!f.Mutuals || m.follows[[2]int{user, viewer}])
+}
+
+// passesOn reports whether a repost may bring its original before a viewer.
+func (m *model) passesOn(viewer int, repost *modelBlog) bool {
+	return !m.repostMutes[[2]int{viewer, repost.author}] &&
+		m.wanted(viewer, repost.original) && m.inAudience(viewer, repost.original)
 }
 
 func (m *model) feed(viewer int, f harness.FeedFilter) []*modelBlog {
@@ -171,7 +197,7 @@ func (m *model) feed(viewer int, f harness.FeedFilter) []*modelBlog {
 
 func (m *model) tagged(viewer int, tag string) []*modelBlog {
 	return m.newestFirst(func(b *modelBlog) bool {
-		return b.tag == tag && b.audience != "NOBODY" && m.inAudience(viewer, b) && m.wanted(viewer, b)
+		return b.hasTag(tag) && m.inAudience(viewer, b) && m.wanted(viewer, b)
 	})
 }
 

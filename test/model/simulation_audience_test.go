@@ -53,7 +53,8 @@ func (s *simulation) sharingBy(t *rapid.T, author int) sharing {
 
 // create runs createBlog, and adds the blog to the model unless that is refused.
 func (s *simulation) create(t *rapid.T, b *modelBlog, choice sharing, input vars, against refusals) bool {
-	input["content"] = b.content
+	s.retext(t, b)
+	input["title"], input["content"] = b.title, b.content
 	payload := s.as(b.author).Must(harness.Mutation("createBlog", "blog { id }"),
 		vars{"input": choice.addTo(input, "groupIds", groupID)})
 	if !slices.Concat(against, b.refusalsOf(choice)).allow(t, harness.RefusalIn(payload)) {
@@ -83,7 +84,8 @@ func (s *simulation) shareMany(t *rapid.T) {
 	for range 5 {
 		s.share(t)
 	}
-	s.checkFeed(t, s.someone(t), s.someFilter(t), 2)
+	viewer := s.someone(t)
+	s.checkFeed(t, viewer, s.someFilter(t, viewer), 2)
 }
 
 func (s *simulation) changeSharing(t *rapid.T, b *modelBlog, change sharing) {
@@ -98,7 +100,8 @@ func (s *simulation) changeSharing(t *rapid.T, b *modelBlog, change sharing) {
 
 // reshare changes some of a blog's choices, between reads that could leave stale entries in a cache.
 func (s *simulation) reshare(t *rapid.T) {
-	b, viewer, f := s.someBlog(t), s.someone(t), s.someFilter(t)
+	b, viewer := s.someBlog(t), s.someone(t)
+	f := s.someFilter(t, viewer)
 	s.around(func() { s.checkTop(t, viewer, f); s.checkBlogAs(t, viewer, b) }, func() {
 		s.changeSharing(t, b, s.sharingBy(t, b.author))
 	})

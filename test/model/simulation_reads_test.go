@@ -34,11 +34,20 @@ func (s *simulation) around(read, change func()) {
 	read()
 }
 
-func (s *simulation) someFilter(t *rapid.T) harness.FeedFilter {
-	if evenly(t, 8) == 0 {
-		return harness.FeedFilter{GroupID: s.someGroup(t).id}
+func (s *simulation) someFilter(t *rapid.T, viewer int) harness.FeedFilter {
+	f := harness.FeedFilter{Reposts: evenly(t, 2) == 0, Mutuals: evenly(t, 4) == 0, ExcludeOwn: evenly(t, 6) == 0}
+	switch evenly(t, 10) {
+	case 0:
+		return harness.FeedFilter{GroupID: s.someGroup(t).id, ExcludeOwn: f.ExcludeOwn}
+	case 1:
+		f.ListID, f.Mutuals = s.someListOf(t, viewer).id, false
+	default:
+		f.Groups, f.Tags = evenly(t, 5) < 2, evenly(t, 3) == 0
 	}
-	return harness.FeedFilter{Reposts: evenly(t, 2) == 0, Mutuals: evenly(t, 4) == 0, Groups: evenly(t, 5) < 2}
+	if evenly(t, 10) == 0 {
+		f.Tag, f.Reposts, f.Groups, f.Tags = s.someTag(t), false, false, false
+	}
+	return f
 }
 
 // contents names entries as entryIn does.
@@ -51,9 +60,10 @@ func contents(blogs []*modelBlog) (all []string) {
 	return all
 }
 
-// checkFeed walks down, choosing between the cursor and scroll for each page.
+// checkFeed walks down, choosing between the cursor and scroll for each page. It also checks some explanations.
 func (s *simulation) checkFeed(t *rapid.T, viewer int, f harness.FeedFilter, size int) {
 	want, args := s.feed(viewer, f), vars{"first": size}
+	s.checkExplanations(t, viewer, f, want)
 	for from := 0; ; from += size {
 		args["filter"] = f
 		p, to := s.reading(t, viewer).Page(args), min(from+size, len(want))
@@ -79,7 +89,7 @@ func (s *simulation) checkTop(t *rapid.T, viewer int, f harness.FeedFilter) {
 
 func (s *simulation) walkUp(t *rapid.T) {
 	viewer, size := s.someone(t), rapid.IntRange(1, 7).Draw(t, "size")
-	f := s.someFilter(t)
+	f := s.someFilter(t, viewer)
 	want, before := s.feed(viewer, f), ""
 	for to := len(want); to > 0; to -= size {
 		p := s.reading(t, viewer).Page(vars{"last": size, "before": before, "filter": f})

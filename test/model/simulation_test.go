@@ -55,7 +55,7 @@ func checkHistories(t *testing.T, w *harness.World) {
 		defer s.recordAllReads() // None may be left for the next history.
 		for user := range s.people {
 			s.checkNotifications(t, user)
-			s.checkFeed(t, user, harness.FeedFilter{Reposts: true, Groups: user%2 == 0}, 5)
+			s.checkFeed(t, user, harness.FeedFilter{Reposts: true, Groups: user%2 == 0, Tags: user < 2}, 5)
 		}
 		evicted += s.checkUseOfMemory(t)
 	})
@@ -76,11 +76,14 @@ type simulation struct {
 	judge  *harness.Client // a moderator who takes no other part
 }
 
-// populate makes the people, some follows, and a public, a private and a synced group.
+// populate makes the people, some follows of users and tags, and a public, a private and a synced group.
 func (s *simulation) populate(t *rapid.T) {
 	s.people = s.Users(s.prefix, 4)
 	for range 6 {
 		s.follow(t)
+	}
+	for user := range s.people {
+		s.setChoice(user, s.followedTags, "followTag", "tag", s.someTag(t))
 	}
 	s.foundGroup(t, false)
 	s.foundGroup(t, true)
@@ -115,6 +118,13 @@ func (s *simulation) actions() (actions []func(*rapid.T)) {
 	add(2, "set memberships", s.syncRoles)
 	add(2, "set follows", s.setFollows)
 	add(2, "tagged", s.checkTag)
+	add(2, "follow or unfollow a tag", s.toggleTag)
+	add(3, "mute or unmute a word", s.toggleWord)
+	add(2, "mute or unmute reposts", s.toggleReposts)
+	add(3, "change a list", s.changeList)
+	add(1, "repost on a list", s.repostOnList)
+	add(1, "delete a list", s.deleteList)
+	add(3, "change tags and words", s.editLead)
 	add(6, "follow", s.follow)
 	add(2, "unfollow", s.relate("unfollowUser", s.unfollow))
 	add(1, "remove follower", s.relate("removeFollower", func(a, b int) { s.follows.remove(b, a) }))
@@ -164,7 +174,8 @@ func (s *simulation) actions() (actions []func(*rapid.T)) {
 	add(2, "mark notifications", s.markRead)
 	add(1, "unlike", s.mark("unlikeBlog", func(u int, b *modelBlog) { delete(b.likes, u) }))
 	add(20, "walk", func(t *rapid.T) {
-		s.checkFeed(t, s.someone(t), s.someFilter(t), rapid.IntRange(1, 7).Draw(t, "size"))
+		viewer := s.someone(t)
+		s.checkFeed(t, viewer, s.someFilter(t, viewer), rapid.IntRange(1, 7).Draw(t, "size"))
 	})
 	add(3, "walk up", s.walkUp)
 	add(4, "profile", s.checkProfile)
@@ -201,7 +212,7 @@ func (s *simulation) returnAfterDays(t *rapid.T) {
 	readAll := func() {
 		for user := range s.people {
 			if !s.suspended(user) {
-				s.checkFeed(t, user, s.someFilter(t), 7)
+				s.checkFeed(t, user, s.someFilter(t, user), 7)
 			}
 		}
 	}
