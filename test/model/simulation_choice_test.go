@@ -170,7 +170,8 @@ func (s *simulation) deleteList(t *rapid.T) {
 }
 
 // checkExplanations compares explainFeed with a feed, for one of its entries and for any blog and any repost.
-func (s *simulation) checkExplanations(t *rapid.T, viewer int, f harness.FeedFilter, feed []*modelBlog) {
+func (s *simulation) checkExplanations(t *rapid.T, viewer int, f harness.FeedFilter) {
+	feed := s.feed(viewer, f)
 	var (
 		asked []*modelBlog
 		query string

@@ -60,10 +60,15 @@ func contents(blogs []*modelBlog) (all []string) {
 	return all
 }
 
-// checkFeed walks down, choosing between the cursor and scroll for each page. It also checks some explanations.
+// checkFeed reads a whole feed, and some explanations of it.
 func (s *simulation) checkFeed(t *rapid.T, viewer int, f harness.FeedFilter, size int) {
+	s.checkExplanations(t, viewer, f)
+	s.walkDown(t, viewer, f, size)
+}
+
+// walkDown chooses between the cursor and scroll for each page.
+func (s *simulation) walkDown(t *rapid.T, viewer int, f harness.FeedFilter, size int) {
 	want, args := s.feed(viewer, f), vars{"first": size}
-	s.checkExplanations(t, viewer, f, want)
 	for from := 0; ; from += size {
 		args["filter"] = f
 		p, to := s.reading(t, viewer).Page(args), min(from+size, len(want))
@@ -167,7 +172,7 @@ func (s *simulation) checkBlogAs(t *rapid.T, viewer int, b *modelBlog) {
 func (s *simulation) checkUseOfMemory(t *rapid.T) (evicted int) {
 	readAll := func() {
 		for viewer := range s.people {
-			s.checkFeed(t, viewer, harness.FeedFilter{}, 100)
+			s.walkDown(t, viewer, harness.FeedFilter{}, 100)
 		}
 	}
 	lastRoundOn := func(n *harness.Node) (hits, misses int) {

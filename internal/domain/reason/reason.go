@@ -91,8 +91,8 @@ func (s Set) Describe() []Description {
 	descriptions := make([]Description, 0, bits.OnesCount32(uint32(s)))
 	for one := Set(1); one&(For|Against) != 0; one <<= 1 {
 		if text := texts[one]; s&one != 0 {
-			isAgainst := one&Against != 0
-			descriptions = append(descriptions, Description{Code: text.code, Message: text.message, IsAgainst: isAgainst})
+			described := Description{Code: text.code, Message: text.message, IsAgainst: one&Against != 0}
+			descriptions = append(descriptions, described)
 		}
 	}
 	return descriptions
