@@ -113,10 +113,10 @@ linters:
   exclusions:
     generated: strict
     rules:
-      # gqlgen names these parameters after the schema's arguments.
+      # gqlgen names these parameters after the schema's arguments, and always names the context.
       - path: \.resolvers\.go
         linters: [revive]
-        text: "var-naming: method parameter"
+        text: "var-naming: method parameter|unused-parameter: parameter 'ctx'"
       - path-except: ^(internal/(social|backend|httpapi)|graph)/
         linters: [forbidigo]
       # gqlgen writes the signatures of these methods on one line.

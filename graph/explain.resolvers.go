@@ -10,6 +10,9 @@ import (
 
 // ExplainFeed is the resolver for the explainFeed field.
 func (r *queryResolver) ExplainFeed(ctx context.Context, userID string, blogID string, filter *model.FeedFilter) (*model.FeedExplanation, error) {
+	if err := feedFilter(filter).Check(); err != nil {
+		return nil, err
+	}
 	reader, err := r.Accounts.ByID(ctx, ident.ParseUser(userID))
 	if err != nil || reader == nil {
 		return nil, err

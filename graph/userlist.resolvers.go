@@ -37,7 +37,8 @@ func (r *mutationResolver) AddToList(ctx context.Context, input model.AddToListI
 
 // RemoveFromList is the resolver for the removeFromList field.
 func (r *mutationResolver) RemoveFromList(ctx context.Context, input model.RemoveFromListInput) (*model.UserListPayload, error) {
-	own, err := r.Choices.RemoveFromList(ctx, viewerID(ctx), ident.ParseList(input.ListID), ident.ParseUser(input.UserID))
+	list, member := ident.ParseList(input.ListID), ident.ParseUser(input.UserID)
+	own, err := r.Choices.RemoveFromList(ctx, viewerID(ctx), list, member)
 	return listPayload(ctx, own, err)
 }
 

@@ -85,7 +85,7 @@ var (
 func with(reasons []reason, more ...reason) []reason { return slices.Concat(reasons, more) }
 
 // onlyInGroup leaves a blog readable, but only a list that asks for its group may hold it.
-var onlyInGroup = reason{"onlyingroup", func(s *wallScene, author *harness.Client, ids []string) {
+var onlyInGroup = reason{"onlyingroup", func(_ *wallScene, author *harness.Client, ids []string) {
 	group := author.CreateGroup("elsewhere", false)
 	for _, id := range ids {
 		author.MustMutate("updateBlog", vars{"blogId": id, "audience": "NOBODY", "groupIds": words(group)}, "")

@@ -63,7 +63,7 @@ type editor struct {
 
 // applyEdit validates the whole of an edit, and only then stores it. An edit that changes nothing is ignored.
 func (s *Service) applyEdit(ctx context.Context, tx *store.Tx, view *View, edit Edit, by editor) error {
-	draft, sharing := view.Draft.With(edit.Text), view.Sharing.With(edit.Sharing)
+	draft, sharing := view.With(edit.Text), view.Sharing.With(edit.Sharing)
 	changesText, changesSharing := !draft.Equal(view.Draft), !sharing.Equal(view.Sharing)
 	if !changesText && !changesSharing {
 		return nil

@@ -75,6 +75,9 @@ func (s *Service) Reposters(
 	reposters := make([]account.List, len(blogs))
 	for i, blog := range blogs {
 		reposters[i] = account.List{Page: pages[i], Total: account.Counted(blog.RepostCount)}
+		if owners[i] == 0 {
+			reposters[i].Total = account.Counted(0)
+		}
 	}
 	return reposters, nil
 }

@@ -67,12 +67,14 @@ func (s *Service) existingHead(ctx context.Context, id ident.BlogID) (*domain.Bl
 
 // reasonsOfSources returns the reasons of the sources that bring a blog, and those of all that have a reason for it.
 func (r *reader) reasonsOfSources(ctx context.Context, head *domain.BlogHead) (bringing, all reason.Set, _ error) {
+	var ofOthers reason.Set // what the sources that have no reason for it hold against it
 	for _, s := range r.sources {
 		found, err := s.reasons(ctx, []domain.BlogHead{*head})
 		if err != nil {
 			return 0, 0, err
 		}
 		if found[0]&reason.For == 0 {
+			ofOthers |= found[0]
 			continue
 		}
 		obstacles, err := r.Blogs.Obstacles(ctx, r.viewer, s.scope(), []*domain.BlogHead{head})
@@ -91,8 +93,14 @@ func (r *reader) reasonsOfSources(ctx context.Context, head *domain.BlogHead) (b
 	if err != nil {
 		return 0, 0, err
 	}
-	isExcludedRepost := head.RepostOf != 0 && !r.filter.IncludeReposts
-	return 0, reason.NoSource | reason.RepostsExcluded.If(isExcludedRepost) | obstacles[0], nil
+	if head.RepostOf != 0 && !r.filter.IncludeReposts && r.authors != nil {
+		ifIncluded, err := r.sourceOf(domain.RepostOutbox).reasons(ctx, []domain.BlogHead{*head})
+		if err != nil {
+			return 0, 0, err
+		}
+		ofOthers |= reason.RepostsExcluded | ifIncluded[0]
+	}
+	return 0, reason.NoSource | ofOthers | obstacles[0], nil
 }
 
 // reasonsOfFeed returns the reasons against a blog that hold for every source, and those against a repost's original.

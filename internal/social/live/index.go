@@ -35,10 +35,9 @@ type linkIndex struct {
 type linkKind struct {
 	// topics are those for which a subscription needs its user to be tracked.
 	topics Topics
-	// change is the kind under which the change log reports these links.
+	// change is the kind of change whose Owner is the user, and whose Key is the target.
 	change store.Kind
-	// relation is set for the links of a link table, whose changes name their targets. For any other kind, a change
-	// makes the index load its user's links again, and links that have ended stay until the user is forgotten.
+	// relation is set for the links of a link table. Any other link stays until its user is forgotten.
 	relation domain.Relations
 	load     loadFunc
 }
@@ -94,6 +93,7 @@ func (x *linkIndex) removeUser(target int64, user ident.UserID) {
 
 // add adds the links of a user who is still tracked.
 func (x *linkIndex) add(user ident.UserID, targets []int64) {
+	slices.Sort(targets) // Each is then added at the end of the user's set, which moves nothing.
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	if !x.isTracked(user) {
@@ -118,8 +118,6 @@ func (x *linkIndex) noteChanges(changes []store.Change) {
 	defer x.mu.Unlock()
 	for _, change := range changes {
 		switch {
-		case change.Kind == x.change && x.isTracked(change.Owner) && x.relation == 0:
-			x.incomplete[change.Owner] = true
 		case change.Kind == x.change && x.isTracked(change.Owner):
 			x.targets.add(change.Owner, change.Key)
 			x.users.add(change.Key, change.Owner)

@@ -29,11 +29,13 @@ func newIndexes(s *store.Store) indexes {
 		return newLinkIndex(linkKind{topics: topics, change: change, relation: relation, load: load})
 	}
 	return indexes{
-		follows:      ofTable(Blogs|Reposts, store.Follows, domain.Follows),
-		memberships:  ofTable(GroupBlogs, store.Memberships, domain.HasRole),
-		followedTags: newLinkIndex(linkKind{topics: TagBlogs, change: store.FollowedTags, load: s.FollowedTagKeys}),
+		follows:     ofTable(Blogs|Reposts, store.Follows, domain.Follows),
+		memberships: ofTable(GroupBlogs, store.Memberships, domain.HasRole),
+		followedTags: newLinkIndex(linkKind{
+			topics: TagBlogs, change: store.FollowedTagKeys, load: s.FollowedTagKeys,
+		}),
 		listed: newLinkIndex(linkKind{
-			topics: ListBlogs | ListReposts, change: store.ListRosters, load: s.ListedByEach,
+			topics: ListBlogs | ListReposts, change: store.ListedUsers, load: s.ListedByEach,
 		}),
 	}
 }
@@ -57,7 +59,7 @@ func (h *Hub) loadLinks(ctx context.Context, index *linkIndex, user ident.UserID
 // removeEndedLinks checks the links that have changed, and takes those that have ended out of the index.
 func (h *Hub) removeEndedLinks(ctx context.Context, index *linkIndex) {
 	links := index.takeChanged()
-	if len(links) == 0 {
+	if len(links) == 0 || index.relation == 0 {
 		return
 	}
 	ctx, cancel := context.WithTimeout(ctx, h.timeout)

@@ -25,8 +25,9 @@ const (
 	GroupBlogs
 	// TagBlogs are new blogs with a tag that the viewer follows.
 	TagBlogs
-	// ListBlogs and ListReposts are Blogs and Reposts for the members of any of the viewer's lists.
+	// ListBlogs are new blogs by the members of any of the viewer's lists.
 	ListBlogs
+	// ListReposts are new reposts by the same people.
 	ListReposts
 	// Notifications are the viewer's notifications that are new or have gained an actor.
 	Notifications

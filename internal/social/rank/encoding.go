@@ -12,9 +12,9 @@ import (
 )
 
 // A ranking is stored as the base64 of two varints for each item. The first is the blog's id.
-// The second has followed in its lowest bit, and the reasons above that, and above those widerFeedFlag.
+// The second has followed in its lowest bit, and the reasons above that, and above those its widening.
 
-const widerFeedFlag = 1 << 33
+const wideningShift = 33
 
 var errMalformed = errors.New("an item is malformed")
 
@@ -22,12 +22,9 @@ func encode(items []item) string {
 	const usualItemBytes = 6
 	packed := make([]byte, 0, usualItemBytes*len(items))
 	for _, it := range items {
-		flags := uint64(it.reasons) << 1
+		flags := uint64(it.widenedBy)<<wideningShift | uint64(it.reasons)<<1
 		if it.followed {
 			flags |= 1
-		}
-		if it.fromWiderFeed {
-			flags |= widerFeedFlag
 		}
 		packed = binary.AppendVarint(packed, int64(it.blog))
 		packed = binary.AppendUvarint(packed, flags)
@@ -56,7 +53,8 @@ func decode(encoded string) ([]item, error) {
 		packed = packed[blogBytes+flagsBytes:]
 		reasons := reasonList(flags >> 1) //nolint:gosec // It was a reasonList when it was stored.
 		items = append(items, item{
-			blog: ident.BlogID(blog), reasons: reasons, followed: flags&1 != 0, fromWiderFeed: flags&widerFeedFlag != 0,
+			blog: ident.BlogID(blog), reasons: reasons, followed: flags&1 != 0,
+			widenedBy: widening(flags >> wideningShift & 0xff),
 		})
 	}
 	return items, nil

@@ -95,18 +95,26 @@ func (s *Service) candidates(ctx context.Context, viewer *domain.User, filter fe
 		return b.AuthorID != viewer.ID && b.CreatedAt >= now.Add(-recentPeriod)
 	}
 
-	for _, b := range fromFeed {
-		add(b)
-		candidates[len(candidates)-1].FromWiderFeed = filter != feed.Filter{}
-		delete(followeeLikes, b.ID) // What remains is the second source.
-	}
+	// A like counts only on a blog whose audience admits the viewer, which is not so for all that a group brings.
 	likedIDs := slices.AppendSeq(make([]ident.BlogID, 0, len(followeeLikes)), maps.Keys(followeeLikes))
 	liked, err := s.Blogs.Heads(ctx, viewer, visibility.Recommendable, likedIDs)
 	if err != nil {
 		return nil, err
 	}
+	likedOutside := make(map[ident.BlogID]bool, len(liked))
 	for _, b := range liked {
-		if isRecentByOther(b) {
+		likedOutside[b.ID] = true
+	}
+	for _, b := range fromFeed {
+		if !likedOutside[b.ID] {
+			delete(followeeLikes, b.ID)
+		}
+		add(b)
+		candidates[len(candidates)-1].widenedBy = wideningOf(filter)
+		delete(likedOutside, b.ID) // What remains is the second source.
+	}
+	for _, b := range liked {
+		if likedOutside[b.ID] && isRecentByOther(b) {
 			add(b)
 		}
 	}

@@ -69,8 +69,30 @@ type item struct {
 	reasons reasonList
 	// followed says that the viewer followed the author at the time. The item is then left out after an unfollow.
 	followed bool
-	// fromWiderFeed says that it came from the feed with groups or tags. It is then shown while that feed holds it.
-	fromWiderFeed bool
+	// widenedBy is set if it came from a feed with groups or tags. It is then shown while that feed holds it.
+	widenedBy widening
+}
+
+// widening says which further sources a ranking takes from the feed.
+type widening uint8
+
+const (
+	byGroups widening = 1 << iota
+	byTags
+)
+
+func wideningOf(filter feed.Filter) (w widening) {
+	if filter.IncludeGroups {
+		w |= byGroups
+	}
+	if filter.IncludeTags {
+		w |= byTags
+	}
+	return w
+}
+
+func (w widening) filter() feed.Filter {
+	return feed.Filter{IncludeGroups: w&byGroups != 0, IncludeTags: w&byTags != 0}
 }
 
 // Page reads one page of the viewer's ranked feed. The filter may include groups and tags, and matters only for the

@@ -17,12 +17,12 @@ type Candidate struct {
 	Author        ident.UserID
 	Age           time.Duration
 	Likes         int
-	FolloweeLikes int  // likes by users whom the viewer follows
-	AuthorLikes   int  // the viewer's likes of the author's blogs
-	AuthorHides   int  // the viewer's hides of the author's blogs
-	Followed      bool // the viewer follows the author
-	Mutual        bool // the viewer and the author follow each other
-	FromWiderFeed bool // it came from the feed with groups or tags
+	FolloweeLikes int      // likes by users whom the viewer follows
+	AuthorLikes   int      // the viewer's likes of the author's blogs
+	AuthorHides   int      // the viewer's hides of the author's blogs
+	Followed      bool     // the viewer follows the author
+	Mutual        bool     // the viewer and the author follow each other
+	widenedBy     widening // of the feed that it came from
 }
 
 // staleAfter is the age at which recency stops adding to a score and starts taking from it.
@@ -66,7 +66,7 @@ func order(weights config.Ranking, candidates []Candidate) []item {
 
 	return lists.Map(all, func(s scored) item {
 		c := &candidates[s.index]
-		return item{blog: c.Blog, reasons: s.reasons, followed: c.Followed, fromWiderFeed: c.FromWiderFeed}
+		return item{blog: c.Blog, reasons: s.reasons, followed: c.Followed, widenedBy: c.widenedBy}
 	})
 }
 

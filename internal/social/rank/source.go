@@ -2,7 +2,6 @@ package rank
 
 import (
 	"context"
-	"slices"
 
 	"fanline/internal/domain"
 	"fanline/internal/domain/ident"
@@ -11,7 +10,6 @@ import (
 	"fanline/internal/domain/visibility"
 	"fanline/internal/limits/budget"
 	"fanline/internal/social/blog"
-	"fanline/internal/social/feed"
 )
 
 // source returns the list of a ranking's items that the viewer should still be shown.
@@ -25,7 +23,10 @@ func (s *Service) source(ctx context.Context, viewer *domain.User, ranked rankin
 		return lists.Map(indexes, func(i int64) item { return ranked.items[i] })
 	}
 	r := reader{Service: s, viewer: viewer, scope: visibility.Recommendable}
-	if slices.ContainsFunc(ranked.items, func(it item) bool { return it.fromWiderFeed }) {
+	for _, it := range ranked.items {
+		r.widenedBy |= it.widenedBy
+	}
+	if r.widenedBy&byGroups != 0 {
 		r.scope |= visibility.InJoinedGroup
 	}
 	return paging.Source[Edge]{
@@ -40,8 +41,9 @@ func (s *Service) source(ctx context.Context, viewer *domain.User, ranked rankin
 // reader reads the items of a viewer's ranking.
 type reader struct {
 	*Service
-	viewer *domain.User
-	scope  visibility.Scope
+	viewer    *domain.User
+	scope     visibility.Scope
+	widenedBy widening
 }
 
 func blogOf(it item) ident.BlogID { return it.blog }
@@ -79,38 +81,54 @@ func (r reader) judge(ctx context.Context, items []item) ([]bool, error) {
 func dropDeparted[T any](
 	ctx context.Context, r reader, items []item, blogs []*T, headOf func(*T) domain.BlogHead,
 ) error {
-	var (
-		authors   []ident.UserID
-		fromWider []domain.BlogHead
-	)
+	var authors []ident.UserID
+	heads := make([]*domain.BlogHead, len(blogs))
 	for i, b := range blogs {
-		switch {
-		case b == nil:
-		case items[i].fromWiderFeed:
-			fromWider = append(fromWider, headOf(b))
-		default:
-			authors = append(authors, headOf(b).AuthorID)
+		if b != nil {
+			heads[i] = new(headOf(b))
+			authors = append(authors, heads[i].AuthorID)
 		}
 	}
 	followed, err := r.Follows.RelatedAmong(ctx, r.viewer, domain.Follows, lists.SortedDistinct(authors))
 	if err != nil {
 		return err
 	}
-	held, err := r.Feeds.Holds(ctx, r.viewer, feed.Filter{IncludeGroups: true, IncludeTags: true}, fromWider)
-	if err != nil {
-		return err
-	}
-	for i, b := range blogs {
-		if b == nil {
-			continue
-		}
-		stays := !items[i].followed || isAmong(followed, headOf(b).AuthorID)
-		if items[i].fromWiderFeed {
-			stays, held = held[0], held[1:]
-		}
-		if !stays {
+	for i, head := range heads {
+		if head != nil && items[i].widenedBy == 0 && items[i].followed && !isAmong(followed, head.AuthorID) {
 			blogs[i] = nil
 		}
 	}
-	return nil
+	if r.widenedBy == 0 {
+		return nil
+	}
+	departed, err := r.departedFromWiderRanking(ctx, items, heads)
+	lists.NilWhere(blogs, departed)
+	return err
+}
+
+// departedFromWiderRanking applies what the ranking's wider scope does not: an item from the feed
+// must still be in that feed, and any other must be recommendable. A head may be nil.
+func (r reader) departedFromWiderRanking(ctx context.Context, items []item, heads []*domain.BlogHead) ([]bool, error) {
+	obstacles, err := r.Blogs.Obstacles(ctx, r.viewer, visibility.Recommendable, heads)
+	if err != nil {
+		return nil, err
+	}
+	departed := make([]bool, len(heads))
+	var fromFeed []int
+	for i, head := range heads {
+		if head != nil && items[i].widenedBy != 0 {
+			fromFeed = append(fromFeed, i)
+		} else {
+			departed[i] = obstacles[i] != 0
+		}
+	}
+	blogs := lists.Map(fromFeed, func(i int) domain.BlogHead { return *heads[i] })
+	held, err := r.Feeds.Holds(ctx, r.viewer, r.widenedBy.filter(), blogs)
+	if err != nil {
+		return nil, err
+	}
+	for n, i := range fromFeed {
+		departed[i] = !held[n]
+	}
+	return departed, nil
 }

@@ -38,7 +38,7 @@ func (c *Cache) Drop(changes []store.Change) {
 // uncachedKinds are the kinds of change that concern no entry. Only earlier releases log rankings.
 var uncachedKinds = []store.Kind{
 	store.Deliveries, "user_names", "holds", "blog_tags", "deleted_blogs", "reports", "rankings", "group_entries",
-	"list_members",
+	"list_members", store.ListedUsers, store.FollowedTagKeys,
 }
 
 func (c *Cache) dropChanged(change store.Change) {
@@ -54,14 +54,14 @@ func (c *Cache) dropChanged(change store.Change) {
 		c.drop(blogMentionsKey(ident.BlogID(change.Key)))
 		c.drop(blogTagsKey(ident.BlogID(change.Key)))
 	case store.Outboxes:
-		c.drop(topKey(domain.BlogOutbox.Of(change.Owner)))
-		c.drop(topKey(domain.UnlistedOutbox.Of(change.Owner)))
+		c.drop(c.topKey(domain.BlogOutbox.Of(change.Owner)))
+		c.drop(c.topKey(domain.UnlistedOutbox.Of(change.Owner)))
 	case store.RepostOutboxes:
-		c.drop(topKey(domain.RepostOutbox.Of(change.Owner)))
+		c.drop(c.topKey(domain.RepostOutbox.Of(change.Owner)))
 	case store.GroupOutboxes:
-		c.drop(topKey(domain.OutboxID{Kind: domain.GroupOutbox, Owner: int64(change.Owner)}))
+		c.drop(c.topKey(domain.OutboxID{Kind: domain.GroupOutbox, Owner: int64(change.Owner)}))
 	case store.TagOutboxes:
-		c.drop(topKey(domain.OutboxOfTag(change.Text).OutboxID))
+		c.dropTopOfTag(change.Text)
 	case store.FollowedTags:
 		c.drop(followedTagsKey(change.Owner))
 	case store.MutedWords:
@@ -88,6 +88,15 @@ func (c *Cache) dropChanged(change store.Change) {
 			c.DropAll()
 		}
 	}
+}
+
+// dropTopOfTag drops the top of the tag with a hash, or of every tag if that is empty.
+func (c *Cache) dropTopOfTag(hash string) {
+	if hash == "" {
+		c.tagGeneration.Add(1)
+		return
+	}
+	c.drop(c.topKey(domain.OutboxOfTag(hash).OutboxID))
 }
 
 func (c *Cache) dropLink(change store.Change) {

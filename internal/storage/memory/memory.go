@@ -29,6 +29,8 @@ type Cache struct {
 	// Drops hold it exclusively, and loads share it.
 	mu    sync.RWMutex
 	drops *dropHistory
+	// tagGeneration is part of the key of each tag's top, so raising it drops them all.
+	tagGeneration atomic.Int64
 }
 
 var _ store.CacheableReads = (*Cache)(nil)

@@ -21,9 +21,9 @@ const (
 	maxTopsLoaded = 400
 )
 
-func topKey(o domain.OutboxID) key {
+func (c *Cache) topKey(o domain.OutboxID) key {
 	if o.Kind == domain.TagOutbox {
-		return textKey(tagTopKind, 0, o.Tag)
+		return textKey(tagTopKind, c.tagGeneration.Load(), o.Tag)
 	}
 	return key{kind: topKind, variant: uint32(o.Kind), id: o.Owner} //nolint:gosec // There are only a few kinds.
 }
@@ -48,16 +48,19 @@ func (m *outboxMisses) add(index int, query store.OutboxQuery) {
 func (c *Cache) tops(ctx context.Context, outboxes []domain.Outbox) ([]*domain.Window, error) {
 	tops := make([]*domain.Window, len(outboxes))
 	hits := 0
+	var missingKeys []key // as they were before the load, since those of tags can change
 	var misses outboxMisses
 	for i, o := range outboxes {
 		if o.Kind == domain.AuthorTagOutbox {
 			continue // There are too many of these for one to be read again soon.
 		}
-		if top, found := find[*domain.Window](c, topKey(o.OutboxID)); found {
+		k := c.topKey(o.OutboxID)
+		if top, found := find[*domain.Window](c, k); found {
 			tops[i] = top
 			hits++
 		} else if len(misses.queries) < maxTopsLoaded {
 			misses.add(i, store.OutboxQuery{OutboxID: o.OutboxID, Below: domain.AboveAll})
+			missingKeys = append(missingKeys, k)
 		}
 	}
 	c.metrics.MemoryHits.Add(float64(hits))
@@ -74,7 +77,7 @@ func (c *Cache) tops(ctx context.Context, outboxes []domain.Outbox) ([]*domain.W
 	for miss, entries := range results {
 		i := misses.indexes[miss]
 		top := &domain.Window{Entries: entries, Complete: len(entries) < topLength}
-		load.keep(topKey(outboxes[i].OutboxID), top, topSize(top))
+		load.keep(missingKeys[miss], top, topSize(top))
 		tops[i] = top
 	}
 	return tops, nil

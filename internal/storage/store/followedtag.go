@@ -48,6 +48,7 @@ func (tx *Tx) FollowTag(ctx context.Context, user ident.UserID, tag string) erro
 	if err != nil {
 		return fmt.Errorf("following a tag: %w", err)
 	}
+	tx.changed(FollowedTagKeys, user, tags.Key(inserted.TagHash))
 	return tx.added(ctx, followedTagsTable, row{id: inserted.ID, owner: user})
 }
 

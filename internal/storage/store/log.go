@@ -175,12 +175,10 @@ func (tx *Tx) insertRecordsOnShards(ctx context.Context, ends []laneEnd, token i
 
 // recordsByLane sorts the transaction's changes and events into lanes, and leaves out repeated changes.
 func (tx *Tx) recordsByLane() map[int]RecordBody {
-	seen := map[Change]bool{}
-	tx.changes = slices.DeleteFunc(tx.changes, func(change Change) bool {
-		isRepeat := seen[change]
-		seen[change] = true
-		return isRepeat
-	})
+	tx.changes = lists.Distinct(tx.changes)
+	if len(tx.changes) > maxChanges {
+		tx.changes = withTagsSummedUp(tx.changes)
+	}
 	if len(tx.changes) > maxChanges {
 		tx.changes = []Change{{Kind: Everything}}
 	}

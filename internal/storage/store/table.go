@@ -115,10 +115,15 @@ const (
 	RepostOutboxes Kind = "repost_outboxes"
 	// GroupOutboxes is a group's list of blogs.
 	GroupOutboxes Kind = "group_outboxes"
-	// TagOutboxes is a tag's list of blogs. The change's Text is the tag's hash, and its Owner the blog's author.
+	// TagOutboxes is a tag's list of blogs. The change's Owner is the blog's author,
+	// and its Text is the tag's hash, or empty for every tag.
 	TagOutboxes Kind = "tag_outboxes"
 	// ListRosters is the members of a list of users.
 	ListRosters Kind = "list_rosters"
+	// FollowedTagKeys is the tags that a user follows. Only an addition is logged, with its tags.Key as the Key.
+	FollowedTagKeys Kind = "followed_tag_keys"
+	// ListedUsers is all the users on any of an owner's lists. Only an addition is logged, with the user as its Key.
+	ListedUsers Kind = "listed_users"
 	// Threads is a blog's list of top-level comments.
 	Threads Kind = "threads"
 	// Replies is a comment's list of replies.

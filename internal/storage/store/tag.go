@@ -28,6 +28,17 @@ func (tx *Tx) changedTag(b *domain.Blog, hash string) {
 	tx.changes = append(tx.changes, Change{Kind: TagOutboxes, Owner: b.AuthorID, Text: hash})
 }
 
+// withTagsSummedUp replaces the changes to tags with one for each author, which stands for every tag.
+// So a batch of blogs with many tags does not make the nodes forget everything else too.
+func withTagsSummedUp(changes []Change) []Change {
+	for i, change := range changes {
+		if change.Kind == TagOutboxes {
+			changes[i].Text = ""
+		}
+	}
+	return lists.Distinct(changes)
+}
+
 func (tx *Tx) addTags(ctx context.Context, blogs ...*domain.Blog) error {
 	var rows [][]any
 	for _, b := range blogs {

@@ -124,6 +124,7 @@ func (tx *Tx) AddToList(ctx context.Context, list domain.UserList, member ident.
 	if err != nil {
 		return fmt.Errorf("adding to a list: %w", err)
 	}
+	tx.changed(ListedUsers, list.Owner, int64(member))
 	return tx.added(ctx, listMembersTable, row{id: inserted.ID, owner: list.Owner, target: int64(list.ID)})
 }
 

@@ -49,6 +49,9 @@ func firstGrapheme(s string) string {
 // readEmoji returns the length and the compared form of the emoji that starts s. The form lacks whatever does not
 // change which emoji it is, such as variation selectors. A skin tone does change it.
 func readEmoji(s string) (length int, form string) {
+	// No real emoji is this long, but a run of modifiers can be, and must not be scanned again for each of them.
+	const maxBytes = 128
+	s = strings.ToValidUTF8(s[:min(len(s), maxBytes)], "")
 	_, length = utf8.DecodeRuneInString(s)
 	form = s[:length]
 	pending := ""

@@ -102,7 +102,7 @@ func TestAnyRunOfWordsIsFound(t *testing.T) {
 	spaced := strings.Fields("we LA don't Ann's Éire 3.14 x_y İzmir мой हिन्दी שלום ＡＩ ﬁn")
 	unspaced := strings.Fields("上 海 ね こ ラ ー 스 포 ก ข้ ລ ក မ 🚨 👍🏽 🇸🇪 ❤\ufe0f 👨\u200d👩\u200d👧")
 	gaps := []string{" ", ", ", "\n", "-", " #", "。", "” ", "/"}
-	random := rand.New(rand.NewPCG(1, 2)) //nolint:gosec // The test must repeat.
+	random := rand.New(rand.NewPCG(1, 2))
 	pick := func(from []string) string { return from[random.IntN(len(from))] }
 	for range 2000 {
 		units := make([]string, 1+random.IntN(30))
