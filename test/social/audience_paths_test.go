@@ -194,6 +194,7 @@ func (s *audienceScene) check(t *testing.T, name string, u use, operations []str
 			if u.effect != nil && v.isUser() {
 				u.effect(&v, on.group)
 			}
+			on.values["list"] = s.lists[v.name]
 			a := &audit{T: t, viewer: v, shrinksGroups: u.shrinksGroups, direct: map[string]bool{}}
 			for _, operation := range operations {
 				answer := s.as[v.name].Do(on.values.fill(operation))
@@ -227,16 +228,18 @@ func (s *audienceScene) checkLive(t *testing.T, u use, operations []string) {
 	streams := map[string][]*harness.Stream{}
 	for _, user := range s.users {
 		streams[user.ActAs] = lists.Map(operations, func(operation string) *harness.Stream {
-			query, _ := s.with(s.groups).fill(operation)
+			values := s.with(s.groups)
+			values["list"] = s.lists[user.ActAs]
+			query, _ := values.fill(operation)
 			return s.as[user.ActAs].SubscribeTo(query, "sse")
 		})
 	}
 	s.owner.SetAudience("EVERYONE", s.common["other"])
 	posted := slices.DeleteFunc(slices.Clone(secrets), func(b secret) bool { return b.lostGroups != "" })
 	for _, b := range posted {
-		s.owner.PostFor(b.audience, "secret "+b.name+s.mentions, groupIDs(b.groups)...)
+		s.owner.PostFor(b.audience, "secret "+b.name+" #owner"+s.mentions, groupIDs(b.groups)...)
 	}
-	s.friend.PostFor("EVERYONE", "last"+s.mentions, groupIDs("public private")...)
+	s.friend.PostFor("EVERYONE", "last #owner"+s.mentions, groupIDs("public private")...)
 
 	// Those outside a private group get nothing from its feed, not even the last blog. They are checked when all the
 	// others have got it.
@@ -279,7 +282,7 @@ func TestWhoSeesEachAudienceAndGroupOnEveryPath(t *testing.T) {
 						operations := audiencePaths(t, schema, of).operations(of, f, u.args, wholeList)
 						switch {
 						case of == schema.Subscription:
-							newAudienceScene(t, isPrivate, nil).checkLive(t, u, operations)
+							newAudienceScene(t, isPrivate, u.prepare).checkLive(t, u, operations)
 						case of == schema.Mutation || u.prepare != nil:
 							newAudienceScene(t, isPrivate, u.prepare).check(t, f.Name, u, operations)
 						default:

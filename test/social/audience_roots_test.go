@@ -60,9 +60,15 @@ var uses = map[string][]use{
 		{args: `filter: {groupId: "$public"}`, gives: inFeedOf("public")},
 		{args: `filter: {groupId: "$private"}`, gives: inFeedOf("private")},
 		{args: `filter: {groupId: "$deleted"}`, gives: nothing},
+		{args: "filter: {includeTags: true}", prepare: allFollowTheTag, gives: inFeedWithTags},
+		{args: `filter: {tag: "owner"}`, gives: inFeedOfTheTag},
+		{args: `filter: {listId: "$list"}`, prepare: allListTheOwner, gives: forUsers(byAudience)},
 	},
-	"rankedFeed":  {{prepare: friendLikes, gives: forOthers(byAudience)}},
-	"taggedBlogs": {{gives: func(v viewer, b secret) bool { return byAudience(v, b) && b.audience != "NOBODY" }}},
+	"rankedFeed": {
+		{prepare: friendLikes, gives: forOthers(byAudience)},
+		{args: "includeTags: true", prepare: allFollowTheTag, gives: forOthers(byAudience)},
+	},
+	"taggedBlogs": {{gives: inTagsList}},
 	"hotBlogs": {{prepare: friendLikes, gives: func(v viewer, b secret) bool {
 		return b.audience == "EVERYONE" && !v.ofPrivateAccount && !v.isBlocked
 	}}},
@@ -131,6 +137,9 @@ var uses = map[string][]use{
 		{args: "filter: {includeGroups: true}", gives: inFeedWithGroups},
 		{args: `filter: {groupId: "$public"}`, gives: inFeedOf("public")},
 		{args: `filter: {groupId: "$private"}`, gives: inFeedOf("private")},
+		{args: "filter: {includeTags: true}", prepare: allFollowTheTag, gives: inFeedWithTags},
+		{args: `filter: {tag: "owner"}`, gives: inFeedOfTheTag},
+		{args: `filter: {listId: "$list"}`, prepare: allListTheOwner, gives: forUsers(byAudience)},
 	},
 	"notificationAdded": {{gives: forOthers(readable)}},
 }

@@ -110,6 +110,12 @@ func inFeedOfMutuals(v viewer, b secret) bool { return inFeed(v, b) && (v.isFoll
 
 func inFeedWithGroups(v viewer, b secret) bool { return inFeed(v, b) || byMembership(v, b) }
 
+func inTagsList(v viewer, b secret) bool { return byAudience(v, b) && b.audience != "NOBODY" }
+
+func inFeedWithTags(v viewer, b secret) bool { return inFeed(v, b) || v.isUser() && inTagsList(v, b) }
+
+func inFeedOfTheTag(v viewer, b secret) bool { return inFeed(v, b) && inTagsList(v, b) }
+
 func inFeedOf(group string) rule {
 	return func(v viewer, b secret) bool {
 		return v.isUser() && !v.isBlocked && v.opens(group) && has(b.groups, group)

@@ -27,6 +27,7 @@ type audienceScene struct {
 	mentions string
 	groups   map[string]string       // ids by name
 	blogs    map[string]placeholders // by the name of the secret
+	lists    map[string]string       // ids by the name of the viewer who has the list
 	common   placeholders
 }
 
@@ -41,7 +42,7 @@ func newAudienceScene(t *testing.T, isPrivate bool, prepare preparation) *audien
 	s := &audienceScene{
 		World: w, isPrivate: isPrivate, friend: w.User("owner_f"),
 		as:     map[string]*harness.Client{"visitor": w.Visitor(), "service": w.Backend()},
-		groups: map[string]string{}, blogs: map[string]placeholders{},
+		groups: map[string]string{}, blogs: map[string]placeholders{}, lists: map[string]string{},
 	}
 	s.addUsers()
 	s.addGroups()
@@ -196,6 +197,33 @@ func allDo(mutation string) preparation {
 			u.ToBlogs(mutation, blog["blog"])
 		}
 	}
+}
+
+func allFollowTheTag(s *audienceScene, blog placeholders) {
+	if blog["externalId"] != secrets[0].name { // Once is enough.
+		return
+	}
+	for _, u := range s.users {
+		u.MustMutate("followTag", vars{"tag": "owner"}, "")
+	}
+}
+
+// allListTheOwner gives each user a list of the owner and the friend.
+func allListTheOwner(s *audienceScene, blog placeholders) {
+	if blog["externalId"] != secrets[0].name {
+		return
+	}
+	for _, u := range s.users {
+		s.lists[u.ActAs] = listOf(u, s.owner, s.friend)
+	}
+}
+
+func listOf(owner *harness.Client, members ...*harness.Client) (id string) {
+	id = owner.MustMutate("createList", vars{"name": "list"}, "list { id }").Get("list.id").Str
+	for _, member := range members {
+		owner.MustMutate("addToList", vars{"listId": id, "userId": member.ID}, "")
+	}
+	return id
 }
 
 func allLikeTheComment(s *audienceScene, blog placeholders) {

@@ -104,6 +104,18 @@ var unwantedInGroup = with(only("suspended blocked blocking left takendown delet
 	}},
 )
 
+// mutedWords are the reasons for which a row's text has to be read. They have walls of their own,
+// since a reader who has muted a word takes another path through every list.
+var mutedWords = []reason{
+	{"mutedword", func(s *wallScene, author *harness.Client, ids []string) {
+		s.reader.MustMutate("muteWord", vars{"word": "finale"}, "")
+		for _, id := range ids {
+			author.MustMutate("updateBlog", vars{"blogId": id, "title": "finale"}, "")
+		}
+	}},
+	muted, hidden,
+}
+
 // only returns the reasons that have one of the names.
 func only(names string, reasons []reason) []reason {
 	return slices.DeleteFunc(slices.Clone(reasons), func(r reason) bool { return !has(names, r.name) })
@@ -118,6 +130,19 @@ func byAnyone(s *wallScene, author *harness.Client, texts []string) []string {
 func byMutuals(s *wallScene, author *harness.Client, texts []string) []string {
 	s.reader.Follow(author)
 	author.Follow(s.reader)
+	return s.upsert(author, texts)
+}
+
+func byFollowedTag(s *wallScene, author *harness.Client, texts []string) []string {
+	s.reader.MustMutate("followTag", vars{"tag": "wall"}, "")
+	return s.upsert(author, texts)
+}
+
+func byListMembers(s *wallScene, author *harness.Client, texts []string) []string {
+	if s.list == "" {
+		s.list = listOf(s.reader)
+	}
+	s.reader.MustMutate("addToList", vars{"listId": s.list, "userId": author.ID}, "")
 	return s.upsert(author, texts)
 }
 
@@ -227,12 +252,35 @@ var walls = map[string]map[string]wall{
 			write: inGroup, reasons: unwantedInGroup, order: oldestFirst,
 			query: "feed(last: $size, filter: {includeGroups: true})" + ofNodes,
 		},
+		"with tags": {
+			write: byFollowedTag, reasons: unwantedBlogs,
+			query: "feed(first: $size, filter: {includeTags: true})" + ofNodes,
+		},
+		"one tag": {
+			write: byMutuals, reasons: with(unwantedBlogs, unfollowed),
+			query: `feed(first: $size, filter: {tag: "wall"})` + ofNodes,
+		},
+		"list": {
+			write: byListMembers, reasons: unwantedBlogs,
+			query: `feed(first: $size, filter: {listId: "$list"})` + ofNodes,
+		},
+		"muted words": {write: byMutuals, reasons: mutedWords, query: "feed(first: $size)" + ofNodes},
+		"muted words upwards": {
+			write: byMutuals, reasons: mutedWords, order: oldestFirst, query: "feed(last: $size)" + ofNodes,
+		},
+		"muted words in reposts": {
+			write: byAnyone, before: repostAll, reasons: mutedWords,
+			query: "feed(first: $size, filter: {includeReposts: true})" + ofOriginals,
+		},
 		"one group": {
 			write: inGroup, reasons: unwantedInGroup,
 			query: `feed(first: $size, filter: {groupId: "$group"})` + ofNodes,
 		},
 	},
 	"Group.blogs": {
+		"muted words": {
+			write: inGroup, reasons: mutedWords, query: `group(id: "$group") { blogs(first: $size)` + ofNodes + "}",
+		},
 		"plain": {
 			write: inGroup, reasons: unwantedInGroup,
 			query: `group(id: "$group") { blogs(first: $size)` + ofNodes + "}",
@@ -245,16 +293,24 @@ var walls = map[string]map[string]wall{
 		"from hot blogs": {
 			write: byAnyone, reasons: unwantedBlogs, order: unordered, query: "rankedFeed(first: $size)" + ofNodes,
 		},
+		"muted words": {
+			write: byMutuals, reasons: mutedWords, order: unordered, query: "rankedFeed(first: $size)" + ofNodes,
+		},
 		"stored": {
 			write: byMutuals, before: storeRanking, reasons: with(unwantedBlogs, unfollowed), order: unordered,
 			query: `rankedFeed(first: $size, after: "$cursor")` + ofNodes,
 		},
 	},
 	"Query.hotBlogs": {
+		"muted words": {write: byAnyone, reasons: mutedWords, query: "hotBlogs(first: $size)" + ofNodes},
+
 		"week": {write: byAnyone, reasons: unwantedBlogs, query: "hotBlogs(first: $size)" + ofNodes},
 		"ever": {write: byAnyone, reasons: unwantedBlogs, query: "hotBlogs(first: $size, period: ALL_TIME)" + ofNodes},
 	},
 	"Query.taggedBlogs": {
+		"muted words": {
+			write: byAnyone, reasons: mutedWords, query: `taggedBlogs(tag: "wall", first: $size)` + ofNodes,
+		},
 		"plain": {write: byAnyone, reasons: unwantedBlogs, query: `taggedBlogs(tag: "wall", first: $size)` + ofNodes},
 	},
 	"Query.likedBlogs": {

@@ -72,6 +72,7 @@ type wallScene struct {
 	reader, friend *harness.Client
 	blog, comment  string // by the friend, for lists of comments and replies
 	group          string // the friend's, for lists of a group's blogs
+	list           string // the reader's, for its feed
 
 	externalIDs []string // of the blogs that upsert has written
 	ids         []string // of all that the wall's write has returned
@@ -95,7 +96,8 @@ func (s *wallScene) fill(query string) string {
 	list := func(texts []string) string { return `["` + strings.Join(texts, `","`) + `"]` }
 	return strings.NewReplacer(
 		"$size", fmt.Sprint(wallPageSize), "$friend", s.friend.ID, "$blog", s.blog, "$comment", s.comment,
-		"$group", s.group, "$cursor", s.cursor, "$ids", list(s.ids), "$externalIds", list(s.externalIDs),
+		"$group", s.group, "$list", s.list, "$cursor", s.cursor,
+		"$ids", list(s.ids), "$externalIds", list(s.externalIDs),
 	).Replace(query)
 }
 
