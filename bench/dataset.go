@@ -121,6 +121,12 @@ func (d *dataset) exec(statement string, args ...any) {
 	must(d.ExecContext(d.bench.ctx, statement, args...))
 }
 
+func (d *dataset) insertRows(tableAndColumns string, rows []string) {
+	for chunk := range slices.Chunk(rows, 10_000) {
+		d.exec("INSERT INTO " + tableAndColumns + " VALUES " + strings.Join(chunk, ","))
+	}
+}
+
 // count returns the number of rows in a table, whose name may be followed by a WHERE clause.
 func (d *dataset) count(table string) int {
 	return must(database.Count(d.bench.ctx, d, "SELECT COUNT(*) FROM "+table))

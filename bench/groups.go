@@ -14,20 +14,12 @@ import (
 
 // groupsSuite measures what groups and audiences cost. Each part has data and servers of its own.
 func (b *bench) groupsSuite() {
-	for _, part := range []struct {
-		name string
-		run  func()
-	}{
-		{"opening", b.compareGroupOpenings},
-		{"posting", b.compareGroupPosts},
-		{"deleting", b.compareGroupDeletions},
-		{"unlisted", b.compareUnlistedReads},
-	} {
-		if b.Loads.MatchString(part.name) {
-			fmt.Printf("\n-- %s\n", part.name)
-			b.scoped(part.run)
-		}
-	}
+	b.runParts(
+		part{"opening", b.compareGroupOpenings},
+		part{"posting", b.compareGroupPosts},
+		part{"deleting", b.compareGroupDeletions},
+		part{"unlisted", b.compareUnlistedReads},
+	)
 }
 
 // groupsOfAMember is how many groups each member of joinGroups is in.
@@ -91,9 +83,7 @@ func (d *dataset) joinGroups() {
 			rows = append(rows, fmt.Sprintf("(%d, %d, %d, 'MEMBER', 0)", len(rows)+1, user, i+1))
 		}
 	}
-	for chunk := range slices.Chunk(rows, 10_000) {
-		d.exec("INSERT INTO memberships (id, user_id, group_id, role, created_at) VALUES " + strings.Join(chunk, ","))
-	}
+	d.insertRows("memberships (id, user_id, group_id, role, created_at)", rows)
 }
 
 // postToGroups adds a blog for NOBODY beside each blog, by a random member in one of their groups.

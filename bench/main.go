@@ -52,12 +52,13 @@ type options struct {
 var longHelp = kong.Vars{
 	"suites_help": "Any of speed, scale, follows, comments, reposts, crowds, privacy, posting, deleting, delivery, " +
 		"upserts, webhooks, subscribers, neighbours, discovery, memory, versions, flood, exact, " +
-		"visits, outgrown, roundtrips, upgrade, groups, suggestions and import.",
+		"visits, outgrown, roundtrips, upgrade, groups, sources, suggestions and import.",
 	"loads_help": "In versions, roundtrips and follows, run only the loads whose names match this regular " +
-		"expression. In groups, it chooses among opening, posting, deleting and unlisted.",
+		"expression. In groups, it chooses among opening, posting, deleting and unlisted, " +
+		"and in sources between opening and rows.",
 	"edges_help": "Take the follows from this file, as fanline import would. suggestions and import need it.",
-	"crowd_help": "The celebrity's followers in posting, the likes in deleting, and the blogs in discovery " +
-		"and upgrade; delivery and crowds take a tenth, and neighbours a fifth. " +
+	"crowd_help": "The celebrity's followers in posting, the likes in deleting, and the blogs in discovery, " +
+		"sources and upgrade; delivery and crowds take a tenth, and neighbours a fifth. " +
 		"In groups, the large group's members; it deletes a tenth as many blogs, and reads past a twentieth.",
 }
 
@@ -70,6 +71,7 @@ var suites = map[string]func(*bench){
 	"crowds":      (*bench).crowdsSuite,
 	"privacy":     (*bench).privacySuite,
 	"groups":      (*bench).groupsSuite,
+	"sources":     (*bench).sourcesSuite,
 	"posting":     (*bench).postingSuite,
 	"deleting":    (*bench).deletingSuite,
 	"delivery":    (*bench).deliverySuite,

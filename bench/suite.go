@@ -43,6 +43,21 @@ func (b *bench) scoped(part func()) {
 	part()
 }
 
+// part is a piece of a suite that --loads can choose by its name.
+type part struct {
+	name string
+	run  func()
+}
+
+func (b *bench) runParts(parts ...part) {
+	for _, p := range parts {
+		if b.Loads.MatchString(p.name) {
+			fmt.Printf("\n-- %s\n", p.name)
+			b.scoped(p.run)
+		}
+	}
+}
+
 // failure is the panic that ends a suite. No figure is worth having after an error, so the suites
 // handle none. They call check, must or failf, and catchFailure turns the panic back into an error.
 type failure struct{ err error }
