@@ -106,8 +106,8 @@ func checkQueries(w *harness.World, name string, allowed allowance, call func())
 		used.rows += query.examined
 		for _, step := range explainQuery(w, query.text) {
 			where := fmt.Sprintf("%s: %v in %s", name, step, query.text)
-			// The deployment is one row, and every waiting delivery matters.
-			if !slices.Contains(words("p d deployments deliveries"), step["table"]) {
+			// The deployment is one row, every waiting delivery matters, and a reader follows few tags.
+			if !slices.Contains(words("p d deployments deliveries followed_tags"), step["table"]) {
 				assert.NotContains(w.TB, []string{"ALL", "index"}, step["type"], where)
 				assert.NotRegexp(w.TB, "filesort|temporary", step["Extra"], where)
 			}

@@ -79,6 +79,8 @@ type outboxRange struct {
 	index outboxIndex
 	id    domain.OutboxID
 	span  domain.Span
+	// byTime widens the span to whole milliseconds, which MySQL finds with one seek instead of two.
+	byTime bool
 }
 
 // firstOfEach returns the first n entries of each range, in reading order. Each range takes one seek.
@@ -87,7 +89,12 @@ func (q queries) firstOfEach(ctx context.Context, ranges []outboxRange, n int) (
 	selects := make([]string, len(ranges))
 	for i, r := range ranges {
 		x, ascending := r.index, r.span.Ascending
-		where := x.rowsOf(r.id) + q.andInSpan(x, r.span)
+		where := x.rowsOf(r.id)
+		if r.byTime {
+			where += andInTimeOf(r.span)
+		} else {
+			where += q.andInSpan(x, r.span)
+		}
 		selects[i] = fmt.Sprintf(format, x.entryColumns, i, q.fromIndex(x, ascending), where, x.order(ascending), n)
 	}
 	type result struct {

@@ -131,9 +131,10 @@ func (m *outboxMerge) scan(
 // With many outboxes the first round reads one entry of each, which leaves at most n of them.
 func (m *outboxMerge) addBySeeks(ctx context.Context, index outboxIndex, outboxes []domain.Outbox) error {
 	var open []outboxRange
+	areMany := len(outboxes) > m.n
 	for _, o := range outboxes {
 		if o.Newest >= m.span.Floor.At {
-			open = append(open, outboxRange{index: index, id: o.OutboxID, span: m.span})
+			open = append(open, outboxRange{index: index, id: o.OutboxID, span: m.span, byTime: areMany})
 		}
 	}
 	for limit := 0; len(open) > 0; {
@@ -142,9 +143,16 @@ func (m *outboxMerge) addBySeeks(ctx context.Context, index outboxIndex, outboxe
 		if err != nil {
 			return err
 		}
+		var stillOpen []outboxRange
+		for i := range open {
+			open[i].byTime = false
+			// An outbox that has an entry just outside the span is read again, exactly.
+			if slices.ContainsFunc(found[i], func(e domain.Entry) bool { return !m.span.Contains(e) }) {
+				stillOpen, found[i] = append(stillOpen, open[i]), nil
+			}
+		}
 		m.best = m.span.First(append(m.best, slices.Concat(found...)...), m.n)
 
-		var stillOpen []outboxRange
 		for i, r := range open {
 			if len(found[i]) < limit {
 				continue
