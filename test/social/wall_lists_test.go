@@ -104,9 +104,9 @@ var unwantedInGroup = with(only("suspended blocked blocking left takendown delet
 	}},
 )
 
-// mutedWords are the reasons for which a row's text has to be read. They have walls of their own,
+// withMutedWord has the one reason for which the text of a row is read. It has walls of its own,
 // since a reader who has muted a word takes another path through every list.
-var mutedWords = []reason{
+var withMutedWord = []reason{
 	{"mutedword", func(s *wallScene, author *harness.Client, ids []string) {
 		s.reader.MustMutate("muteWord", vars{"word": "finale"}, "")
 		for _, id := range ids {
@@ -264,12 +264,12 @@ var walls = map[string]map[string]wall{
 			write: byListMembers, reasons: unwantedBlogs,
 			query: `feed(first: $size, filter: {listId: "$list"})` + ofNodes,
 		},
-		"muted words": {write: byMutuals, reasons: mutedWords, query: "feed(first: $size)" + ofNodes},
+		"muted words": {write: byMutuals, reasons: withMutedWord, query: "feed(first: $size)" + ofNodes},
 		"muted words upwards": {
-			write: byMutuals, reasons: mutedWords, order: oldestFirst, query: "feed(last: $size)" + ofNodes,
+			write: byMutuals, reasons: withMutedWord, order: oldestFirst, query: "feed(last: $size)" + ofNodes,
 		},
 		"muted words in reposts": {
-			write: byAnyone, before: repostAll, reasons: mutedWords,
+			write: byAnyone, before: repostAll, reasons: withMutedWord,
 			query: "feed(first: $size, filter: {includeReposts: true})" + ofOriginals,
 		},
 		"one group": {
@@ -279,7 +279,7 @@ var walls = map[string]map[string]wall{
 	},
 	"Group.blogs": {
 		"muted words": {
-			write: inGroup, reasons: mutedWords, query: `group(id: "$group") { blogs(first: $size)` + ofNodes + "}",
+			write: inGroup, reasons: withMutedWord, query: `group(id: "$group") { blogs(first: $size)` + ofNodes + "}",
 		},
 		"plain": {
 			write: inGroup, reasons: unwantedInGroup,
@@ -294,7 +294,7 @@ var walls = map[string]map[string]wall{
 			write: byAnyone, reasons: unwantedBlogs, order: unordered, query: "rankedFeed(first: $size)" + ofNodes,
 		},
 		"muted words": {
-			write: byMutuals, reasons: mutedWords, order: unordered, query: "rankedFeed(first: $size)" + ofNodes,
+			write: byMutuals, reasons: withMutedWord, order: unordered, query: "rankedFeed(first: $size)" + ofNodes,
 		},
 		"stored": {
 			write: byMutuals, before: storeRanking, reasons: with(unwantedBlogs, unfollowed), order: unordered,
@@ -302,14 +302,14 @@ var walls = map[string]map[string]wall{
 		},
 	},
 	"Query.hotBlogs": {
-		"muted words": {write: byAnyone, reasons: mutedWords, query: "hotBlogs(first: $size)" + ofNodes},
+		"muted words": {write: byAnyone, reasons: withMutedWord, query: "hotBlogs(first: $size)" + ofNodes},
 
 		"week": {write: byAnyone, reasons: unwantedBlogs, query: "hotBlogs(first: $size)" + ofNodes},
 		"ever": {write: byAnyone, reasons: unwantedBlogs, query: "hotBlogs(first: $size, period: ALL_TIME)" + ofNodes},
 	},
 	"Query.taggedBlogs": {
 		"muted words": {
-			write: byAnyone, reasons: mutedWords, query: `taggedBlogs(tag: "wall", first: $size)` + ofNodes,
+			write: byAnyone, reasons: withMutedWord, query: `taggedBlogs(tag: "wall", first: $size)` + ofNodes,
 		},
 		"plain": {write: byAnyone, reasons: unwantedBlogs, query: `taggedBlogs(tag: "wall", first: $size)` + ofNodes},
 	},
