@@ -64,12 +64,14 @@ var explanations = map[string]func(s situation) (blog, filter string){
 		return s.followed, withTags
 	},
 
-	"-NO_SOURCE":                   func(s situation) (string, string) { return s.foreign, "" },
-	"-NO_SOURCE -REPOSTS_EXCLUDED": func(s situation) (string, string) { return s.author.Repost(s.foreign), "" },
-	"+OWN_BLOG -OWN_EXCLUDED":      func(s situation) (string, string) { return s.reader.Post("own"), withoutOwn },
-	"+FOLLOWS_AUTHOR -NOT_MUTUAL":  func(s situation) (string, string) { return s.followed, "mutualsOnly: true" },
-	"+FOLLOWS_AUTHOR -LACKS_TAG":   func(s situation) (string, string) { return s.followed, ofTag("y") },
-	"+FOLLOWS_AUTHOR -AUDIENCE":    func(s situation) (string, string) { return s.author.PostFor("MUTUALS", "b"), "" },
+	"-NO_SOURCE": func(s situation) (string, string) { return s.foreign, "" },
+	"+FOLLOWS_AUTHOR -NO_SOURCE -REPOSTS_EXCLUDED": func(s situation) (string, string) {
+		return s.author.Repost(s.foreign), ""
+	},
+	"+OWN_BLOG -OWN_EXCLUDED":     func(s situation) (string, string) { return s.reader.Post("own"), withoutOwn },
+	"+FOLLOWS_AUTHOR -NOT_MUTUAL": func(s situation) (string, string) { return s.followed, "mutualsOnly: true" },
+	"+FOLLOWS_AUTHOR -LACKS_TAG":  func(s situation) (string, string) { return s.followed, ofTag("y") },
+	"+FOLLOWS_AUTHOR -AUDIENCE":   func(s situation) (string, string) { return s.author.PostFor("MUTUALS", "b"), "" },
 	"+ON_LIST -PRIVATE_ACCOUNT": func(s situation) (string, string) {
 		s.stranger.SetPrivate(true)
 		return s.foreign, ofList(newList(s.reader, s.stranger))
