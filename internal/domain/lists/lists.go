@@ -74,6 +74,9 @@ func Where[T any](items []T, keep []bool) []T {
 	var kept []T
 	for i := range keep {
 		if keep[i] {
+			if kept == nil {
+				kept = make([]T, 0, len(keep)-i)
+			}
 			kept = append(kept, items[i])
 		}
 	}

@@ -2,6 +2,7 @@ package blog
 
 import (
 	"context"
+	"slices"
 
 	"fanline/internal/domain"
 	"fanline/internal/domain/ident"
@@ -106,14 +107,13 @@ func (s *Service) judgeWithoutOriginals(
 	if err != nil {
 		return nil, err
 	}
-	facts, err := s.factsOfHeads(ctx, viewer, scope, heads)
-	if err != nil {
-		return nil, err
-	}
-	for i := range heads {
-		if !scope.Allows(facts[i]) {
+	err = s.visitFacts(ctx, viewer, scope, heads, func(i int, facts visibility.Facts) {
+		if !scope.Allows(facts) {
 			heads[i] = nil
 		}
+	})
+	if err != nil {
+		return nil, err
 	}
 	if !honoursMutedWords(viewer, scope) {
 		return heads, nil
@@ -130,17 +130,18 @@ func (s *Service) judgeWithoutOriginals(
 func (s *Service) Obstacles(
 	ctx context.Context, viewer *domain.User, scope visibility.Scope, heads []*domain.BlogHead,
 ) ([]reason.Set, error) {
-	facts, err := s.factsOfHeads(ctx, viewer, scope, heads)
-	if err != nil {
-		return nil, err
-	}
-	return lists.Map(facts, scope.Obstacles), nil
+	found := slices.Repeat([]reason.Set{reason.Deleted}, len(heads))
+	err := s.visitFacts(ctx, viewer, scope, heads, func(i int, facts visibility.Facts) {
+		found[i] = scope.Obstacles(facts)
+	})
+	return found, err
 }
 
-// factsOfHeads returns what the scope needs to know of each blog. The facts of a nil head have no author.
-func (s *Service) factsOfHeads(
+// visitFacts calls visit with the index of each head that is not nil, and with what the scope needs to know of it.
+func (s *Service) visitFacts(
 	ctx context.Context, viewer *domain.User, scope visibility.Scope, heads []*domain.BlogHead,
-) ([]visibility.Facts, error) {
+	visit func(int, visibility.Facts),
+) error {
 	indexes := make([]int, 0, len(heads)) // of the blogs that exist
 	for i, head := range heads {
 		if head != nil {
@@ -149,7 +150,7 @@ func (s *Service) factsOfHeads(
 	}
 	authors, err := s.Cached.UserHeads(ctx, lists.Map(indexes, func(i int) ident.UserID { return heads[i].AuthorID }))
 	if err != nil {
-		return nil, err
+		return err
 	}
 	var (
 		wanted   domain.Relations
@@ -163,19 +164,19 @@ func (s *Service) factsOfHeads(
 	}
 	relations, err := s.Cached.Relations(ctx, viewer.IDOrZero(), wanted, targets)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	standings, err := standingsFor(ctx, s.Cached, viewer, scope, groupIDs)
 	if err != nil {
-		return nil, err
+		return err
 	}
 
-	facts, now := make([]visibility.Facts, len(heads)), s.Now()
+	now := s.Now()
 	for n, i := range indexes {
-		facts[i] = visibility.Facts{
+		visit(i, visibility.Facts{
 			Viewer: viewer, Author: authors[n], Blog: *heads[i], Relations: relations[n],
 			Groups: standings.In(heads[i].Groups), Now: now,
-		}
+		})
 	}
-	return facts, nil
+	return nil
 }

@@ -24,7 +24,7 @@ func (r *reader) withoutHidden(ctx context.Context, entries []domain.Entry) ([]d
 	if err != nil {
 		return nil, err
 	}
-	var kept []domain.Entry
+	kept := make([]domain.Entry, 0, len(entries))
 	for i, entry := range entries {
 		if !relations[i].Any(domain.Hides) {
 			kept = append(kept, entry)

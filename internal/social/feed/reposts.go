@@ -133,6 +133,9 @@ func (r *reader) repostsOfRare(
 
 // occurrencesAmong returns those of some reposts that the feed brings, and whose reposters the viewer may get.
 func (r *reader) occurrencesAmong(ctx context.Context, reposts []domain.BlogHead) ([]domain.Entry, error) {
+	if len(reposts) == 0 {
+		return nil, nil
+	}
 	brought, err := r.brings(ctx, reposts)
 	if err != nil {
 		return nil, err

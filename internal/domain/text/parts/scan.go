@@ -71,19 +71,19 @@ func yieldMentionsAndHashtags(text string, from int, yield func(candidate) bool)
 // indexOfSign is strings.IndexAny for atSigns, hashSigns and the signs that can start the path of an address.
 // That is several times slower for signs outside ASCII.
 func indexOfSign(text string) int {
-	const fullWidthLead = 0xef // the first byte of both full-width signs
 	for i := range len(text) {
-		switch text[i] {
-		case '@', '#', '/', '?':
+		if !mayStartSign[text[i]] {
+			continue
+		}
+		if r := firstRune(text[i:]); r < utf8.RuneSelf || r == '＠' || r == '＃' {
 			return i
-		case fullWidthLead:
-			if r := firstRune(text[i:]); r == '＠' || r == '＃' {
-				return i
-			}
 		}
 	}
 	return -1
 }
+
+// mayStartSign is a table, which saves several comparisons for each byte. Both full-width signs start with 0xef.
+var mayStartSign = [256]bool{'@': true, '#': true, '/': true, '?': true, 0xef: true}
 
 // firstRune returns utf8.RuneError for an empty text, and so does lastRune.
 func firstRune(text string) rune {
