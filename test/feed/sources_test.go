@@ -175,7 +175,7 @@ func TestFiltersThatDoNotGoTogetherAreRefused(t *testing.T) {
 }
 
 func TestExcludeOwnAppliesToEverySource(t *testing.T) {
-	harness.InEachMode(t, func(t *testing.T, w *harness.World) {
+	harness.InEachMode(t, func(_ *testing.T, w *harness.World) {
 		w.RunInBackground(w.Node)
 		reader, author := w.Pair()
 		group := reader.CreateGroup("club", false)
@@ -206,7 +206,7 @@ func TestExcludeOwnAppliesToEverySource(t *testing.T) {
 }
 
 func TestMutedRepostsAreLeftOutAndAreNoOccurrence(t *testing.T) {
-	harness.InEachMode(t, func(t *testing.T, w *harness.World) {
+	harness.InEachMode(t, func(_ *testing.T, w *harness.World) {
 		w.RunInBackground(w.Node)
 		reader, author := w.Pair()
 		quiet := w.User("quiet")

@@ -12,7 +12,7 @@ import (
 )
 
 func TestBlogThatManySourcesBringComesOnce(t *testing.T) {
-	harness.InEachMode(t, func(t *testing.T, w *harness.World) {
+	harness.InEachMode(t, func(_ *testing.T, w *harness.World) {
 		w.RunInBackground(w.Node)
 		reader, a := w.Pair()
 		b := w.User("b")
@@ -31,7 +31,7 @@ func TestBlogThatManySourcesBringComesOnce(t *testing.T) {
 }
 
 func TestFollowedTagBringsNothingThatTheReaderMayNotGet(t *testing.T) {
-	harness.InEachMode(t, func(t *testing.T, w *harness.World) {
+	harness.InEachMode(t, func(_ *testing.T, w *harness.World) {
 		w.RunInBackground(w.Node)
 		reader, open, suspended := w.User("reader"), w.User("open"), w.User("suspended")
 		blocking, blocked, muted, private := w.User("blocking"), w.User("blocked"), w.User("muted"), w.User("private")
@@ -59,7 +59,7 @@ func TestFollowedTagBringsNothingThatTheReaderMayNotGet(t *testing.T) {
 }
 
 func TestUnfollowingATagTakesOnlyWhatNoOtherSourceBrings(t *testing.T) {
-	harness.InEachMode(t, func(t *testing.T, w *harness.World) {
+	harness.InEachMode(t, func(_ *testing.T, w *harness.World) {
 		w.RunInBackground(w.Node)
 		reader, author := w.Pair()
 		stranger := w.User("stranger")
@@ -92,7 +92,7 @@ func TestUnfollowingATagTakesOnlyWhatNoOtherSourceBrings(t *testing.T) {
 }
 
 func TestEditOfATagChangesTheFeedsOfItsFollowers(t *testing.T) {
-	harness.InEachMode(t, func(t *testing.T, w *harness.World) {
+	harness.InEachMode(t, func(_ *testing.T, w *harness.World) {
 		author, followee := w.User("author"), w.User("followee")
 		ofX, ofY := w.User("ofx").On(w.AddNode()), w.User("ofy")
 		followTags(ofX, "x")
@@ -140,7 +140,7 @@ func TestFollowedTagsLetNoStaleInboxEntryIn(t *testing.T) {
 }
 
 func TestTagFilterKeepsTheAuthorsBlogsThatHaveIt(t *testing.T) {
-	harness.InEachMode(t, func(t *testing.T, w *harness.World) {
+	harness.InEachMode(t, func(_ *testing.T, w *harness.World) {
 		w.RunInBackground(w.Node)
 		reader, author := w.Pair()
 		mutual, stranger := w.User("mutual"), w.User("stranger")
