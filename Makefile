@@ -101,7 +101,7 @@ test-cluster: ## Run the model, feed and API tests on a Redis Cluster of three m
 TEST_ON_VITESS = DATABASE_MODE=vitess $(TEST_WITH_SERVICES) -p 1 -parallel 1000
 test-vitess: ## Test on Vitess with two shards, with four, and unsharded; needs MySQL 8.4
 	VITESS_SHARDS=2 $(TEST_ON_VITESS) -tags integration,vitess \
-	  ./test/model ./test/feed ./test/social ./test/backend ./test/vitess
+	  ./test/model ./test/feed ./test/social ./test/search ./test/backend ./test/vitess
 	VITESS_SHARDS=4 $(TEST_ON_VITESS) -tags integration,vitess ./test/model ./test/vitess
 	VITESS_SHARDS=1 $(TEST_ON_VITESS) -tags integration,vitess,unsharded ./test/data ./test/vitess
 

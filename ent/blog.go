@@ -60,6 +60,8 @@ type Blog struct {
 	GroupIds *string `json:"group_ids,omitempty"`
 	// Confined holds the value of the "confined" field.
 	Confined bool `json:"confined,omitempty"`
+	// True while search_terms is current for this blog.
+	Searchable bool `json:"searchable,omitempty"`
 	// IdempotencyKey holds the value of the "idempotency_key" field.
 	IdempotencyKey *string `json:"idempotency_key,omitempty"`
 	// The external id, from an import or an upsert.
@@ -97,7 +99,7 @@ func (*Blog) scanValues(columns []string) ([]any, error) {
 		switch columns[i] {
 		case blog.FieldImageUrls, blog.FieldTags:
 			values[i] = new([]byte)
-		case blog.FieldTakenDown, blog.FieldUnlisted, blog.FieldConfined:
+		case blog.FieldTakenDown, blog.FieldUnlisted, blog.FieldConfined, blog.FieldSearchable:
 			values[i] = new(sql.NullBool)
 		case blog.FieldID, blog.FieldAuthorID, blog.FieldCreatedAt, blog.FieldDay, blog.FieldEditedAt, blog.FieldLikeCount, blog.FieldCommentCount, blog.FieldRepostCount, blog.FieldQuoteOfID, blog.FieldAudience, blog.FieldCommenters:
 			values[i] = new(sql.NullInt64)
@@ -252,6 +254,12 @@ func (_m *Blog) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.Confined = value.Bool
 			}
+		case blog.FieldSearchable:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field searchable", values[i])
+			} else if value.Valid {
+				_m.Searchable = value.Bool
+			}
 		case blog.FieldIdempotencyKey:
 			if value, ok := values[i].(*sql.NullString); !ok {
 				return fmt.Errorf("unexpected type %T for field idempotency_key", values[i])
@@ -374,6 +382,9 @@ func (_m *Blog) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("confined=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Confined))
+	builder.WriteString(", ")
+	builder.WriteString("searchable=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Searchable))
 	builder.WriteString(", ")
 	if v := _m.IdempotencyKey; v != nil {
 		builder.WriteString("idempotency_key=")

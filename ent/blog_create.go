@@ -254,6 +254,20 @@ func (_c *BlogCreate) SetNillableConfined(v *bool) *BlogCreate {
 	return _c
 }
 
+// SetSearchable sets the "searchable" field.
+func (_c *BlogCreate) SetSearchable(v bool) *BlogCreate {
+	_c.mutation.SetSearchable(v)
+	return _c
+}
+
+// SetNillableSearchable sets the "searchable" field if the given value is not nil.
+func (_c *BlogCreate) SetNillableSearchable(v *bool) *BlogCreate {
+	if v != nil {
+		_c.SetSearchable(*v)
+	}
+	return _c
+}
+
 // SetIdempotencyKey sets the "idempotency_key" field.
 func (_c *BlogCreate) SetIdempotencyKey(v string) *BlogCreate {
 	_c.mutation.SetIdempotencyKey(v)
@@ -368,6 +382,10 @@ func (_c *BlogCreate) defaults() {
 		v := blog.DefaultConfined
 		_c.mutation.SetConfined(v)
 	}
+	if _, ok := _c.mutation.Searchable(); !ok {
+		v := blog.DefaultSearchable
+		_c.mutation.SetSearchable(v)
+	}
 }
 
 // check runs all checks and user-defined validators on the builder.
@@ -413,6 +431,9 @@ func (_c *BlogCreate) check() error {
 	}
 	if _, ok := _c.mutation.Confined(); !ok {
 		return &ValidationError{Name: "confined", err: errors.New(`ent: missing required field "Blog.confined"`)}
+	}
+	if _, ok := _c.mutation.Searchable(); !ok {
+		return &ValidationError{Name: "searchable", err: errors.New(`ent: missing required field "Blog.searchable"`)}
 	}
 	if len(_c.mutation.AuthorIDs()) == 0 {
 		return &ValidationError{Name: "author", err: errors.New(`ent: missing required edge "Blog.author"`)}
@@ -524,6 +545,10 @@ func (_c *BlogCreate) createSpec() (*Blog, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.Confined(); ok {
 		_spec.SetField(blog.FieldConfined, field.TypeBool, value)
 		_node.Confined = value
+	}
+	if value, ok := _c.mutation.Searchable(); ok {
+		_spec.SetField(blog.FieldSearchable, field.TypeBool, value)
+		_node.Searchable = value
 	}
 	if value, ok := _c.mutation.IdempotencyKey(); ok {
 		_spec.SetField(blog.FieldIdempotencyKey, field.TypeString, value)

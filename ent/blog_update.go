@@ -407,6 +407,20 @@ func (_u *BlogUpdate) SetNillableConfined(v *bool) *BlogUpdate {
 	return _u
 }
 
+// SetSearchable sets the "searchable" field.
+func (_u *BlogUpdate) SetSearchable(v bool) *BlogUpdate {
+	_u.mutation.SetSearchable(v)
+	return _u
+}
+
+// SetNillableSearchable sets the "searchable" field if the given value is not nil.
+func (_u *BlogUpdate) SetNillableSearchable(v *bool) *BlogUpdate {
+	if v != nil {
+		_u.SetSearchable(*v)
+	}
+	return _u
+}
+
 // SetIdempotencyKey sets the "idempotency_key" field.
 func (_u *BlogUpdate) SetIdempotencyKey(v string) *BlogUpdate {
 	_u.mutation.SetIdempotencyKey(v)
@@ -627,6 +641,9 @@ func (_u *BlogUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if value, ok := _u.mutation.Confined(); ok {
 		_spec.SetField(blog.FieldConfined, field.TypeBool, value)
+	}
+	if value, ok := _u.mutation.Searchable(); ok {
+		_spec.SetField(blog.FieldSearchable, field.TypeBool, value)
 	}
 	if value, ok := _u.mutation.IdempotencyKey(); ok {
 		_spec.SetField(blog.FieldIdempotencyKey, field.TypeString, value)
@@ -1066,6 +1083,20 @@ func (_u *BlogUpdateOne) SetNillableConfined(v *bool) *BlogUpdateOne {
 	return _u
 }
 
+// SetSearchable sets the "searchable" field.
+func (_u *BlogUpdateOne) SetSearchable(v bool) *BlogUpdateOne {
+	_u.mutation.SetSearchable(v)
+	return _u
+}
+
+// SetNillableSearchable sets the "searchable" field if the given value is not nil.
+func (_u *BlogUpdateOne) SetNillableSearchable(v *bool) *BlogUpdateOne {
+	if v != nil {
+		_u.SetSearchable(*v)
+	}
+	return _u
+}
+
 // SetIdempotencyKey sets the "idempotency_key" field.
 func (_u *BlogUpdateOne) SetIdempotencyKey(v string) *BlogUpdateOne {
 	_u.mutation.SetIdempotencyKey(v)
@@ -1316,6 +1347,9 @@ func (_u *BlogUpdateOne) sqlSave(ctx context.Context) (_node *Blog, err error) {
 	}
 	if value, ok := _u.mutation.Confined(); ok {
 		_spec.SetField(blog.FieldConfined, field.TypeBool, value)
+	}
+	if value, ok := _u.mutation.Searchable(); ok {
+		_spec.SetField(blog.FieldSearchable, field.TypeBool, value)
 	}
 	if value, ok := _u.mutation.IdempotencyKey(); ok {
 		_spec.SetField(blog.FieldIdempotencyKey, field.TypeString, value)

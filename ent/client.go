@@ -28,8 +28,10 @@ import (
 	"fanline/ent/group"
 	"fanline/ent/groupentry"
 	"fanline/ent/groupname"
+	"fanline/ent/hashtaguse"
 	"fanline/ent/hide"
 	"fanline/ent/hold"
+	"fanline/ent/indexedblog"
 	"fanline/ent/lane"
 	"fanline/ent/like"
 	"fanline/ent/listmember"
@@ -97,10 +99,14 @@ type Client struct {
 	GroupEntry *GroupEntryClient
 	// GroupName is the client for interacting with the GroupName builders.
 	GroupName *GroupNameClient
+	// HashtagUse is the client for interacting with the HashtagUse builders.
+	HashtagUse *HashtagUseClient
 	// Hide is the client for interacting with the Hide builders.
 	Hide *HideClient
 	// Hold is the client for interacting with the Hold builders.
 	Hold *HoldClient
+	// IndexedBlog is the client for interacting with the IndexedBlog builders.
+	IndexedBlog *IndexedBlogClient
 	// Lane is the client for interacting with the Lane builders.
 	Lane *LaneClient
 	// Like is the client for interacting with the Like builders.
@@ -170,8 +176,10 @@ func (c *Client) init() {
 	c.Group = NewGroupClient(c.config)
 	c.GroupEntry = NewGroupEntryClient(c.config)
 	c.GroupName = NewGroupNameClient(c.config)
+	c.HashtagUse = NewHashtagUseClient(c.config)
 	c.Hide = NewHideClient(c.config)
 	c.Hold = NewHoldClient(c.config)
+	c.IndexedBlog = NewIndexedBlogClient(c.config)
 	c.Lane = NewLaneClient(c.config)
 	c.Like = NewLikeClient(c.config)
 	c.ListMember = NewListMemberClient(c.config)
@@ -301,8 +309,10 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		Group:             NewGroupClient(cfg),
 		GroupEntry:        NewGroupEntryClient(cfg),
 		GroupName:         NewGroupNameClient(cfg),
+		HashtagUse:        NewHashtagUseClient(cfg),
 		Hide:              NewHideClient(cfg),
 		Hold:              NewHoldClient(cfg),
+		IndexedBlog:       NewIndexedBlogClient(cfg),
 		Lane:              NewLaneClient(cfg),
 		Like:              NewLikeClient(cfg),
 		ListMember:        NewListMemberClient(cfg),
@@ -359,8 +369,10 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		Group:             NewGroupClient(cfg),
 		GroupEntry:        NewGroupEntryClient(cfg),
 		GroupName:         NewGroupNameClient(cfg),
+		HashtagUse:        NewHashtagUseClient(cfg),
 		Hide:              NewHideClient(cfg),
 		Hold:              NewHoldClient(cfg),
+		IndexedBlog:       NewIndexedBlogClient(cfg),
 		Lane:              NewLaneClient(cfg),
 		Like:              NewLikeClient(cfg),
 		ListMember:        NewListMemberClient(cfg),
@@ -413,11 +425,11 @@ func (c *Client) Use(hooks ...Hook) {
 	for _, n := range []interface{ Use(...Hook) }{
 		c.Block, c.Blog, c.BlogTag, c.Bookmark, c.Comment, c.CommentLike, c.DeletedBlog,
 		c.Delivery, c.Deployment, c.FeedPosition, c.Follow, c.FollowRequest,
-		c.FollowedTag, c.Group, c.GroupEntry, c.GroupName, c.Hide, c.Hold, c.Lane,
-		c.Like, c.ListMember, c.Mailbox, c.Membership, c.Mute, c.MutedWord,
-		c.Notification, c.NotificationActor, c.Ranking, c.Record, c.Report, c.Repost,
-		c.RepostMute, c.Session, c.Tombstone, c.User, c.UserList, c.UserName,
-		c.Webhook, c.WebhookMessage,
+		c.FollowedTag, c.Group, c.GroupEntry, c.GroupName, c.HashtagUse, c.Hide,
+		c.Hold, c.IndexedBlog, c.Lane, c.Like, c.ListMember, c.Mailbox, c.Membership,
+		c.Mute, c.MutedWord, c.Notification, c.NotificationActor, c.Ranking, c.Record,
+		c.Report, c.Repost, c.RepostMute, c.Session, c.Tombstone, c.User, c.UserList,
+		c.UserName, c.Webhook, c.WebhookMessage,
 	} {
 		n.Use(hooks...)
 	}
@@ -429,11 +441,11 @@ func (c *Client) Intercept(interceptors ...Interceptor) {
 	for _, n := range []interface{ Intercept(...Interceptor) }{
 		c.Block, c.Blog, c.BlogTag, c.Bookmark, c.Comment, c.CommentLike, c.DeletedBlog,
 		c.Delivery, c.Deployment, c.FeedPosition, c.Follow, c.FollowRequest,
-		c.FollowedTag, c.Group, c.GroupEntry, c.GroupName, c.Hide, c.Hold, c.Lane,
-		c.Like, c.ListMember, c.Mailbox, c.Membership, c.Mute, c.MutedWord,
-		c.Notification, c.NotificationActor, c.Ranking, c.Record, c.Report, c.Repost,
-		c.RepostMute, c.Session, c.Tombstone, c.User, c.UserList, c.UserName,
-		c.Webhook, c.WebhookMessage,
+		c.FollowedTag, c.Group, c.GroupEntry, c.GroupName, c.HashtagUse, c.Hide,
+		c.Hold, c.IndexedBlog, c.Lane, c.Like, c.ListMember, c.Mailbox, c.Membership,
+		c.Mute, c.MutedWord, c.Notification, c.NotificationActor, c.Ranking, c.Record,
+		c.Report, c.Repost, c.RepostMute, c.Session, c.Tombstone, c.User, c.UserList,
+		c.UserName, c.Webhook, c.WebhookMessage,
 	} {
 		n.Intercept(interceptors...)
 	}
@@ -474,10 +486,14 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.GroupEntry.mutate(ctx, m)
 	case *GroupNameMutation:
 		return c.GroupName.mutate(ctx, m)
+	case *HashtagUseMutation:
+		return c.HashtagUse.mutate(ctx, m)
 	case *HideMutation:
 		return c.Hide.mutate(ctx, m)
 	case *HoldMutation:
 		return c.Hold.mutate(ctx, m)
+	case *IndexedBlogMutation:
+		return c.IndexedBlog.mutate(ctx, m)
 	case *LaneMutation:
 		return c.Lane.mutate(ctx, m)
 	case *LikeMutation:
@@ -2733,6 +2749,139 @@ func (c *GroupNameClient) mutate(ctx context.Context, m *GroupNameMutation) (Val
 	}
 }
 
+// HashtagUseClient is a client for the HashtagUse schema.
+type HashtagUseClient struct {
+	config
+}
+
+// NewHashtagUseClient returns a client for the HashtagUse from the given config.
+func NewHashtagUseClient(c config) *HashtagUseClient {
+	return &HashtagUseClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `hashtaguse.Hooks(f(g(h())))`.
+func (c *HashtagUseClient) Use(hooks ...Hook) {
+	c.hooks.HashtagUse = append(c.hooks.HashtagUse, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `hashtaguse.Intercept(f(g(h())))`.
+func (c *HashtagUseClient) Intercept(interceptors ...Interceptor) {
+	c.inters.HashtagUse = append(c.inters.HashtagUse, interceptors...)
+}
+
+// Create returns a builder for creating a HashtagUse entity.
+func (c *HashtagUseClient) Create() *HashtagUseCreate {
+	mutation := newHashtagUseMutation(c.config, OpCreate)
+	return &HashtagUseCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of HashtagUse entities.
+func (c *HashtagUseClient) CreateBulk(builders ...*HashtagUseCreate) *HashtagUseCreateBulk {
+	return &HashtagUseCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *HashtagUseClient) MapCreateBulk(slice any, setFunc func(*HashtagUseCreate, int)) *HashtagUseCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &HashtagUseCreateBulk{err: fmt.Errorf("calling to HashtagUseClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*HashtagUseCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &HashtagUseCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for HashtagUse.
+func (c *HashtagUseClient) Update() *HashtagUseUpdate {
+	mutation := newHashtagUseMutation(c.config, OpUpdate)
+	return &HashtagUseUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *HashtagUseClient) UpdateOne(_m *HashtagUse) *HashtagUseUpdateOne {
+	mutation := newHashtagUseMutation(c.config, OpUpdateOne, withHashtagUse(_m))
+	return &HashtagUseUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *HashtagUseClient) UpdateOneID(id int64) *HashtagUseUpdateOne {
+	mutation := newHashtagUseMutation(c.config, OpUpdateOne, withHashtagUseID(id))
+	return &HashtagUseUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for HashtagUse.
+func (c *HashtagUseClient) Delete() *HashtagUseDelete {
+	mutation := newHashtagUseMutation(c.config, OpDelete)
+	return &HashtagUseDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *HashtagUseClient) DeleteOne(_m *HashtagUse) *HashtagUseDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *HashtagUseClient) DeleteOneID(id int64) *HashtagUseDeleteOne {
+	builder := c.Delete().Where(hashtaguse.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &HashtagUseDeleteOne{builder}
+}
+
+// Query returns a query builder for HashtagUse.
+func (c *HashtagUseClient) Query() *HashtagUseQuery {
+	return &HashtagUseQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeHashtagUse},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a HashtagUse entity by its id.
+func (c *HashtagUseClient) Get(ctx context.Context, id int64) (*HashtagUse, error) {
+	return c.Query().Where(hashtaguse.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *HashtagUseClient) GetX(ctx context.Context, id int64) *HashtagUse {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *HashtagUseClient) Hooks() []Hook {
+	return c.hooks.HashtagUse
+}
+
+// Interceptors returns the client interceptors.
+func (c *HashtagUseClient) Interceptors() []Interceptor {
+	return c.inters.HashtagUse
+}
+
+func (c *HashtagUseClient) mutate(ctx context.Context, m *HashtagUseMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&HashtagUseCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&HashtagUseUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&HashtagUseUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&HashtagUseDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown HashtagUse mutation op: %q", m.Op())
+	}
+}
+
 // HideClient is a client for the Hide schema.
 type HideClient struct {
 	config
@@ -3028,6 +3177,139 @@ func (c *HoldClient) mutate(ctx context.Context, m *HoldMutation) (Value, error)
 		return (&HoldDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
 	default:
 		return nil, fmt.Errorf("ent: unknown Hold mutation op: %q", m.Op())
+	}
+}
+
+// IndexedBlogClient is a client for the IndexedBlog schema.
+type IndexedBlogClient struct {
+	config
+}
+
+// NewIndexedBlogClient returns a client for the IndexedBlog from the given config.
+func NewIndexedBlogClient(c config) *IndexedBlogClient {
+	return &IndexedBlogClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `indexedblog.Hooks(f(g(h())))`.
+func (c *IndexedBlogClient) Use(hooks ...Hook) {
+	c.hooks.IndexedBlog = append(c.hooks.IndexedBlog, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `indexedblog.Intercept(f(g(h())))`.
+func (c *IndexedBlogClient) Intercept(interceptors ...Interceptor) {
+	c.inters.IndexedBlog = append(c.inters.IndexedBlog, interceptors...)
+}
+
+// Create returns a builder for creating a IndexedBlog entity.
+func (c *IndexedBlogClient) Create() *IndexedBlogCreate {
+	mutation := newIndexedBlogMutation(c.config, OpCreate)
+	return &IndexedBlogCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of IndexedBlog entities.
+func (c *IndexedBlogClient) CreateBulk(builders ...*IndexedBlogCreate) *IndexedBlogCreateBulk {
+	return &IndexedBlogCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *IndexedBlogClient) MapCreateBulk(slice any, setFunc func(*IndexedBlogCreate, int)) *IndexedBlogCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &IndexedBlogCreateBulk{err: fmt.Errorf("calling to IndexedBlogClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*IndexedBlogCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &IndexedBlogCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for IndexedBlog.
+func (c *IndexedBlogClient) Update() *IndexedBlogUpdate {
+	mutation := newIndexedBlogMutation(c.config, OpUpdate)
+	return &IndexedBlogUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *IndexedBlogClient) UpdateOne(_m *IndexedBlog) *IndexedBlogUpdateOne {
+	mutation := newIndexedBlogMutation(c.config, OpUpdateOne, withIndexedBlog(_m))
+	return &IndexedBlogUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *IndexedBlogClient) UpdateOneID(id ident.BlogID) *IndexedBlogUpdateOne {
+	mutation := newIndexedBlogMutation(c.config, OpUpdateOne, withIndexedBlogID(id))
+	return &IndexedBlogUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for IndexedBlog.
+func (c *IndexedBlogClient) Delete() *IndexedBlogDelete {
+	mutation := newIndexedBlogMutation(c.config, OpDelete)
+	return &IndexedBlogDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *IndexedBlogClient) DeleteOne(_m *IndexedBlog) *IndexedBlogDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *IndexedBlogClient) DeleteOneID(id ident.BlogID) *IndexedBlogDeleteOne {
+	builder := c.Delete().Where(indexedblog.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &IndexedBlogDeleteOne{builder}
+}
+
+// Query returns a query builder for IndexedBlog.
+func (c *IndexedBlogClient) Query() *IndexedBlogQuery {
+	return &IndexedBlogQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeIndexedBlog},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a IndexedBlog entity by its id.
+func (c *IndexedBlogClient) Get(ctx context.Context, id ident.BlogID) (*IndexedBlog, error) {
+	return c.Query().Where(indexedblog.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *IndexedBlogClient) GetX(ctx context.Context, id ident.BlogID) *IndexedBlog {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *IndexedBlogClient) Hooks() []Hook {
+	return c.hooks.IndexedBlog
+}
+
+// Interceptors returns the client interceptors.
+func (c *IndexedBlogClient) Interceptors() []Interceptor {
+	return c.inters.IndexedBlog
+}
+
+func (c *IndexedBlogClient) mutate(ctx context.Context, m *IndexedBlogMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&IndexedBlogCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&IndexedBlogUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&IndexedBlogUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&IndexedBlogDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown IndexedBlog mutation op: %q", m.Op())
 	}
 }
 
@@ -5909,18 +6191,18 @@ type (
 	hooks struct {
 		Block, Blog, BlogTag, Bookmark, Comment, CommentLike, DeletedBlog, Delivery,
 		Deployment, FeedPosition, Follow, FollowRequest, FollowedTag, Group,
-		GroupEntry, GroupName, Hide, Hold, Lane, Like, ListMember, Mailbox, Membership,
-		Mute, MutedWord, Notification, NotificationActor, Ranking, Record, Report,
-		Repost, RepostMute, Session, Tombstone, User, UserList, UserName, Webhook,
-		WebhookMessage []ent.Hook
+		GroupEntry, GroupName, HashtagUse, Hide, Hold, IndexedBlog, Lane, Like,
+		ListMember, Mailbox, Membership, Mute, MutedWord, Notification,
+		NotificationActor, Ranking, Record, Report, Repost, RepostMute, Session,
+		Tombstone, User, UserList, UserName, Webhook, WebhookMessage []ent.Hook
 	}
 	inters struct {
 		Block, Blog, BlogTag, Bookmark, Comment, CommentLike, DeletedBlog, Delivery,
 		Deployment, FeedPosition, Follow, FollowRequest, FollowedTag, Group,
-		GroupEntry, GroupName, Hide, Hold, Lane, Like, ListMember, Mailbox, Membership,
-		Mute, MutedWord, Notification, NotificationActor, Ranking, Record, Report,
-		Repost, RepostMute, Session, Tombstone, User, UserList, UserName, Webhook,
-		WebhookMessage []ent.Interceptor
+		GroupEntry, GroupName, HashtagUse, Hide, Hold, IndexedBlog, Lane, Like,
+		ListMember, Mailbox, Membership, Mute, MutedWord, Notification,
+		NotificationActor, Ranking, Record, Report, Repost, RepostMute, Session,
+		Tombstone, User, UserList, UserName, Webhook, WebhookMessage []ent.Interceptor
 	}
 )
 

@@ -19,6 +19,8 @@ type Deployment struct {
 	ID int64 `json:"id,omitempty"`
 	// A random prefix for Redis keys, so that deployments can share a Redis.
 	Namespace string `json:"namespace,omitempty"`
+	// A random text from which the keys for sealed cursors and signed URLs are derived.
+	Secret string `json:"secret,omitempty"`
 	// Stamps every inbox. A new one is drawn at random to discard them all.
 	Epoch int64 `json:"epoch,omitempty"`
 	// Identifies the Redis processes that have received every push of this epoch.
@@ -45,7 +47,7 @@ func (*Deployment) scanValues(columns []string) ([]any, error) {
 		switch columns[i] {
 		case deployment.FieldID, deployment.FieldEpoch, deployment.FieldIdleCutoff, deployment.FieldTimeline, deployment.FieldUnindexedNames, deployment.FieldUnindexedHashtags, deployment.FieldFencedVersion:
 			values[i] = new(sql.NullInt64)
-		case deployment.FieldNamespace, deployment.FieldRecordedRedis, deployment.FieldRestoring:
+		case deployment.FieldNamespace, deployment.FieldSecret, deployment.FieldRecordedRedis, deployment.FieldRestoring:
 			values[i] = new(sql.NullString)
 		default:
 			values[i] = new(sql.UnknownType)
@@ -73,6 +75,12 @@ func (_m *Deployment) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field namespace", values[i])
 			} else if value.Valid {
 				_m.Namespace = value.String
+			}
+		case deployment.FieldSecret:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field secret", values[i])
+			} else if value.Valid {
+				_m.Secret = value.String
 			}
 		case deployment.FieldEpoch:
 			if value, ok := values[i].(*sql.NullInt64); !ok {
@@ -160,6 +168,9 @@ func (_m *Deployment) String() string {
 	builder.WriteString(fmt.Sprintf("id=%v, ", _m.ID))
 	builder.WriteString("namespace=")
 	builder.WriteString(_m.Namespace)
+	builder.WriteString(", ")
+	builder.WriteString("secret=")
+	builder.WriteString(_m.Secret)
 	builder.WriteString(", ")
 	builder.WriteString("epoch=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Epoch))

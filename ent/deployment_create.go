@@ -26,6 +26,20 @@ func (_c *DeploymentCreate) SetNamespace(v string) *DeploymentCreate {
 	return _c
 }
 
+// SetSecret sets the "secret" field.
+func (_c *DeploymentCreate) SetSecret(v string) *DeploymentCreate {
+	_c.mutation.SetSecret(v)
+	return _c
+}
+
+// SetNillableSecret sets the "secret" field if the given value is not nil.
+func (_c *DeploymentCreate) SetNillableSecret(v *string) *DeploymentCreate {
+	if v != nil {
+		_c.SetSecret(*v)
+	}
+	return _c
+}
+
 // SetEpoch sets the "epoch" field.
 func (_c *DeploymentCreate) SetEpoch(v int64) *DeploymentCreate {
 	_c.mutation.SetEpoch(v)
@@ -179,6 +193,10 @@ func (_c *DeploymentCreate) ExecX(ctx context.Context) {
 
 // defaults sets the default values of the builder before save.
 func (_c *DeploymentCreate) defaults() {
+	if _, ok := _c.mutation.Secret(); !ok {
+		v := deployment.DefaultSecret
+		_c.mutation.SetSecret(v)
+	}
 	if _, ok := _c.mutation.Epoch(); !ok {
 		v := deployment.DefaultEpoch
 		_c.mutation.SetEpoch(v)
@@ -217,6 +235,9 @@ func (_c *DeploymentCreate) defaults() {
 func (_c *DeploymentCreate) check() error {
 	if _, ok := _c.mutation.Namespace(); !ok {
 		return &ValidationError{Name: "namespace", err: errors.New(`ent: missing required field "Deployment.namespace"`)}
+	}
+	if _, ok := _c.mutation.Secret(); !ok {
+		return &ValidationError{Name: "secret", err: errors.New(`ent: missing required field "Deployment.secret"`)}
 	}
 	if _, ok := _c.mutation.Epoch(); !ok {
 		return &ValidationError{Name: "epoch", err: errors.New(`ent: missing required field "Deployment.epoch"`)}
@@ -277,6 +298,10 @@ func (_c *DeploymentCreate) createSpec() (*Deployment, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.Namespace(); ok {
 		_spec.SetField(deployment.FieldNamespace, field.TypeString, value)
 		_node.Namespace = value
+	}
+	if value, ok := _c.mutation.Secret(); ok {
+		_spec.SetField(deployment.FieldSecret, field.TypeString, value)
+		_node.Secret = value
 	}
 	if value, ok := _c.mutation.Epoch(); ok {
 		_spec.SetField(deployment.FieldEpoch, field.TypeInt64, value)

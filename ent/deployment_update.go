@@ -43,6 +43,20 @@ func (_u *DeploymentUpdate) SetNillableNamespace(v *string) *DeploymentUpdate {
 	return _u
 }
 
+// SetSecret sets the "secret" field.
+func (_u *DeploymentUpdate) SetSecret(v string) *DeploymentUpdate {
+	_u.mutation.SetSecret(v)
+	return _u
+}
+
+// SetNillableSecret sets the "secret" field if the given value is not nil.
+func (_u *DeploymentUpdate) SetNillableSecret(v *string) *DeploymentUpdate {
+	if v != nil {
+		_u.SetSecret(*v)
+	}
+	return _u
+}
+
 // SetEpoch sets the "epoch" field.
 func (_u *DeploymentUpdate) SetEpoch(v int64) *DeploymentUpdate {
 	_u.mutation.ResetEpoch()
@@ -247,6 +261,9 @@ func (_u *DeploymentUpdate) sqlSave(ctx context.Context) (_node int, err error) 
 	if value, ok := _u.mutation.Namespace(); ok {
 		_spec.SetField(deployment.FieldNamespace, field.TypeString, value)
 	}
+	if value, ok := _u.mutation.Secret(); ok {
+		_spec.SetField(deployment.FieldSecret, field.TypeString, value)
+	}
 	if value, ok := _u.mutation.Epoch(); ok {
 		_spec.SetField(deployment.FieldEpoch, field.TypeInt64, value)
 	}
@@ -321,6 +338,20 @@ func (_u *DeploymentUpdateOne) SetNamespace(v string) *DeploymentUpdateOne {
 func (_u *DeploymentUpdateOne) SetNillableNamespace(v *string) *DeploymentUpdateOne {
 	if v != nil {
 		_u.SetNamespace(*v)
+	}
+	return _u
+}
+
+// SetSecret sets the "secret" field.
+func (_u *DeploymentUpdateOne) SetSecret(v string) *DeploymentUpdateOne {
+	_u.mutation.SetSecret(v)
+	return _u
+}
+
+// SetNillableSecret sets the "secret" field if the given value is not nil.
+func (_u *DeploymentUpdateOne) SetNillableSecret(v *string) *DeploymentUpdateOne {
+	if v != nil {
+		_u.SetSecret(*v)
 	}
 	return _u
 }
@@ -558,6 +589,9 @@ func (_u *DeploymentUpdateOne) sqlSave(ctx context.Context) (_node *Deployment, 
 	}
 	if value, ok := _u.mutation.Namespace(); ok {
 		_spec.SetField(deployment.FieldNamespace, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.Secret(); ok {
+		_spec.SetField(deployment.FieldSecret, field.TypeString, value)
 	}
 	if value, ok := _u.mutation.Epoch(); ok {
 		_spec.SetField(deployment.FieldEpoch, field.TypeInt64, value)

@@ -21,8 +21,10 @@ import (
 	"fanline/ent/group"
 	"fanline/ent/groupentry"
 	"fanline/ent/groupname"
+	"fanline/ent/hashtaguse"
 	"fanline/ent/hide"
 	"fanline/ent/hold"
+	"fanline/ent/indexedblog"
 	"fanline/ent/lane"
 	"fanline/ent/like"
 	"fanline/ent/listmember"
@@ -127,8 +129,10 @@ func checkColumn(t, c string) error {
 			group.Table:             group.ValidColumn,
 			groupentry.Table:        groupentry.ValidColumn,
 			groupname.Table:         groupname.ValidColumn,
+			hashtaguse.Table:        hashtaguse.ValidColumn,
 			hide.Table:              hide.ValidColumn,
 			hold.Table:              hold.ValidColumn,
+			indexedblog.Table:       indexedblog.ValidColumn,
 			lane.Table:              lane.ValidColumn,
 			like.Table:              like.ValidColumn,
 			listmember.Table:        listmember.ValidColumn,

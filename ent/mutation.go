@@ -21,8 +21,10 @@ import (
 	"fanline/ent/group"
 	"fanline/ent/groupentry"
 	"fanline/ent/groupname"
+	"fanline/ent/hashtaguse"
 	"fanline/ent/hide"
 	"fanline/ent/hold"
+	"fanline/ent/indexedblog"
 	"fanline/ent/lane"
 	"fanline/ent/like"
 	"fanline/ent/listmember"
@@ -79,8 +81,10 @@ const (
 	TypeGroup             = "Group"
 	TypeGroupEntry        = "GroupEntry"
 	TypeGroupName         = "GroupName"
+	TypeHashtagUse        = "HashtagUse"
 	TypeHide              = "Hide"
 	TypeHold              = "Hold"
+	TypeIndexedBlog       = "IndexedBlog"
 	TypeLane              = "Lane"
 	TypeLike              = "Like"
 	TypeListMember        = "ListMember"
@@ -716,6 +720,7 @@ type BlogMutation struct {
 	addcommenters    *int
 	group_ids        *string
 	confined         *bool
+	searchable       *bool
 	idempotency_key  *string
 	import_id        *string
 	clearedFields    map[string]struct{}
@@ -1840,6 +1845,42 @@ func (m *BlogMutation) ResetConfined() {
 	m.confined = nil
 }
 
+// SetSearchable sets the "searchable" field.
+func (m *BlogMutation) SetSearchable(b bool) {
+	m.searchable = &b
+}
+
+// Searchable returns the value of the "searchable" field in the mutation.
+func (m *BlogMutation) Searchable() (r bool, exists bool) {
+	v := m.searchable
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSearchable returns the old "searchable" field's value of the Blog entity.
+// If the Blog object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *BlogMutation) OldSearchable(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSearchable is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSearchable requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSearchable: %w", err)
+	}
+	return oldValue.Searchable, nil
+}
+
+// ResetSearchable resets all changes to the "searchable" field.
+func (m *BlogMutation) ResetSearchable() {
+	m.searchable = nil
+}
+
 // SetIdempotencyKey sets the "idempotency_key" field.
 func (m *BlogMutation) SetIdempotencyKey(s string) {
 	m.idempotency_key = &s
@@ -1999,7 +2040,7 @@ func (m *BlogMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *BlogMutation) Fields() []string {
-	fields := make([]string, 0, 22)
+	fields := make([]string, 0, 23)
 	if m.author != nil {
 		fields = append(fields, blog.FieldAuthorID)
 	}
@@ -2060,6 +2101,9 @@ func (m *BlogMutation) Fields() []string {
 	if m.confined != nil {
 		fields = append(fields, blog.FieldConfined)
 	}
+	if m.searchable != nil {
+		fields = append(fields, blog.FieldSearchable)
+	}
 	if m.idempotency_key != nil {
 		fields = append(fields, blog.FieldIdempotencyKey)
 	}
@@ -2114,6 +2158,8 @@ func (m *BlogMutation) Field(name string) (ent.Value, bool) {
 		return m.GroupIds()
 	case blog.FieldConfined:
 		return m.Confined()
+	case blog.FieldSearchable:
+		return m.Searchable()
 	case blog.FieldIdempotencyKey:
 		return m.IdempotencyKey()
 	case blog.FieldImportID:
@@ -2167,6 +2213,8 @@ func (m *BlogMutation) OldField(ctx context.Context, name string) (ent.Value, er
 		return m.OldGroupIds(ctx)
 	case blog.FieldConfined:
 		return m.OldConfined(ctx)
+	case blog.FieldSearchable:
+		return m.OldSearchable(ctx)
 	case blog.FieldIdempotencyKey:
 		return m.OldIdempotencyKey(ctx)
 	case blog.FieldImportID:
@@ -2319,6 +2367,13 @@ func (m *BlogMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetConfined(v)
+		return nil
+	case blog.FieldSearchable:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSearchable(v)
 		return nil
 	case blog.FieldIdempotencyKey:
 		v, ok := value.(string)
@@ -2604,6 +2659,9 @@ func (m *BlogMutation) ResetField(name string) error {
 		return nil
 	case blog.FieldConfined:
 		m.ResetConfined()
+		return nil
+	case blog.FieldSearchable:
+		m.ResetSearchable()
 		return nil
 	case blog.FieldIdempotencyKey:
 		m.ResetIdempotencyKey()
@@ -7223,6 +7281,7 @@ type DeploymentMutation struct {
 	typ                   string
 	id                    *int64
 	namespace             *string
+	secret                *string
 	epoch                 *int64
 	addepoch              *int64
 	recorded_redis        *string
@@ -7381,6 +7440,42 @@ func (m *DeploymentMutation) OldNamespace(ctx context.Context) (v string, err er
 // ResetNamespace resets all changes to the "namespace" field.
 func (m *DeploymentMutation) ResetNamespace() {
 	m.namespace = nil
+}
+
+// SetSecret sets the "secret" field.
+func (m *DeploymentMutation) SetSecret(s string) {
+	m.secret = &s
+}
+
+// Secret returns the value of the "secret" field in the mutation.
+func (m *DeploymentMutation) Secret() (r string, exists bool) {
+	v := m.secret
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSecret returns the old "secret" field's value of the Deployment entity.
+// If the Deployment object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *DeploymentMutation) OldSecret(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSecret is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSecret requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSecret: %w", err)
+	}
+	return oldValue.Secret, nil
+}
+
+// ResetSecret resets all changes to the "secret" field.
+func (m *DeploymentMutation) ResetSecret() {
+	m.secret = nil
 }
 
 // SetEpoch sets the "epoch" field.
@@ -7825,9 +7920,12 @@ func (m *DeploymentMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *DeploymentMutation) Fields() []string {
-	fields := make([]string, 0, 9)
+	fields := make([]string, 0, 10)
 	if m.namespace != nil {
 		fields = append(fields, deployment.FieldNamespace)
+	}
+	if m.secret != nil {
+		fields = append(fields, deployment.FieldSecret)
 	}
 	if m.epoch != nil {
 		fields = append(fields, deployment.FieldEpoch)
@@ -7863,6 +7961,8 @@ func (m *DeploymentMutation) Field(name string) (ent.Value, bool) {
 	switch name {
 	case deployment.FieldNamespace:
 		return m.Namespace()
+	case deployment.FieldSecret:
+		return m.Secret()
 	case deployment.FieldEpoch:
 		return m.Epoch()
 	case deployment.FieldRecordedRedis:
@@ -7890,6 +7990,8 @@ func (m *DeploymentMutation) OldField(ctx context.Context, name string) (ent.Val
 	switch name {
 	case deployment.FieldNamespace:
 		return m.OldNamespace(ctx)
+	case deployment.FieldSecret:
+		return m.OldSecret(ctx)
 	case deployment.FieldEpoch:
 		return m.OldEpoch(ctx)
 	case deployment.FieldRecordedRedis:
@@ -7921,6 +8023,13 @@ func (m *DeploymentMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetNamespace(v)
+		return nil
+	case deployment.FieldSecret:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSecret(v)
 		return nil
 	case deployment.FieldEpoch:
 		v, ok := value.(int64)
@@ -8104,6 +8213,9 @@ func (m *DeploymentMutation) ResetField(name string) error {
 	switch name {
 	case deployment.FieldNamespace:
 		m.ResetNamespace()
+		return nil
+	case deployment.FieldSecret:
+		m.ResetSecret()
 		return nil
 	case deployment.FieldEpoch:
 		m.ResetEpoch()
@@ -12602,6 +12714,602 @@ func (m *GroupNameMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown GroupName edge %s", name)
 }
 
+// HashtagUseMutation represents an operation that mutates the HashtagUse nodes in the graph.
+type HashtagUseMutation struct {
+	config
+	op            Op
+	typ           string
+	id            *int64
+	author_id     *ident.UserID
+	addauthor_id  *ident.UserID
+	blog_id       *ident.BlogID
+	addblog_id    *ident.BlogID
+	tag           *string
+	created_at    *clock.Millis
+	addcreated_at *clock.Millis
+	clearedFields map[string]struct{}
+	done          bool
+	oldValue      func(context.Context) (*HashtagUse, error)
+	predicates    []predicate.HashtagUse
+}
+
+var _ ent.Mutation = (*HashtagUseMutation)(nil)
+
+// hashtaguseOption allows management of the mutation configuration using functional options.
+type hashtaguseOption func(*HashtagUseMutation)
+
+// newHashtagUseMutation creates new mutation for the HashtagUse entity.
+func newHashtagUseMutation(c config, op Op, opts ...hashtaguseOption) *HashtagUseMutation {
+	m := &HashtagUseMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeHashtagUse,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withHashtagUseID sets the ID field of the mutation.
+func withHashtagUseID(id int64) hashtaguseOption {
+	return func(m *HashtagUseMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *HashtagUse
+		)
+		m.oldValue = func(ctx context.Context) (*HashtagUse, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().HashtagUse.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withHashtagUse sets the old HashtagUse of the mutation.
+func withHashtagUse(node *HashtagUse) hashtaguseOption {
+	return func(m *HashtagUseMutation) {
+		m.oldValue = func(context.Context) (*HashtagUse, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m HashtagUseMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m HashtagUseMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// SetID sets the value of the id field. Note that this
+// operation is only accepted on creation of HashtagUse entities.
+func (m *HashtagUseMutation) SetID(id int64) {
+	m.id = &id
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *HashtagUseMutation) ID() (id int64, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *HashtagUseMutation) IDs(ctx context.Context) ([]int64, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int64{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().HashtagUse.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetAuthorID sets the "author_id" field.
+func (m *HashtagUseMutation) SetAuthorID(ii ident.UserID) {
+	m.author_id = &ii
+	m.addauthor_id = nil
+}
+
+// AuthorID returns the value of the "author_id" field in the mutation.
+func (m *HashtagUseMutation) AuthorID() (r ident.UserID, exists bool) {
+	v := m.author_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldAuthorID returns the old "author_id" field's value of the HashtagUse entity.
+// If the HashtagUse object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *HashtagUseMutation) OldAuthorID(ctx context.Context) (v ident.UserID, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldAuthorID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldAuthorID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldAuthorID: %w", err)
+	}
+	return oldValue.AuthorID, nil
+}
+
+// AddAuthorID adds ii to the "author_id" field.
+func (m *HashtagUseMutation) AddAuthorID(ii ident.UserID) {
+	if m.addauthor_id != nil {
+		*m.addauthor_id += ii
+	} else {
+		m.addauthor_id = &ii
+	}
+}
+
+// AddedAuthorID returns the value that was added to the "author_id" field in this mutation.
+func (m *HashtagUseMutation) AddedAuthorID() (r ident.UserID, exists bool) {
+	v := m.addauthor_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetAuthorID resets all changes to the "author_id" field.
+func (m *HashtagUseMutation) ResetAuthorID() {
+	m.author_id = nil
+	m.addauthor_id = nil
+}
+
+// SetBlogID sets the "blog_id" field.
+func (m *HashtagUseMutation) SetBlogID(ii ident.BlogID) {
+	m.blog_id = &ii
+	m.addblog_id = nil
+}
+
+// BlogID returns the value of the "blog_id" field in the mutation.
+func (m *HashtagUseMutation) BlogID() (r ident.BlogID, exists bool) {
+	v := m.blog_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldBlogID returns the old "blog_id" field's value of the HashtagUse entity.
+// If the HashtagUse object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *HashtagUseMutation) OldBlogID(ctx context.Context) (v ident.BlogID, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldBlogID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldBlogID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldBlogID: %w", err)
+	}
+	return oldValue.BlogID, nil
+}
+
+// AddBlogID adds ii to the "blog_id" field.
+func (m *HashtagUseMutation) AddBlogID(ii ident.BlogID) {
+	if m.addblog_id != nil {
+		*m.addblog_id += ii
+	} else {
+		m.addblog_id = &ii
+	}
+}
+
+// AddedBlogID returns the value that was added to the "blog_id" field in this mutation.
+func (m *HashtagUseMutation) AddedBlogID() (r ident.BlogID, exists bool) {
+	v := m.addblog_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetBlogID resets all changes to the "blog_id" field.
+func (m *HashtagUseMutation) ResetBlogID() {
+	m.blog_id = nil
+	m.addblog_id = nil
+}
+
+// SetTag sets the "tag" field.
+func (m *HashtagUseMutation) SetTag(s string) {
+	m.tag = &s
+}
+
+// Tag returns the value of the "tag" field in the mutation.
+func (m *HashtagUseMutation) Tag() (r string, exists bool) {
+	v := m.tag
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldTag returns the old "tag" field's value of the HashtagUse entity.
+// If the HashtagUse object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *HashtagUseMutation) OldTag(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldTag is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldTag requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldTag: %w", err)
+	}
+	return oldValue.Tag, nil
+}
+
+// ResetTag resets all changes to the "tag" field.
+func (m *HashtagUseMutation) ResetTag() {
+	m.tag = nil
+}
+
+// SetCreatedAt sets the "created_at" field.
+func (m *HashtagUseMutation) SetCreatedAt(c clock.Millis) {
+	m.created_at = &c
+	m.addcreated_at = nil
+}
+
+// CreatedAt returns the value of the "created_at" field in the mutation.
+func (m *HashtagUseMutation) CreatedAt() (r clock.Millis, exists bool) {
+	v := m.created_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCreatedAt returns the old "created_at" field's value of the HashtagUse entity.
+// If the HashtagUse object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *HashtagUseMutation) OldCreatedAt(ctx context.Context) (v clock.Millis, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCreatedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCreatedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCreatedAt: %w", err)
+	}
+	return oldValue.CreatedAt, nil
+}
+
+// AddCreatedAt adds c to the "created_at" field.
+func (m *HashtagUseMutation) AddCreatedAt(c clock.Millis) {
+	if m.addcreated_at != nil {
+		*m.addcreated_at += c
+	} else {
+		m.addcreated_at = &c
+	}
+}
+
+// AddedCreatedAt returns the value that was added to the "created_at" field in this mutation.
+func (m *HashtagUseMutation) AddedCreatedAt() (r clock.Millis, exists bool) {
+	v := m.addcreated_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetCreatedAt resets all changes to the "created_at" field.
+func (m *HashtagUseMutation) ResetCreatedAt() {
+	m.created_at = nil
+	m.addcreated_at = nil
+}
+
+// Where appends a list predicates to the HashtagUseMutation builder.
+func (m *HashtagUseMutation) Where(ps ...predicate.HashtagUse) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the HashtagUseMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *HashtagUseMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.HashtagUse, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *HashtagUseMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *HashtagUseMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (HashtagUse).
+func (m *HashtagUseMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *HashtagUseMutation) Fields() []string {
+	fields := make([]string, 0, 4)
+	if m.author_id != nil {
+		fields = append(fields, hashtaguse.FieldAuthorID)
+	}
+	if m.blog_id != nil {
+		fields = append(fields, hashtaguse.FieldBlogID)
+	}
+	if m.tag != nil {
+		fields = append(fields, hashtaguse.FieldTag)
+	}
+	if m.created_at != nil {
+		fields = append(fields, hashtaguse.FieldCreatedAt)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *HashtagUseMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case hashtaguse.FieldAuthorID:
+		return m.AuthorID()
+	case hashtaguse.FieldBlogID:
+		return m.BlogID()
+	case hashtaguse.FieldTag:
+		return m.Tag()
+	case hashtaguse.FieldCreatedAt:
+		return m.CreatedAt()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *HashtagUseMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case hashtaguse.FieldAuthorID:
+		return m.OldAuthorID(ctx)
+	case hashtaguse.FieldBlogID:
+		return m.OldBlogID(ctx)
+	case hashtaguse.FieldTag:
+		return m.OldTag(ctx)
+	case hashtaguse.FieldCreatedAt:
+		return m.OldCreatedAt(ctx)
+	}
+	return nil, fmt.Errorf("unknown HashtagUse field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *HashtagUseMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case hashtaguse.FieldAuthorID:
+		v, ok := value.(ident.UserID)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetAuthorID(v)
+		return nil
+	case hashtaguse.FieldBlogID:
+		v, ok := value.(ident.BlogID)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetBlogID(v)
+		return nil
+	case hashtaguse.FieldTag:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetTag(v)
+		return nil
+	case hashtaguse.FieldCreatedAt:
+		v, ok := value.(clock.Millis)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCreatedAt(v)
+		return nil
+	}
+	return fmt.Errorf("unknown HashtagUse field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *HashtagUseMutation) AddedFields() []string {
+	var fields []string
+	if m.addauthor_id != nil {
+		fields = append(fields, hashtaguse.FieldAuthorID)
+	}
+	if m.addblog_id != nil {
+		fields = append(fields, hashtaguse.FieldBlogID)
+	}
+	if m.addcreated_at != nil {
+		fields = append(fields, hashtaguse.FieldCreatedAt)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *HashtagUseMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case hashtaguse.FieldAuthorID:
+		return m.AddedAuthorID()
+	case hashtaguse.FieldBlogID:
+		return m.AddedBlogID()
+	case hashtaguse.FieldCreatedAt:
+		return m.AddedCreatedAt()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *HashtagUseMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case hashtaguse.FieldAuthorID:
+		v, ok := value.(ident.UserID)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddAuthorID(v)
+		return nil
+	case hashtaguse.FieldBlogID:
+		v, ok := value.(ident.BlogID)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddBlogID(v)
+		return nil
+	case hashtaguse.FieldCreatedAt:
+		v, ok := value.(clock.Millis)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddCreatedAt(v)
+		return nil
+	}
+	return fmt.Errorf("unknown HashtagUse numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *HashtagUseMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *HashtagUseMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *HashtagUseMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown HashtagUse nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *HashtagUseMutation) ResetField(name string) error {
+	switch name {
+	case hashtaguse.FieldAuthorID:
+		m.ResetAuthorID()
+		return nil
+	case hashtaguse.FieldBlogID:
+		m.ResetBlogID()
+		return nil
+	case hashtaguse.FieldTag:
+		m.ResetTag()
+		return nil
+	case hashtaguse.FieldCreatedAt:
+		m.ResetCreatedAt()
+		return nil
+	}
+	return fmt.Errorf("unknown HashtagUse field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *HashtagUseMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *HashtagUseMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *HashtagUseMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *HashtagUseMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *HashtagUseMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *HashtagUseMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *HashtagUseMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown HashtagUse unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *HashtagUseMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown HashtagUse edge %s", name)
+}
+
 // HideMutation represents an operation that mutates the Hide nodes in the graph.
 type HideMutation struct {
 	config
@@ -13739,6 +14447,515 @@ func (m *HoldMutation) ClearEdge(name string) error {
 // It returns an error if the edge is not defined in the schema.
 func (m *HoldMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown Hold edge %s", name)
+}
+
+// IndexedBlogMutation represents an operation that mutates the IndexedBlog nodes in the graph.
+type IndexedBlogMutation struct {
+	config
+	op            Op
+	typ           string
+	id            *ident.BlogID
+	author_id     *ident.UserID
+	addauthor_id  *ident.UserID
+	created_at    *clock.Millis
+	addcreated_at *clock.Millis
+	terms         *[]byte
+	clearedFields map[string]struct{}
+	done          bool
+	oldValue      func(context.Context) (*IndexedBlog, error)
+	predicates    []predicate.IndexedBlog
+}
+
+var _ ent.Mutation = (*IndexedBlogMutation)(nil)
+
+// indexedblogOption allows management of the mutation configuration using functional options.
+type indexedblogOption func(*IndexedBlogMutation)
+
+// newIndexedBlogMutation creates new mutation for the IndexedBlog entity.
+func newIndexedBlogMutation(c config, op Op, opts ...indexedblogOption) *IndexedBlogMutation {
+	m := &IndexedBlogMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeIndexedBlog,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withIndexedBlogID sets the ID field of the mutation.
+func withIndexedBlogID(id ident.BlogID) indexedblogOption {
+	return func(m *IndexedBlogMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *IndexedBlog
+		)
+		m.oldValue = func(ctx context.Context) (*IndexedBlog, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().IndexedBlog.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withIndexedBlog sets the old IndexedBlog of the mutation.
+func withIndexedBlog(node *IndexedBlog) indexedblogOption {
+	return func(m *IndexedBlogMutation) {
+		m.oldValue = func(context.Context) (*IndexedBlog, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m IndexedBlogMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m IndexedBlogMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// SetID sets the value of the id field. Note that this
+// operation is only accepted on creation of IndexedBlog entities.
+func (m *IndexedBlogMutation) SetID(id ident.BlogID) {
+	m.id = &id
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *IndexedBlogMutation) ID() (id ident.BlogID, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *IndexedBlogMutation) IDs(ctx context.Context) ([]ident.BlogID, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []ident.BlogID{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().IndexedBlog.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetAuthorID sets the "author_id" field.
+func (m *IndexedBlogMutation) SetAuthorID(ii ident.UserID) {
+	m.author_id = &ii
+	m.addauthor_id = nil
+}
+
+// AuthorID returns the value of the "author_id" field in the mutation.
+func (m *IndexedBlogMutation) AuthorID() (r ident.UserID, exists bool) {
+	v := m.author_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldAuthorID returns the old "author_id" field's value of the IndexedBlog entity.
+// If the IndexedBlog object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *IndexedBlogMutation) OldAuthorID(ctx context.Context) (v ident.UserID, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldAuthorID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldAuthorID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldAuthorID: %w", err)
+	}
+	return oldValue.AuthorID, nil
+}
+
+// AddAuthorID adds ii to the "author_id" field.
+func (m *IndexedBlogMutation) AddAuthorID(ii ident.UserID) {
+	if m.addauthor_id != nil {
+		*m.addauthor_id += ii
+	} else {
+		m.addauthor_id = &ii
+	}
+}
+
+// AddedAuthorID returns the value that was added to the "author_id" field in this mutation.
+func (m *IndexedBlogMutation) AddedAuthorID() (r ident.UserID, exists bool) {
+	v := m.addauthor_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetAuthorID resets all changes to the "author_id" field.
+func (m *IndexedBlogMutation) ResetAuthorID() {
+	m.author_id = nil
+	m.addauthor_id = nil
+}
+
+// SetCreatedAt sets the "created_at" field.
+func (m *IndexedBlogMutation) SetCreatedAt(c clock.Millis) {
+	m.created_at = &c
+	m.addcreated_at = nil
+}
+
+// CreatedAt returns the value of the "created_at" field in the mutation.
+func (m *IndexedBlogMutation) CreatedAt() (r clock.Millis, exists bool) {
+	v := m.created_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCreatedAt returns the old "created_at" field's value of the IndexedBlog entity.
+// If the IndexedBlog object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *IndexedBlogMutation) OldCreatedAt(ctx context.Context) (v clock.Millis, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCreatedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCreatedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCreatedAt: %w", err)
+	}
+	return oldValue.CreatedAt, nil
+}
+
+// AddCreatedAt adds c to the "created_at" field.
+func (m *IndexedBlogMutation) AddCreatedAt(c clock.Millis) {
+	if m.addcreated_at != nil {
+		*m.addcreated_at += c
+	} else {
+		m.addcreated_at = &c
+	}
+}
+
+// AddedCreatedAt returns the value that was added to the "created_at" field in this mutation.
+func (m *IndexedBlogMutation) AddedCreatedAt() (r clock.Millis, exists bool) {
+	v := m.addcreated_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetCreatedAt resets all changes to the "created_at" field.
+func (m *IndexedBlogMutation) ResetCreatedAt() {
+	m.created_at = nil
+	m.addcreated_at = nil
+}
+
+// SetTerms sets the "terms" field.
+func (m *IndexedBlogMutation) SetTerms(b []byte) {
+	m.terms = &b
+}
+
+// Terms returns the value of the "terms" field in the mutation.
+func (m *IndexedBlogMutation) Terms() (r []byte, exists bool) {
+	v := m.terms
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldTerms returns the old "terms" field's value of the IndexedBlog entity.
+// If the IndexedBlog object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *IndexedBlogMutation) OldTerms(ctx context.Context) (v []byte, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldTerms is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldTerms requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldTerms: %w", err)
+	}
+	return oldValue.Terms, nil
+}
+
+// ResetTerms resets all changes to the "terms" field.
+func (m *IndexedBlogMutation) ResetTerms() {
+	m.terms = nil
+}
+
+// Where appends a list predicates to the IndexedBlogMutation builder.
+func (m *IndexedBlogMutation) Where(ps ...predicate.IndexedBlog) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the IndexedBlogMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *IndexedBlogMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.IndexedBlog, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *IndexedBlogMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *IndexedBlogMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (IndexedBlog).
+func (m *IndexedBlogMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *IndexedBlogMutation) Fields() []string {
+	fields := make([]string, 0, 3)
+	if m.author_id != nil {
+		fields = append(fields, indexedblog.FieldAuthorID)
+	}
+	if m.created_at != nil {
+		fields = append(fields, indexedblog.FieldCreatedAt)
+	}
+	if m.terms != nil {
+		fields = append(fields, indexedblog.FieldTerms)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *IndexedBlogMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case indexedblog.FieldAuthorID:
+		return m.AuthorID()
+	case indexedblog.FieldCreatedAt:
+		return m.CreatedAt()
+	case indexedblog.FieldTerms:
+		return m.Terms()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *IndexedBlogMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case indexedblog.FieldAuthorID:
+		return m.OldAuthorID(ctx)
+	case indexedblog.FieldCreatedAt:
+		return m.OldCreatedAt(ctx)
+	case indexedblog.FieldTerms:
+		return m.OldTerms(ctx)
+	}
+	return nil, fmt.Errorf("unknown IndexedBlog field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *IndexedBlogMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case indexedblog.FieldAuthorID:
+		v, ok := value.(ident.UserID)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetAuthorID(v)
+		return nil
+	case indexedblog.FieldCreatedAt:
+		v, ok := value.(clock.Millis)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCreatedAt(v)
+		return nil
+	case indexedblog.FieldTerms:
+		v, ok := value.([]byte)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetTerms(v)
+		return nil
+	}
+	return fmt.Errorf("unknown IndexedBlog field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *IndexedBlogMutation) AddedFields() []string {
+	var fields []string
+	if m.addauthor_id != nil {
+		fields = append(fields, indexedblog.FieldAuthorID)
+	}
+	if m.addcreated_at != nil {
+		fields = append(fields, indexedblog.FieldCreatedAt)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *IndexedBlogMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case indexedblog.FieldAuthorID:
+		return m.AddedAuthorID()
+	case indexedblog.FieldCreatedAt:
+		return m.AddedCreatedAt()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *IndexedBlogMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case indexedblog.FieldAuthorID:
+		v, ok := value.(ident.UserID)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddAuthorID(v)
+		return nil
+	case indexedblog.FieldCreatedAt:
+		v, ok := value.(clock.Millis)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddCreatedAt(v)
+		return nil
+	}
+	return fmt.Errorf("unknown IndexedBlog numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *IndexedBlogMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *IndexedBlogMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *IndexedBlogMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown IndexedBlog nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *IndexedBlogMutation) ResetField(name string) error {
+	switch name {
+	case indexedblog.FieldAuthorID:
+		m.ResetAuthorID()
+		return nil
+	case indexedblog.FieldCreatedAt:
+		m.ResetCreatedAt()
+		return nil
+	case indexedblog.FieldTerms:
+		m.ResetTerms()
+		return nil
+	}
+	return fmt.Errorf("unknown IndexedBlog field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *IndexedBlogMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *IndexedBlogMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *IndexedBlogMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *IndexedBlogMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *IndexedBlogMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *IndexedBlogMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *IndexedBlogMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown IndexedBlog unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *IndexedBlogMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown IndexedBlog edge %s", name)
 }
 
 // LaneMutation represents an operation that mutates the Lane nodes in the graph.

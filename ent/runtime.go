@@ -10,6 +10,7 @@ import (
 	"fanline/ent/group"
 	"fanline/ent/groupentry"
 	"fanline/ent/hold"
+	"fanline/ent/indexedblog"
 	"fanline/ent/lane"
 	"fanline/ent/mailbox"
 	"fanline/ent/report"
@@ -67,6 +68,10 @@ func init() {
 	blogDescConfined := blogFields[20].Descriptor()
 	// blog.DefaultConfined holds the default value on creation for the confined field.
 	blog.DefaultConfined = blogDescConfined.Default.(bool)
+	// blogDescSearchable is the schema descriptor for searchable field.
+	blogDescSearchable := blogFields[21].Descriptor()
+	// blog.DefaultSearchable holds the default value on creation for the searchable field.
+	blog.DefaultSearchable = blogDescSearchable.Default.(bool)
 	commentFields := schema.Comment{}.Fields()
 	_ = commentFields
 	// commentDescEditedAt is the schema descriptor for edited_at field.
@@ -109,36 +114,40 @@ func init() {
 	delivery.DefaultScheduledAt = clock.Millis(deliveryDescScheduledAt.Default.(int64))
 	deploymentFields := schema.Deployment{}.Fields()
 	_ = deploymentFields
+	// deploymentDescSecret is the schema descriptor for secret field.
+	deploymentDescSecret := deploymentFields[2].Descriptor()
+	// deployment.DefaultSecret holds the default value on creation for the secret field.
+	deployment.DefaultSecret = deploymentDescSecret.Default.(string)
 	// deploymentDescEpoch is the schema descriptor for epoch field.
-	deploymentDescEpoch := deploymentFields[2].Descriptor()
+	deploymentDescEpoch := deploymentFields[3].Descriptor()
 	// deployment.DefaultEpoch holds the default value on creation for the epoch field.
 	deployment.DefaultEpoch = deploymentDescEpoch.Default.(int64)
 	// deploymentDescRecordedRedis is the schema descriptor for recorded_redis field.
-	deploymentDescRecordedRedis := deploymentFields[3].Descriptor()
+	deploymentDescRecordedRedis := deploymentFields[4].Descriptor()
 	// deployment.DefaultRecordedRedis holds the default value on creation for the recorded_redis field.
 	deployment.DefaultRecordedRedis = deploymentDescRecordedRedis.Default.(string)
 	// deploymentDescIdleCutoff is the schema descriptor for idle_cutoff field.
-	deploymentDescIdleCutoff := deploymentFields[4].Descriptor()
+	deploymentDescIdleCutoff := deploymentFields[5].Descriptor()
 	// deployment.DefaultIdleCutoff holds the default value on creation for the idle_cutoff field.
 	deployment.DefaultIdleCutoff = clock.Millis(deploymentDescIdleCutoff.Default.(int64))
 	// deploymentDescTimeline is the schema descriptor for timeline field.
-	deploymentDescTimeline := deploymentFields[5].Descriptor()
+	deploymentDescTimeline := deploymentFields[6].Descriptor()
 	// deployment.DefaultTimeline holds the default value on creation for the timeline field.
 	deployment.DefaultTimeline = deploymentDescTimeline.Default.(int64)
 	// deploymentDescUnindexedNames is the schema descriptor for unindexed_names field.
-	deploymentDescUnindexedNames := deploymentFields[6].Descriptor()
+	deploymentDescUnindexedNames := deploymentFields[7].Descriptor()
 	// deployment.DefaultUnindexedNames holds the default value on creation for the unindexed_names field.
 	deployment.DefaultUnindexedNames = deploymentDescUnindexedNames.Default.(int64)
 	// deploymentDescUnindexedHashtags is the schema descriptor for unindexed_hashtags field.
-	deploymentDescUnindexedHashtags := deploymentFields[7].Descriptor()
+	deploymentDescUnindexedHashtags := deploymentFields[8].Descriptor()
 	// deployment.DefaultUnindexedHashtags holds the default value on creation for the unindexed_hashtags field.
 	deployment.DefaultUnindexedHashtags = deploymentDescUnindexedHashtags.Default.(int64)
 	// deploymentDescRestoring is the schema descriptor for restoring field.
-	deploymentDescRestoring := deploymentFields[8].Descriptor()
+	deploymentDescRestoring := deploymentFields[9].Descriptor()
 	// deployment.DefaultRestoring holds the default value on creation for the restoring field.
 	deployment.DefaultRestoring = deploymentDescRestoring.Default.(string)
 	// deploymentDescFencedVersion is the schema descriptor for fenced_version field.
-	deploymentDescFencedVersion := deploymentFields[9].Descriptor()
+	deploymentDescFencedVersion := deploymentFields[10].Descriptor()
 	// deployment.DefaultFencedVersion holds the default value on creation for the fenced_version field.
 	deployment.DefaultFencedVersion = deploymentDescFencedVersion.Default.(int64)
 	groupFields := schema.Group{}.Fields()
@@ -175,6 +184,12 @@ func init() {
 	holdDescForSuspension := holdFields[4].Descriptor()
 	// hold.DefaultForSuspension holds the default value on creation for the for_suspension field.
 	hold.DefaultForSuspension = holdDescForSuspension.Default.(bool)
+	indexedblogFields := schema.IndexedBlog{}.Fields()
+	_ = indexedblogFields
+	// indexedblogDescTerms is the schema descriptor for terms field.
+	indexedblogDescTerms := indexedblogFields[3].Descriptor()
+	// indexedblog.TermsValidator is a validator for the "terms" field. It is called by the builders before save.
+	indexedblog.TermsValidator = indexedblogDescTerms.Validators[0].(func([]byte) error)
 	laneFields := schema.Lane{}.Fields()
 	_ = laneFields
 	// laneDescNumber is the schema descriptor for number field.

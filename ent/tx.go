@@ -46,10 +46,14 @@ type Tx struct {
 	GroupEntry *GroupEntryClient
 	// GroupName is the client for interacting with the GroupName builders.
 	GroupName *GroupNameClient
+	// HashtagUse is the client for interacting with the HashtagUse builders.
+	HashtagUse *HashtagUseClient
 	// Hide is the client for interacting with the Hide builders.
 	Hide *HideClient
 	// Hold is the client for interacting with the Hold builders.
 	Hold *HoldClient
+	// IndexedBlog is the client for interacting with the IndexedBlog builders.
+	IndexedBlog *IndexedBlogClient
 	// Lane is the client for interacting with the Lane builders.
 	Lane *LaneClient
 	// Like is the client for interacting with the Like builders.
@@ -239,8 +243,10 @@ func (tx *Tx) init() {
 	tx.Group = NewGroupClient(tx.config)
 	tx.GroupEntry = NewGroupEntryClient(tx.config)
 	tx.GroupName = NewGroupNameClient(tx.config)
+	tx.HashtagUse = NewHashtagUseClient(tx.config)
 	tx.Hide = NewHideClient(tx.config)
 	tx.Hold = NewHoldClient(tx.config)
+	tx.IndexedBlog = NewIndexedBlogClient(tx.config)
 	tx.Lane = NewLaneClient(tx.config)
 	tx.Like = NewLikeClient(tx.config)
 	tx.ListMember = NewListMemberClient(tx.config)

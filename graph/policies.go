@@ -35,6 +35,7 @@ var (
 	groupJoins     = &ratelimit.Rule{Name: "joinGroup", Burst: 60, Interval: 2 * time.Second}
 	groupChanges   = &ratelimit.Rule{Name: "changes to groups", Burst: 100, Interval: time.Second / 2}
 	feedChoices    = &ratelimit.Rule{Name: "changes to tags and mutes", Burst: 200, Interval: time.Second / 2}
+	searches       = &ratelimit.Rule{Name: "searchBlogs", Burst: 60, Interval: time.Second}
 	listChanges    = &ratelimit.Rule{Name: "changes to lists", Burst: 200, Interval: time.Second / 2}
 )
 
@@ -54,6 +55,8 @@ var policies = map[string]engine.Policy{
 	"Query.commonFollows":     {Access: engine.Readers, Cost: rootCost},
 	"Query.hotBlogs":          {Access: engine.Readers, Cost: longReadCost},
 	"Query.taggedBlogs":       {Access: engine.Readers, Cost: rootCost},
+	"Query.searchBlogs":       {Access: engine.Readers, Cost: scanCost, Rate: searches},
+	"Query.trendingTags":      {Access: engine.Readers, Cost: rootCost},
 	"Query.usersByExternalId": {Access: engine.Readers, Cost: rootCost, SizedBy: "externalIds"},
 	"Query.blogsByExternalId": {Access: engine.Readers, Cost: rootCost, SizedBy: "externalIds"},
 	"Query.group":             {Access: engine.Readers, OrBackend: true, Cost: rootCost},

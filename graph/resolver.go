@@ -16,6 +16,8 @@ import (
 	"fanline/internal/social/moderation"
 	"fanline/internal/social/notification"
 	"fanline/internal/social/rank"
+	"fanline/internal/social/search"
+	"fanline/internal/social/trend"
 )
 
 // Resolver gives the resolvers their use cases.
@@ -29,6 +31,8 @@ type Resolver struct {
 	Mailboxes  *notification.Service
 	Feeds      *feed.Service
 	Ranks      *rank.Service
+	Search     *search.Service
+	Trends     *trend.Service
 	Moderation *moderation.Service
 	Live       *live.Hub
 	Upserts    *upsert.Service

@@ -62,6 +62,8 @@ CREATE TABLE IF NOT EXISTS list_members_seq (id bigint NOT NULL PRIMARY KEY, nex
 INSERT IGNORE INTO list_members_seq (id, next_id, cache) VALUES (0, 1, 1000);
 CREATE TABLE IF NOT EXISTS user_lists_seq (id bigint NOT NULL PRIMARY KEY, next_id bigint NOT NULL, cache bigint NOT NULL) COMMENT 'vitess_sequence';
 INSERT IGNORE INTO user_lists_seq (id, next_id, cache) VALUES (0, 1, 1000);
+CREATE TABLE IF NOT EXISTS hashtag_uses_seq (id bigint NOT NULL PRIMARY KEY, next_id bigint NOT NULL, cache bigint NOT NULL) COMMENT 'vitess_sequence';
+INSERT IGNORE INTO hashtag_uses_seq (id, next_id, cache) VALUES (0, 1, 1000);
 CREATE TABLE IF NOT EXISTS deliveries_seq (id bigint NOT NULL PRIMARY KEY, next_id bigint NOT NULL, cache bigint NOT NULL) COMMENT 'vitess_sequence';
 INSERT IGNORE INTO deliveries_seq (id, next_id, cache) VALUES (0, 1, 1000);
 CREATE TABLE IF NOT EXISTS webhooks_seq (id bigint NOT NULL PRIMARY KEY, next_id bigint NOT NULL, cache bigint NOT NULL) COMMENT 'vitess_sequence';

@@ -55,6 +55,8 @@ const (
 	FieldGroupIds = "group_ids"
 	// FieldConfined holds the string denoting the confined field in the database.
 	FieldConfined = "confined"
+	// FieldSearchable holds the string denoting the searchable field in the database.
+	FieldSearchable = "searchable"
 	// FieldIdempotencyKey holds the string denoting the idempotency_key field in the database.
 	FieldIdempotencyKey = "idempotency_key"
 	// FieldImportID holds the string denoting the import_id field in the database.
@@ -95,6 +97,7 @@ var Columns = []string{
 	FieldCommenters,
 	FieldGroupIds,
 	FieldConfined,
+	FieldSearchable,
 	FieldIdempotencyKey,
 	FieldImportID,
 }
@@ -130,6 +133,8 @@ var (
 	DefaultCommenters int
 	// DefaultConfined holds the default value on creation for the "confined" field.
 	DefaultConfined bool
+	// DefaultSearchable holds the default value on creation for the "searchable" field.
+	DefaultSearchable bool
 )
 
 // OrderOption defines the ordering options for the Blog queries.
@@ -228,6 +233,11 @@ func ByGroupIds(opts ...sql.OrderTermOption) OrderOption {
 // ByConfined orders the results by the confined field.
 func ByConfined(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldConfined, opts...).ToFunc()
+}
+
+// BySearchable orders the results by the searchable field.
+func BySearchable(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldSearchable, opts...).ToFunc()
 }
 
 // ByIdempotencyKey orders the results by the idempotency_key field.

@@ -150,6 +150,11 @@ func Confined(v bool) predicate.Blog {
 	return predicate.Blog(sql.FieldEQ(FieldConfined, v))
 }
 
+// Searchable applies equality check predicate on the "searchable" field. It's identical to SearchableEQ.
+func Searchable(v bool) predicate.Blog {
+	return predicate.Blog(sql.FieldEQ(FieldSearchable, v))
+}
+
 // IdempotencyKey applies equality check predicate on the "idempotency_key" field. It's identical to IdempotencyKeyEQ.
 func IdempotencyKey(v string) predicate.Blog {
 	return predicate.Blog(sql.FieldEQ(FieldIdempotencyKey, v))
@@ -1005,6 +1010,16 @@ func ConfinedEQ(v bool) predicate.Blog {
 // ConfinedNEQ applies the NEQ predicate on the "confined" field.
 func ConfinedNEQ(v bool) predicate.Blog {
 	return predicate.Blog(sql.FieldNEQ(FieldConfined, v))
+}
+
+// SearchableEQ applies the EQ predicate on the "searchable" field.
+func SearchableEQ(v bool) predicate.Blog {
+	return predicate.Blog(sql.FieldEQ(FieldSearchable, v))
+}
+
+// SearchableNEQ applies the NEQ predicate on the "searchable" field.
+func SearchableNEQ(v bool) predicate.Blog {
+	return predicate.Blog(sql.FieldNEQ(FieldSearchable, v))
 }
 
 // IdempotencyKeyEQ applies the EQ predicate on the "idempotency_key" field.

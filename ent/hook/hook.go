@@ -200,6 +200,18 @@ func (f GroupNameFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, e
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.GroupNameMutation", m)
 }
 
+// The HashtagUseFunc type is an adapter to allow the use of ordinary
+// function as HashtagUse mutator.
+type HashtagUseFunc func(context.Context, *ent.HashtagUseMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f HashtagUseFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.HashtagUseMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.HashtagUseMutation", m)
+}
+
 // The HideFunc type is an adapter to allow the use of ordinary
 // function as Hide mutator.
 type HideFunc func(context.Context, *ent.HideMutation) (ent.Value, error)
@@ -222,6 +234,18 @@ func (f HoldFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error)
 		return f(ctx, mv)
 	}
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.HoldMutation", m)
+}
+
+// The IndexedBlogFunc type is an adapter to allow the use of ordinary
+// function as IndexedBlog mutator.
+type IndexedBlogFunc func(context.Context, *ent.IndexedBlogMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f IndexedBlogFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.IndexedBlogMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.IndexedBlogMutation", m)
 }
 
 // The LaneFunc type is an adapter to allow the use of ordinary

@@ -75,6 +75,7 @@ var (
 		{Name: "commenters", Type: field.TypeInt, Default: 0},
 		{Name: "group_ids", Type: field.TypeString, Nullable: true, Size: 2147483647},
 		{Name: "confined", Type: field.TypeBool, Default: false},
+		{Name: "searchable", Type: field.TypeBool, Default: false},
 		{Name: "idempotency_key", Type: field.TypeString, Nullable: true, SchemaType: map[string]string{"mysql": "varbinary(255)"}},
 		{Name: "import_id", Type: field.TypeString, Unique: true, Nullable: true, SchemaType: map[string]string{"mysql": "varbinary(255)"}},
 		{Name: "author_id", Type: field.TypeInt64},
@@ -87,7 +88,7 @@ var (
 		ForeignKeys: []*schema.ForeignKey{
 			{
 				Symbol:     "blogs_users_author",
-				Columns:    []*schema.Column{BlogsColumns[22]},
+				Columns:    []*schema.Column{BlogsColumns[23]},
 				RefColumns: []*schema.Column{UsersColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
@@ -96,12 +97,12 @@ var (
 			{
 				Name:    "blogs_outbox_oldest",
 				Unique:  false,
-				Columns: []*schema.Column{BlogsColumns[22], BlogsColumns[14], BlogsColumns[16], BlogsColumns[6], BlogsColumns[0]},
+				Columns: []*schema.Column{BlogsColumns[23], BlogsColumns[14], BlogsColumns[16], BlogsColumns[6], BlogsColumns[0]},
 			},
 			{
 				Name:    "blogs_outbox_newest",
 				Unique:  false,
-				Columns: []*schema.Column{BlogsColumns[22], BlogsColumns[14], BlogsColumns[16], BlogsColumns[6], BlogsColumns[0]},
+				Columns: []*schema.Column{BlogsColumns[23], BlogsColumns[14], BlogsColumns[16], BlogsColumns[6], BlogsColumns[0]},
 				Annotation: &entsql.IndexAnnotation{
 					DescColumns: map[string]bool{
 						BlogsColumns[6].Name: true,
@@ -113,7 +114,7 @@ var (
 			{
 				Name:    "blogs_idempotency",
 				Unique:  true,
-				Columns: []*schema.Column{BlogsColumns[22], BlogsColumns[20]},
+				Columns: []*schema.Column{BlogsColumns[23], BlogsColumns[21]},
 			},
 			{
 				Name:    "blogs_hot",
@@ -124,6 +125,11 @@ var (
 				Name:    "blogs_best",
 				Unique:  false,
 				Columns: []*schema.Column{BlogsColumns[14], BlogsColumns[9], BlogsColumns[0]},
+			},
+			{
+				Name:    "blogs_searchable",
+				Unique:  false,
+				Columns: []*schema.Column{BlogsColumns[20], BlogsColumns[0]},
 			},
 		},
 	}
@@ -301,6 +307,7 @@ var (
 	DeploymentsColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeInt64, Increment: true},
 		{Name: "namespace", Type: field.TypeString},
+		{Name: "secret", Type: field.TypeString, Default: ""},
 		{Name: "epoch", Type: field.TypeInt64, Default: 0},
 		{Name: "recorded_redis", Type: field.TypeString, Default: ""},
 		{Name: "idle_cutoff", Type: field.TypeInt64, Default: 0},
@@ -528,6 +535,32 @@ var (
 			},
 		},
 	}
+	// HashtagUsesColumns holds the columns for the "hashtag_uses" table.
+	HashtagUsesColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64, Increment: true},
+		{Name: "author_id", Type: field.TypeInt64},
+		{Name: "blog_id", Type: field.TypeInt64},
+		{Name: "tag", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(1000)"}},
+		{Name: "created_at", Type: field.TypeInt64},
+	}
+	// HashtagUsesTable holds the schema information for the "hashtag_uses" table.
+	HashtagUsesTable = &schema.Table{
+		Name:       "hashtag_uses",
+		Columns:    HashtagUsesColumns,
+		PrimaryKey: []*schema.Column{HashtagUsesColumns[0]},
+		Indexes: []*schema.Index{
+			{
+				Name:    "hashtag_uses_time",
+				Unique:  false,
+				Columns: []*schema.Column{HashtagUsesColumns[4]},
+			},
+			{
+				Name:    "hashtag_uses_blog",
+				Unique:  false,
+				Columns: []*schema.Column{HashtagUsesColumns[2]},
+			},
+		},
+	}
 	// HidesColumns holds the columns for the "hides" table.
 	HidesColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeInt64, Increment: true},
@@ -602,6 +635,19 @@ var (
 				Columns: []*schema.Column{HoldsColumns[3]},
 			},
 		},
+	}
+	// IndexedBlogsColumns holds the columns for the "indexed_blogs" table.
+	IndexedBlogsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64, Increment: true},
+		{Name: "author_id", Type: field.TypeInt64},
+		{Name: "created_at", Type: field.TypeInt64},
+		{Name: "terms", Type: field.TypeBytes, Size: 4294967295},
+	}
+	// IndexedBlogsTable holds the schema information for the "indexed_blogs" table.
+	IndexedBlogsTable = &schema.Table{
+		Name:       "indexed_blogs",
+		Columns:    IndexedBlogsColumns,
+		PrimaryKey: []*schema.Column{IndexedBlogsColumns[0]},
 	}
 	// WriteLogLanesColumns holds the columns for the "write_log_lanes" table.
 	WriteLogLanesColumns = []*schema.Column{
@@ -1241,8 +1287,10 @@ var (
 		UserGroupsTable,
 		GroupEntriesTable,
 		GroupNamesTable,
+		HashtagUsesTable,
 		HidesTable,
 		HoldsTable,
+		IndexedBlogsTable,
 		WriteLogLanesTable,
 		LikesTable,
 		ListMembersTable,

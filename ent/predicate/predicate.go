@@ -54,11 +54,17 @@ type GroupEntry func(*sql.Selector)
 // GroupName is the predicate function for groupname builders.
 type GroupName func(*sql.Selector)
 
+// HashtagUse is the predicate function for hashtaguse builders.
+type HashtagUse func(*sql.Selector)
+
 // Hide is the predicate function for hide builders.
 type Hide func(*sql.Selector)
 
 // Hold is the predicate function for hold builders.
 type Hold func(*sql.Selector)
+
+// IndexedBlog is the predicate function for indexedblog builders.
+type IndexedBlog func(*sql.Selector)
 
 // Lane is the predicate function for lane builders.
 type Lane func(*sql.Selector)

@@ -43,6 +43,8 @@ func (Blog) Fields() []ent.Field {
 		field.Text("group_ids").Optional().Nillable().
 			Comment("The ids of its groups, as JSON. They decide who reads it; group_entries only lists it."),
 		field.Bool("confined").Default(false),
+		field.Bool("searchable").Default(false).
+			Comment("True while search_terms is current for this blog."),
 		field.String("idempotency_key").SchemaType(exact).Optional().Nillable(),
 		field.String("import_id").SchemaType(exact).Optional().Nillable().Unique().
 			Comment("The external id, from an import or an upsert."),
@@ -66,5 +68,6 @@ func (Blog) Indexes() []ent.Index {
 		index.Fields("author_id", "idempotency_key").Unique().StorageKey("blogs_idempotency"),
 		index.Fields("day", "like_count", "id").StorageKey("blogs_hot"),
 		index.Fields("taken_down", "like_count", "id").StorageKey("blogs_best"),
+		index.Fields("searchable", "id").StorageKey("blogs_searchable"),
 	}
 }

@@ -14,6 +14,8 @@ func (Deployment) Fields() []ent.Field {
 		rowID(),
 		field.String("namespace").
 			Comment("A random prefix for Redis keys, so that deployments can share a Redis."),
+		field.String("secret").Default("").
+			Comment("A random text from which the keys for sealed cursors and signed URLs are derived."),
 		field.Int64("epoch").Default(0).
 			Comment("Stamps every inbox. A new one is drawn at random to discard them all."),
 		field.String("recorded_redis").Default("").

@@ -199,6 +199,8 @@ type QueryResolver interface {
 	RankedFeed(ctx context.Context, first *int, after *string, includeGroups bool, includeTags bool) (*model.RankedFeedConnection, error)
 	HotBlogs(ctx context.Context, first *int, after *string, period model.HotPeriod) (*model.BlogConnection, error)
 	SuggestedUsers(ctx context.Context, first *int, after *string) (*model.UserConnection, error)
+	SearchBlogs(ctx context.Context, query string, authorID *string, first *int, after *string) (*model.BlogSearchConnection, error)
+	TrendingTags(ctx context.Context, first *int) ([]*model.TrendingTag, error)
 	Settings(ctx context.Context) (*model.ServerSettings, error)
 }
 type SubscriptionResolver interface {
@@ -2285,6 +2287,54 @@ enum UserErrorCode {
   NOT_ALLOWED
 }
 `, BuiltIn: false},
+	{Name: "../search.graphqls", Input: `extend type Query {
+  """
+  Blogs whose title or content holds every word of the query, newest first, less the hidden and the muted.
+  A page can be short or empty and still have a next one. It needs the feature ` + "`" + `search` + "`" + `.
+  Anyone may call it, unless the server requires a token for reads.
+  """
+  searchBlogs(
+    "At most 200 characters and 10 words. Words in double quotes must stand together. One with no word finds nothing."
+    query: String!
+    "Search only this user's blogs."
+    authorId: ID
+    "How many to return, from 0 to 100. The default is 20."
+    first: Int
+    "Return what follows this cursor of the same list. By default the list starts at its beginning."
+    after: String
+  ): BlogSearchConnection
+  """
+  Hashtags of public blogs, by how many more authors used them in the last 24 hours than on an average day of the week before.
+  The list may be five minutes old.
+  Anyone may call it, unless the server requires a token for reads.
+  """
+  trendingTags(
+    "How many to return, from 0 to 100. The default is 20."
+    first: Int
+  ): [TrendingTag!]
+}
+
+extend type ServerSettings {
+  "Whether ` + "`" + `searchBlogs` + "`" + ` is served."
+  hasSearch: Boolean!
+}
+
+type BlogSearchConnection {
+  edges: [BlogEdge!]!
+  nodes: [Blog!]!
+  "Go on from ` + "`" + `endCursor` + "`" + `, which can lie beyond the last edge."
+  pageInfo: PageInfo!
+  "False while older blogs are still being indexed, so that some may be missing."
+  isComplete: Boolean!
+}
+
+type TrendingTag {
+  "In its compared form, without the #."
+  tag: String!
+  "How many authors used it in the last 24 hours. It is at least 3."
+  authorCount: Int!
+}
+`, BuiltIn: false},
 	{Name: "../settings.graphqls", Input: `extend type Query {
   "What an app needs to know of this server's settings. It works even where reads need a token. Anyone may call it."
   settings: ServerSettings
@@ -2650,6 +2700,20 @@ func (ec *executionContext) childFields_BlogPayload(ctx context.Context, field g
 		return ec.fieldContext_BlogPayload_userErrors(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type BlogPayload", field.Name)
+}
+
+func (ec *executionContext) childFields_BlogSearchConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "edges":
+		return ec.fieldContext_BlogSearchConnection_edges(ctx, field)
+	case "nodes":
+		return ec.fieldContext_BlogSearchConnection_nodes(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_BlogSearchConnection_pageInfo(ctx, field)
+	case "isComplete":
+		return ec.fieldContext_BlogSearchConnection_isComplete(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type BlogSearchConnection", field.Name)
 }
 
 func (ec *executionContext) childFields_Comment(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -3138,6 +3202,8 @@ func (ec *executionContext) childFields_ServerSettings(ctx context.Context, fiel
 		return ec.fieldContext_ServerSettings_id(ctx, field)
 	case "hasGroups":
 		return ec.fieldContext_ServerSettings_hasGroups(ctx, field)
+	case "hasSearch":
+		return ec.fieldContext_ServerSettings_hasSearch(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type ServerSettings", field.Name)
 }
@@ -3196,6 +3262,16 @@ func (ec *executionContext) childFields_TextPart(ctx context.Context, field grap
 		return ec.fieldContext_TextPart_tag(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type TextPart", field.Name)
+}
+
+func (ec *executionContext) childFields_TrendingTag(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "tag":
+		return ec.fieldContext_TrendingTag_tag(ctx, field)
+	case "authorCount":
+		return ec.fieldContext_TrendingTag_authorCount(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type TrendingTag", field.Name)
 }
 
 func (ec *executionContext) childFields_UnrepostPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -5188,6 +5264,44 @@ func (ec *executionContext) field_Query_repostMutedUsers_args(ctx context.Contex
 	return args, nil
 }
 
+func (ec *executionContext) field_Query_searchBlogs_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "query",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["query"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "authorId",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOID2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["authorId"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg3
+	return args, nil
+}
+
 func (ec *executionContext) field_Query_searchGroups_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -5327,6 +5441,20 @@ func (ec *executionContext) field_Query_taggedBlogs_args(ctx context.Context, ra
 		return nil, err
 	}
 	args["after"] = arg2
+	return args, nil
+}
+
+func (ec *executionContext) field_Query_trendingTags_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg0
 	return args, nil
 }
 
@@ -6613,6 +6741,125 @@ func (ec *executionContext) fieldContext_BlogPayload_userErrors(_ context.Contex
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _BlogSearchConnection_edges(ctx context.Context, field graphql.CollectedField, obj *model.BlogSearchConnection) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_BlogSearchConnection_edges(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Edges, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*model.BlogEdge) graphql.Marshaler {
+			return ec.marshalNBlogEdge2ᚕᚖfanlineᚋgraphᚋmodelᚐBlogEdgeᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_BlogSearchConnection_edges(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "BlogSearchConnection",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_BlogEdge(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _BlogSearchConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *model.BlogSearchConnection) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_BlogSearchConnection_nodes(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Nodes, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*model.Blog) graphql.Marshaler {
+			return ec.marshalNBlog2ᚕᚖfanlineᚋgraphᚋmodelᚐBlogᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_BlogSearchConnection_nodes(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "BlogSearchConnection",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Blog(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _BlogSearchConnection_pageInfo(ctx context.Context, field graphql.CollectedField, obj *model.BlogSearchConnection) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_BlogSearchConnection_pageInfo(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.PageInfo, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.PageInfo) graphql.Marshaler {
+			return ec.marshalNPageInfo2ᚖfanlineᚋgraphᚋmodelᚐPageInfo(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_BlogSearchConnection_pageInfo(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "BlogSearchConnection",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_PageInfo(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _BlogSearchConnection_isComplete(ctx context.Context, field graphql.CollectedField, obj *model.BlogSearchConnection) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_BlogSearchConnection_isComplete(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.IsComplete, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_BlogSearchConnection_isComplete(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("BlogSearchConnection", field, false, false, "Boolean")
 }
 
 func (ec *executionContext) _Comment_id(ctx context.Context, field graphql.CollectedField, obj *model.Comment) (ret graphql.Marshaler) {
@@ -13884,6 +14131,94 @@ func (ec *executionContext) fieldContext_Query_suggestedUsers(ctx context.Contex
 	return fc, nil
 }
 
+func (ec *executionContext) _Query_searchBlogs(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_searchBlogs(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().SearchBlogs(ctx, fc.Args["query"].(string), fc.Args["authorId"].(*string), fc.Args["first"].(*int), fc.Args["after"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.BlogSearchConnection) graphql.Marshaler {
+			return ec.marshalOBlogSearchConnection2ᚖfanlineᚋgraphᚋmodelᚐBlogSearchConnection(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Query_searchBlogs(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_BlogSearchConnection(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_searchBlogs_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Query_trendingTags(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_trendingTags(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().TrendingTags(ctx, fc.Args["first"].(*int))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*model.TrendingTag) graphql.Marshaler {
+			return ec.marshalOTrendingTag2ᚕᚖfanlineᚋgraphᚋmodelᚐTrendingTagᚄ(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Query_trendingTags(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_TrendingTag(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_trendingTags_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Query_settings(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -15096,6 +15431,29 @@ func (ec *executionContext) fieldContext_ServerSettings_hasGroups(_ context.Cont
 	return graphql.NewScalarFieldContext("ServerSettings", field, false, false, "Boolean")
 }
 
+func (ec *executionContext) _ServerSettings_hasSearch(ctx context.Context, field graphql.CollectedField, obj *model.ServerSettings) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ServerSettings_hasSearch(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.HasSearch, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ServerSettings_hasSearch(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ServerSettings", field, false, false, "Boolean")
+}
+
 func (ec *executionContext) _SessionPayload_token(ctx context.Context, field graphql.CollectedField, obj *model.SessionPayload) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -15532,6 +15890,52 @@ func (ec *executionContext) _TextPart_tag(ctx context.Context, field graphql.Col
 }
 func (ec *executionContext) fieldContext_TextPart_tag(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("TextPart", field, false, false, "String")
+}
+
+func (ec *executionContext) _TrendingTag_tag(ctx context.Context, field graphql.CollectedField, obj *model.TrendingTag) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrendingTag_tag(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Tag, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TrendingTag_tag(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TrendingTag", field, false, false, "String")
+}
+
+func (ec *executionContext) _TrendingTag_authorCount(ctx context.Context, field graphql.CollectedField, obj *model.TrendingTag) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrendingTag_authorCount(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.AuthorCount, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TrendingTag_authorCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TrendingTag", field, false, false, "Int")
 }
 
 func (ec *executionContext) _UnrepostPayload_blog(ctx context.Context, field graphql.CollectedField, obj *model.UnrepostPayload) (ret graphql.Marshaler) {
@@ -22452,6 +22856,54 @@ func (ec *executionContext) _BlogPayload(ctx context.Context, sel ast.SelectionS
 	return out
 }
 
+var blogSearchConnectionImplementors = []string{"BlogSearchConnection"}
+
+func (ec *executionContext) _BlogSearchConnection(ctx context.Context, sel ast.SelectionSet, obj *model.BlogSearchConnection) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, blogSearchConnectionImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("BlogSearchConnection")
+		case "edges":
+			out.Values[i] = ec._BlogSearchConnection_edges(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "nodes":
+			out.Values[i] = ec._BlogSearchConnection_nodes(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "pageInfo":
+			out.Values[i] = ec._BlogSearchConnection_pageInfo(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "isComplete":
+			out.Values[i] = ec._BlogSearchConnection_isComplete(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var commentImplementors = []string{"Comment", "Node"}
 
 func (ec *executionContext) _Comment(ctx context.Context, sel ast.SelectionSet, obj *model.Comment) graphql.Marshaler {
@@ -24380,6 +24832,18 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Query_suggestedUsers(ctx, field)
 				})
+		case "searchBlogs":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_searchBlogs(ctx, field)
+				})
+		case "trendingTags":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_trendingTags(ctx, field)
+				})
 		case "settings":
 			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
 				true, false,
@@ -24875,6 +25339,11 @@ func (ec *executionContext) _ServerSettings(ctx context.Context, sel ast.Selecti
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "hasSearch":
+			out.Values[i] = ec._ServerSettings_hasSearch(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -25100,6 +25569,44 @@ func (ec *executionContext) _TextPart(ctx context.Context, sel ast.SelectionSet,
 		case "tag":
 			out.Values[i] = ec._TextPart_tag(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var trendingTagImplementors = []string{"TrendingTag"}
+
+func (ec *executionContext) _TrendingTag(ctx context.Context, sel ast.SelectionSet, obj *model.TrendingTag) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, trendingTagImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("TrendingTag")
+		case "tag":
+			out.Values[i] = ec._TrendingTag_tag(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "authorCount":
+			out.Values[i] = ec._TrendingTag_authorCount(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
 		default:
@@ -27125,6 +27632,14 @@ func (ec *executionContext) marshalNTextPartKind2fanlineᚋgraphᚋmodelᚐTextP
 	return v
 }
 
+func (ec *executionContext) marshalNTrendingTag2ᚖfanlineᚋgraphᚋmodelᚐTrendingTag(ctx context.Context, sel ast.SelectionSet, v *model.TrendingTag) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "TrendingTag!")
+		return graphql.Null
+	}
+	return ec._TrendingTag(ctx, sel, v)
+}
+
 func (ec *executionContext) unmarshalNUnblockUserInput2fanlineᚋgraphᚋmodelᚐUnblockUserInput(ctx context.Context, v any) (model.UnblockUserInput, error) {
 	res, err := ec.unmarshalInputUnblockUserInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
@@ -27610,6 +28125,13 @@ func (ec *executionContext) marshalOBlogPayload2ᚖfanlineᚋgraphᚋmodelᚐBlo
 		return graphql.Null
 	}
 	return ec._BlogPayload(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOBlogSearchConnection2ᚖfanlineᚋgraphᚋmodelᚐBlogSearchConnection(ctx context.Context, sel ast.SelectionSet, v *model.BlogSearchConnection) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._BlogSearchConnection(ctx, sel, v)
 }
 
 func (ec *executionContext) unmarshalOBoolean2bool(ctx context.Context, v any) (bool, error) {
@@ -28175,6 +28697,25 @@ func (ec *executionContext) marshalOSuspension2ᚖfanlineᚋgraphᚋmodelᚐSusp
 		return graphql.Null
 	}
 	return ec._Suspension(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOTrendingTag2ᚕᚖfanlineᚋgraphᚋmodelᚐTrendingTagᚄ(ctx context.Context, sel ast.SelectionSet, v []*model.TrendingTag) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNTrendingTag2ᚖfanlineᚋgraphᚋmodelᚐTrendingTag(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
 }
 
 func (ec *executionContext) marshalOUnrepostPayload2ᚖfanlineᚋgraphᚋmodelᚐUnrepostPayload(ctx context.Context, sel ast.SelectionSet, v *model.UnrepostPayload) graphql.Marshaler {

@@ -100,6 +100,15 @@ type BlogPayload struct {
 	UserErrors []*UserError `json:"userErrors"`
 }
 
+type BlogSearchConnection struct {
+	Edges []*BlogEdge `json:"edges"`
+	Nodes []*Blog     `json:"nodes"`
+	// Go on from `endCursor`, which can lie beyond the last edge.
+	PageInfo *PageInfo `json:"pageInfo"`
+	// False while older blogs are still being indexed, so that some may be missing.
+	IsComplete bool `json:"isComplete"`
+}
+
 type BookmarkBlogInput struct {
 	// The blog to bookmark.
 	BlogID string `json:"blogId"`
@@ -645,6 +654,8 @@ type ServerSettings struct {
 	ID string `json:"id"`
 	// Whether new groups can be created. Those that exist work either way.
 	HasGroups bool `json:"hasGroups"`
+	// Whether `searchBlogs` is served.
+	HasSearch bool `json:"hasSearch"`
 }
 
 type SessionPayload struct {
@@ -744,6 +755,13 @@ type TextPart struct {
 	User *User `json:"user,omitempty"`
 	// For a hashtag: what to pass to `taggedBlogs`.
 	Tag *string `json:"tag,omitempty"`
+}
+
+type TrendingTag struct {
+	// In its compared form, without the #.
+	Tag string `json:"tag"`
+	// How many authors used it in the last 24 hours. It is at least 3.
+	AuthorCount int `json:"authorCount"`
 }
 
 type UnblockUserInput struct {

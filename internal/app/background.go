@@ -150,12 +150,29 @@ func (a *App) upkeepJobs() []job {
 		{"sweep reports", time.Hour, a.Services.Moderation.Sweep},
 		{"sweep notifications", time.Hour, a.Services.Mailboxes.Sweep},
 		{"sweep holds", time.Hour, a.Store.SweepHolds},
+		{"sweep the uses of hashtags", time.Hour, a.Store.SweepHashtagUses},
+		{"refresh trends", time.Minute, whole(a.Services.Trends.Refresh)},
+	}
+	if a.Services.Search.Enabled {
+		index := func(ctx context.Context) (bool, error) { return a.Store.IndexWords(ctx, store.IndexBatch) }
+		jobs = append(jobs,
+			job{"index words", 500 * time.Millisecond, index},
+			job{"measure the search backlog", 15 * time.Second, whole(a.MeasureSearchBacklog)})
 	}
 	shared := &pacer{}
 	for i := range jobs {
 		jobs[i].step = shared.pace(jobs[i].step)
 	}
 	return jobs
+}
+
+// MeasureSearchBacklog updates the metric of the blogs that wait for the search index.
+func (a *App) MeasureSearchBacklog(ctx context.Context) error {
+	waiting, err := a.Store.CountWaitingForIndex(ctx)
+	if err == nil {
+		a.Metrics.SearchBacklog.Set(float64(waiting))
+	}
+	return err
 }
 
 // stepTimeout frees a job from a connection that has gone silent.

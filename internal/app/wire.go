@@ -24,6 +24,8 @@ import (
 	"fanline/internal/social/moderation/banned"
 	"fanline/internal/social/notification"
 	"fanline/internal/social/rank"
+	"fanline/internal/social/search"
+	"fanline/internal/social/trend"
 	"fanline/internal/storage/memory"
 	"fanline/internal/storage/outbox"
 	"fanline/internal/storage/redis/inbox"
@@ -102,6 +104,15 @@ func (a *App) wireUseCases(ctx context.Context, cached store.CacheableReads) err
 		Store: a.Store, Cached: cached, Blogs: r.Blogs, Feeds: r.Feeds, Follows: r.Follows,
 		Weights: settings.Ranking, Now: now,
 	}
+	cursors, err := search.NewCursors(ctx, a.Store)
+	if err != nil {
+		return fmt.Errorf("FANLINE_DATABASE_URL: %w", err)
+	}
+	r.Search = &search.Service{
+		Store: a.Store, Cached: cached, Blogs: r.Blogs, Cursors: cursors, Bounds: search.DefaultBounds,
+		Enabled: settings.HasFeature(config.SearchFeature),
+	}
+	r.Trends = trend.New(a.Store, now)
 	r.Moderation = &moderation.Service{
 		Store: a.Store, Accounts: r.Accounts, Blogs: r.Blogs, Comments: r.Comments, Groups: r.Groups, Now: now,
 	}

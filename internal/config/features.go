@@ -6,15 +6,22 @@ import (
 	"strings"
 )
 
-// GroupsFeature lets users and the backend create groups.
-const GroupsFeature = "groups"
+// The features that FANLINE_FEATURES can turn on.
+const (
+	// GroupsFeature lets users and the backend create groups.
+	GroupsFeature = "groups"
+	// UploadsFeature lets users upload pictures.
+	UploadsFeature = "uploads"
+	// SearchFeature lets users search blogs, and has the node index them.
+	SearchFeature = "search"
+)
 
-// AllFeatures are the names that FANLINE_FEATURES accepts. Only GroupsFeature has an effect.
-var AllFeatures = []string{GroupsFeature, "uploads", "search"}
+// AllFeatures are the names that FANLINE_FEATURES accepts.
+var AllFeatures = []string{GroupsFeature, UploadsFeature, SearchFeature}
 
-// Features holds the features that are off by default, because they let users create things that need moderating.
+// Features holds the features that are off by default, since they let users fill a disk or need moderating.
 type Features struct {
-	EnabledFeatures []string `name:"features" env:"FANLINE_FEATURES" help:"Features to turn on, such as groups."`
+	EnabledFeatures []string `name:"features" env:"FANLINE_FEATURES" help:"Features to turn on, among groups, uploads and search."`
 }
 
 // HasFeature reports whether a feature is on.

@@ -52,6 +52,14 @@ func (d Draft) Equal(other Draft) bool {
 		slices.Equal(d.Tags, other.Tags)
 }
 
+// Texts returns what a search and a muted word look at: the title, if there is one, and the content.
+func (d Draft) Texts() []string {
+	if d.Title == nil {
+		return []string{d.Content}
+	}
+	return []string{*d.Title, d.Content}
+}
+
 // Size is the number of bytes in the draft's text.
 func (d Draft) Size() int {
 	size := len(d.Content) + len(d.Metadata)

@@ -25,6 +25,9 @@ func (e Entry) Compare(o Entry) int {
 	return cmp.Compare(e.Blog, o.Blog)
 }
 
+// JustBelow returns the exclusive floor of a span whose oldest entry is e.
+func (e Entry) JustBelow() Entry { return Entry{At: e.At, Blog: e.Blog - 1} }
+
 // BlogIDs returns the id of each entry's blog.
 func BlogIDs(entries []Entry) []ident.BlogID {
 	ids := make([]ident.BlogID, len(entries))

@@ -152,6 +152,8 @@ func TestWhoMayCallEachField(t *testing.T) {
 		"feedPosition":      {"", signedIn},
 		"events":            {"{ __typename }", backend},
 		"taggedBlogs":       {`(tag: "x") { __typename }`, public},
+		"searchBlogs":       {`(query: "x") { __typename }`, public},
+		"trendingTags":      {"{ __typename }", public},
 		"usersByExternalId": {"(externalIds: []) { id }", public},
 		"blogsByExternalId": {"(externalIds: []) { id }", public},
 		"settings":          {"{ id }", public},

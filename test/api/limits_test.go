@@ -119,6 +119,7 @@ var connections = []string{
 	`blog(id: "$blog") { likers(%s) { PAGE } }`,
 	`blog(id: "$blog") { likers(order: OLDEST_FIRST, %s) { PAGE } }`,
 	`taggedBlogs(tag: "t", %s) { PAGE }`,
+	`searchBlogs(query: "y", %s) { PAGE }`,
 	"rankedFeed(%s) { PAGE }",
 	"hotBlogs(%s) { PAGE }",
 	"suggestedUsers(%s) { PAGE }",

@@ -128,6 +128,7 @@ func TestRenderingMatchesTheExecutor(t *testing.T) {
 		"feed(first: 9)", "hotBlogs(first: 9)", "hiddenBlogs(first: 9)", `searchUsers(prefix: "", first: 9)`,
 		"reports(first: 9)", `node(id: "` + ada.CreateList("list", ada) + `")`, "repostMutedUsers(first: 9)",
 		`group(id: "` + group + `")`, `searchGroups(prefix: "", first: 9)`, "joinedGroups(first: 9)", "settings",
+		`searchBlogs(query: "group", first: 9)`,
 	}
 	queries := rapid.Custom(func(t *rapid.T) string {
 		s := &selector{T: t, schema: schema, arguments: arguments}

@@ -19,6 +19,7 @@ func TestReadsCanNeedAToken(t *testing.T) {
 		`node(id: "x") { id }`, "nodes(ids: []) { id }", `user(handle: "ada") { id }`, `blog(id: "x") { id }`,
 		`searchUsers(prefix: "") { __typename }`, `group(id: "x") { id }`, `searchGroups(prefix: "") { __typename }`,
 		`commonFollows(userId: "x") { __typename }`, "hotBlogs { __typename }", `taggedBlogs(tag: "x") { __typename }`,
+		`searchBlogs(query: "x") { __typename }`, "trendingTags { tag }",
 		"usersByExternalId(externalIds: []) { id }", "blogsByExternalId(externalIds: []) { id }",
 	} {
 		assert.Equal(t, "UNAUTHENTICATED", w.Visitor().Do("{"+field+"}").Code(), field)

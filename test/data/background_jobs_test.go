@@ -72,6 +72,11 @@ var workOfJobs = map[string]jobWork{
 	},
 	"index names":    {pending: "deployments WHERE unindexed_names > 0"},
 	"index hashtags": {pending: "deployments WHERE unindexed_hashtags > 0"},
+	"index words":    {pending: "blogs WHERE NOT searchable"},
+	"sweep the uses of hashtags": {
+		inserts: []string{"hashtag_uses (author_id, blog_id, tag, created_at) SELECT id, 1000 + id, 'tag', 0" + crowd},
+		pending: "hashtag_uses",
+	},
 	"sweep ranked orders": {
 		inserts: []string{"rankings (user_id, created_at, entries) SELECT id, 0, ''" + crowd},
 		pending: "rankings",
@@ -110,6 +115,8 @@ var jobsWithoutWork = map[string]string{
 	"measure the memory":           "it only reads",
 	"measure the backlog":          "it only reads",
 	"measure the webhook's queue":  "it only reads",
+	"measure the search backlog":   "it only reads",
+	"refresh trends":               "it only reads",
 	"trim the backlog":             "it only reads",
 	"verify Redis":                 "it writes only the deployment",
 	"check for other nodes' Redis": "it writes only the deployment",

@@ -43,6 +43,7 @@ func requireOldNamesAreIndexed(w *harness.World, handle string) {
 	w.SQL("UPDATE users SET display_name = 'Stored Earlier' WHERE handle = ?", handle)
 	w.IndexNames()
 	assert.Equal(w.TB, []string{handle}, w.Visitor().SearchNames("earl"))
+	assertOldBlogsAreSearchable(w)
 	w.SQL("UPDATE users SET display_name = handle WHERE handle = ?", handle) // The recorded answers have this name.
 }
 
@@ -138,4 +139,13 @@ func requireEveryEventIsPosted(t *testing.T, w oldWorld) {
 		})
 	}
 	harness.Eventually(t, "the queue is empty", func() bool { return w.Count("webhook_messages") == 0 })
+}
+
+// assertOldBlogsAreSearchable looks for a public blog of an earlier release by its first word.
+func assertOldBlogsAreSearchable(w *harness.World) {
+	content := w.Visitor().Must("{ hotBlogs(period: ALL_TIME) { nodes { content } } }").Get("nodes.0.content").Str
+	for range 2 {
+		assert.Contains(w.TB, w.Visitor().Search(words(content)[0]), content)
+		w.IndexWords()
+	}
 }

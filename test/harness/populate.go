@@ -21,7 +21,8 @@ const EveryType = `{
 		comments(first: 2) { edges { cursor node { ...C replies(first: 2) { nodes { ...C } } } } }
 	} } }
 	feedPosition likedBlogs { edges { cursor node { id } } } bookmarkedBlogs { edges { cursor node { id } } }
-	settings { hasGroups } joinedGroups { edges { cursor node { id } } }
+	searchBlogs(query: "shop") { isComplete nodes { id } } trendingTags { tag authorCount }
+	settings { hasGroups hasSearch } joinedGroups { edges { cursor node { id } } }
 	searchGroups(prefix: "", first: 5) { edges { cursor node { ...G } } }
 	named: searchGroups(prefix: "clu") { nodes { id } } group(externalId: "synced") { id }
 	shared: feed(filter: {includeGroups: true}) { edges { cursor node { ...B } } }
@@ -96,6 +97,7 @@ func (w *World) Populate() *Client {
 	ada.MustMutate("suspendUser", Vars{"userId": gone.ID, "reason": "rude"}, "")
 	gone.MustMutate("deleteAccount", Vars{}, "")
 	w.Suspend(others[2], 0)
+	w.IndexWords()
 	return ada
 }
 

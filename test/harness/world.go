@@ -79,12 +79,12 @@ func (w *World) StorageFlags() []string {
 	return []string{"--database-url", w.DatabaseURL, "--redis-url", w.RedisURL}
 }
 
-// AddNode starts another server on the world's databases. It has groups, unless a flag chooses its features.
+// AddNode starts another server on the world's databases. It has every feature, unless a flag chooses some.
 func (w *World) AddNode(flags ...string) *Node {
 	var settings config.Settings
 	args := slices.Concat(w.StorageFlags(), baseFlags, w.Flags, flags)
 	if !slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "--features=") }) {
-		args = append(args, "--features="+config.GroupsFeature)
+		args = append(args, "--features="+strings.Join(config.AllFeatures, ","))
 	}
 	_, err := kong.Must(&settings).Parse(args)
 	require.NoError(w.TB, err)

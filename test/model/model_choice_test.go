@@ -72,11 +72,8 @@ func (m *model) followedTagsOf(viewer int, b *modelBlog) []string {
 // saysMutedWord reports whether someone else wrote one of the viewer's muted phrases in a blog.
 func (m *model) saysMutedWord(viewer int, b *modelBlog) bool {
 	for muted := range m.mutedWords {
-		for _, text := range []string{b.title, b.content} {
-			spaced := " " + strings.ReplaceAll(strings.ToLower(text), "#", "") + " "
-			if muted.user == viewer && b.author != viewer && strings.Contains(spaced, " "+muted.text+" ") {
-				return true
-			}
+		if muted.user == viewer && b.author != viewer && b.says(muted.text) {
+			return true
 		}
 	}
 	return false

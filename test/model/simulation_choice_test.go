@@ -29,7 +29,13 @@ func (s *simulation) editLead(t *rapid.T) {
 	if b.deleted || s.suspended(b.author) {
 		return
 	}
-	s.around(func() { s.checkTagFeeds(t, viewer) }, func() {
+	s.indexStep(t)
+	phrases := s.somePhrases(t)
+	read := func() {
+		s.checkTagFeeds(t, viewer)
+		s.checkSearchFor(t, viewer, phrases)
+	}
+	s.around(read, func() {
 		s.retext(t, b)
 		s.as(b.author).MustMutate("updateBlog", vars{"blogId": b.id, "title": b.title, "content": b.content}, "")
 	})

@@ -44,6 +44,7 @@ func checkHistories(t *testing.T, w *harness.World) {
 			judge:  judge,
 			prefix: fmt.Sprintf("r%d_", runs),
 		}
+		s.prepareSearch(t)
 		s.populate(t)
 		actions := s.actions()
 		// Every history has each action as often as its weight, and then a tail of any length.
@@ -56,6 +57,7 @@ func checkHistories(t *testing.T, w *harness.World) {
 		for user := range s.people {
 			s.checkNotifications(t, user)
 			s.checkFeed(t, user, harness.FeedFilter{Reposts: true, Groups: user%2 == 0, Tags: user < 2}, 5)
+			s.checkSearchFor(t, user, []string{s.someTag(t)})
 		}
 		evicted += s.checkUseOfMemory(t)
 	})
@@ -74,6 +76,8 @@ type simulation struct {
 	prefix string        // of the run's handles, external ids and tags
 	people []*harness.Client
 	judge  *harness.Client // a moderator who takes no other part
+	// indexes is false in a history whose indexer never runs.
+	indexes bool
 }
 
 // populate makes the people, some follows of users and tags, and a public, a private and a synced group.
@@ -125,6 +129,8 @@ func (s *simulation) actions() (actions []func(*rapid.T)) {
 	add(1, "repost on a list", s.repostOnList)
 	add(1, "delete a list", s.deleteList)
 	add(3, "change tags and words", s.editLead)
+	add(6, "search", s.checkSearch)
+	add(5, "index step", s.indexStep)
 	add(6, "follow", s.follow)
 	add(2, "unfollow", s.relate("unfollowUser", s.unfollow))
 	add(1, "remove follower", s.relate("removeFollower", func(a, b int) { s.follows.remove(b, a) }))

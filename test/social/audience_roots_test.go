@@ -69,6 +69,10 @@ var uses = map[string][]use{
 		{args: "includeTags: true", prepare: allFollowTheTag, gives: forOthers(byAudience)},
 	},
 	"taggedBlogs": {{gives: inTagsList}},
+	"searchBlogs": {
+		{args: `query: "secret"`, gives: inSearch},
+		{args: `query: "secret" authorId: "$owner"`, prepare: indexerRuns, gives: inSearch},
+	},
 	"hotBlogs": {{prepare: friendLikes, gives: func(v viewer, b secret) bool {
 		return b.audience == "EVERYONE" && !v.ofPrivateAccount && !v.isBlocked
 	}}},

@@ -112,6 +112,10 @@ func inFeedWithGroups(v viewer, b secret) bool { return inFeed(v, b) || byMember
 
 func inTagsList(v viewer, b secret) bool { return byAudience(v, b) && b.audience != "NOBODY" }
 
+func inSearch(v viewer, b secret) bool {
+	return byAudience(v, b) || byMembership(v, b) || has(b.groups, "public") && !v.isBlocked
+}
+
 func inFeedWithTags(v viewer, b secret) bool { return inFeed(v, b) || v.isUser() && inTagsList(v, b) }
 
 func inFeedOfTheTag(v viewer, b secret) bool { return inFeed(v, b) && inTagsList(v, b) }

@@ -266,3 +266,5 @@ func blogMentionsAll(s *audienceScene, blog placeholders) {
 func friendMentionsAll(s *audienceScene, blog placeholders) {
 	s.friend.Comment(blog["blog"], blog["content"]+s.mentions)
 }
+
+func indexerRuns(s *audienceScene, _ placeholders) { s.IndexWords() }

@@ -46,6 +46,7 @@ var roots = map[string]root{
 	"feed":              {direct: "follower owner"},
 	"rankedFeed":        {direct: "follower"},
 	"taggedBlogs":       {args: `tag: "$handle"`, direct: "follower owner"},
+	"searchBlogs":       {args: `query: "$handle"`, direct: "follower owner"},
 	"hotBlogs":          {noOwner: true},
 	"hiddenBlogs":       {direct: admitted},
 	"likedBlogs":        {direct: admitted},

@@ -75,6 +75,11 @@ var (
 			author.MustMutate("updateBlog", vars{"blogId": id, "content": largeText[1:]}, "")
 		}
 	}}
+	reworded = reason{"reworded", func(_ *wallScene, author *harness.Client, ids []string) {
+		for _, id := range ids {
+			author.MustMutate("updateBlog", vars{"blogId": id, "content": "@reader_" + largeText[8:]}, "")
+		}
+	}}
 	unmentionedInComment = reason{"edited", func(_ *wallScene, author *harness.Client, ids []string) {
 		for _, id := range ids {
 			author.MustMutate("updateComment", vars{"commentId": id, "content": largeText[1:]}, "")
@@ -312,6 +317,16 @@ var walls = map[string]map[string]wall{
 			write: byAnyone, reasons: withMutedWord, query: `taggedBlogs(tag: "wall", first: $size)` + ofNodes,
 		},
 		"plain": {write: byAnyone, reasons: unwantedBlogs, query: `taggedBlogs(tag: "wall", first: $size)` + ofNodes},
+	},
+	"Query.searchBlogs": {
+		"muted words": {
+			write: byAnyone, reasons: withMutedWord, query: `searchBlogs(query: "reader", first: $size)` + ofNodes,
+		},
+		"indexed": {
+			write: byAnyone, reasons: with(unreadableBlogs, muted, hidden, reworded),
+			before: func(s *wallScene) { s.IndexWords() },
+			query:  `searchBlogs(query: "reader", first: $size)` + ofNodes,
+		},
 	},
 	"Query.likedBlogs": {
 		"plain": {write: markedWith("likeBlog"), reasons: unreadableBlogs, query: "likedBlogs(first: $size)" + ofNodes},

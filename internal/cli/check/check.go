@@ -1,6 +1,6 @@
 // Package check finds where derived data differs from the rows in SQL that it is derived from. That covers columns
-// such as counters, and the follow sets and inboxes in Redis. It also finds blogs that are dated in the future.
-// It can repair all of these, and is safe to run beside servers.
+// such as counters, the search index, and the follow sets and inboxes in Redis. It also finds blogs that are dated in
+// the future. It can repair all of these, and is safe to run beside servers.
 package check
 
 import (
@@ -48,6 +48,12 @@ func (c *Checker) Run(ctx context.Context) (int, error) {
 		if err := c.checkColumn(ctx, column); err != nil {
 			return 0, fmt.Errorf("checking %s.%s: %w", column.Table, column.Column, err)
 		}
+	}
+	audit := store.IndexAudit{Store: c.Store, Repair: c.Repair, Report: func(blog ident.BlogID, problem string) {
+		c.reportDifference("blogs %d: %s", blog, problem)
+	}}
+	if err := audit.Run(ctx); err != nil {
+		return 0, fmt.Errorf("checking the search index: %w", err)
 	}
 	if c.Monitor != nil {
 		if err := c.checkRedis(ctx); err != nil {

@@ -20,6 +20,8 @@ const (
 	Recommendable
 	// Tagged blogs are the recommendable ones that may stand in a tag's list.
 	Tagged
+	// Searchable blogs are the recommendable ones, and those that would be but that only a group admits the viewer.
+	Searchable
 	// Hot blogs are the recommendable ones that are public.
 	Hot
 	// InFeed blogs are those that the viewer's feed gets from the viewer and their followees.
@@ -43,7 +45,7 @@ const (
 )
 
 // inLists are the scopes of the lists that a viewer's own choices thin out: hides, mutes and muted words.
-const inLists = Recommendable | Tagged | Hot | InFeed | InJoinedGroup | InGroup | InManagedGroup
+const inLists = Recommendable | Tagged | Searchable | Hot | InFeed | InJoinedGroup | InGroup | InManagedGroup
 
 // HonoursMutedWords reports whether a blog that the scope allows must also be free of the viewer's muted words.
 // That takes its text, so it is checked afterwards.
@@ -54,7 +56,7 @@ const mutual = domain.Follows | domain.FollowedBy
 // Needs returns the relations that Allows reads for a blog with an audience and an author, who may be nil,
 // so that a caller loads no others.
 func (s Scope) Needs(author *domain.User, audience domain.Audience) domain.Relations {
-	const byAudience = Readable | OnProfile | Recommendable | Tagged | InFeed | Reportable | Existing
+	const byAudience = Readable | OnProfile | Recommendable | Tagged | Searchable | InFeed | Reportable | Existing
 	var needs domain.Relations
 	if s&^(InFeed|InManagedGroup|Moderated) != 0 {
 		needs |= blocked
@@ -78,7 +80,7 @@ func (s Scope) NeedsAtMost(audience domain.Audience) domain.Relations {
 
 // NeedsGroups reports whether Facts.Groups must be loaded.
 func (s Scope) NeedsGroups() bool {
-	return s&(Readable|InJoinedGroup|InGroup|InManagedGroup|Reportable|Existing) != 0
+	return s&(Readable|Searchable|InJoinedGroup|InGroup|InManagedGroup|Reportable|Existing) != 0
 }
 
 // Allows reports whether the viewer gets the blog for the scope's purpose.
@@ -140,6 +142,8 @@ func (f *Facts) obstacles(scope Scope) reason.Set {
 		return found | isBlocked | f.audienceObstacle()
 	case Tagged:
 		return found | isBlocked | f.audienceObstacle() | reason.Audience.If(f.Blog.IsUnlisted())
+	case Searchable:
+		return found | isBlocked | f.audienceObstacle().If(!f.anyGroup(isOpenToViewer))
 	case Hot:
 		return found | isBlocked |
 			reason.Audience.If(f.Blog.Audience != domain.Everyone) | reason.PrivateAccount.If(f.Author.IsPrivate)

@@ -109,8 +109,9 @@ func TestAudiencesAndGroups(t *testing.T) {
 	}
 	const (
 		opened     = Readable | Reportable
-		byAudience = opened | OnProfile | Recommendable | Tagged | InFeed
-		asMember   = opened | InGroup | InJoinedGroup
+		byAudience = opened | OnProfile | Recommendable | Tagged | Searchable | InFeed
+		inPublic   = opened | InGroup | Searchable
+		asMember   = inPublic | InJoinedGroup
 	)
 	for name, c := range map[string]struct {
 		viewer    *domain.User
@@ -129,8 +130,8 @@ func TestAudiencesAndGroups(t *testing.T) {
 		"nobody, the author":    {author, domain.Nobody, 0, nil, byAudience &^ Tagged},
 		"nobody, a moderator":   {moderator, domain.Nobody, 0, nil, opened | OnProfile | Moderated},
 
-		"public, a visitor":    {nil, domain.Nobody, 0, in(false, domain.NoRole), opened | InGroup},
-		"public, banned":       {reader, domain.Nobody, 0, in(false, domain.Banned), opened | InGroup},
+		"public, a visitor":    {nil, domain.Nobody, 0, in(false, domain.NoRole), inPublic},
+		"public, banned":       {reader, domain.Nobody, 0, in(false, domain.Banned), inPublic},
 		"private, a requester": {reader, domain.Nobody, mutual, in(true, domain.Requested), 0},
 		"private, a member":    {reader, domain.Nobody, follows, in(true, domain.Member), asMember},
 		"private, muting":      {reader, domain.Nobody, domain.Mutes, in(true, domain.Admin), opened},

@@ -43,6 +43,11 @@ func (db *DB) OnDuplicateID() string {
 	return db.mysqlOrSQLite(" ON DUPLICATE KEY UPDATE ", " ON CONFLICT (id) DO UPDATE SET ")
 }
 
+// InsertIgnore starts an insert that skips each row whose key exists. The table's name follows it.
+func (db *DB) InsertIgnore() string {
+	return db.mysqlOrSQLite("INSERT IGNORE INTO ", "INSERT OR IGNORE INTO ")
+}
+
 // Union joins the rows of at most 500 queries, each of which may have its own ORDER BY and LIMIT.
 // The rows come in no stated order.
 func (db *DB) Union(queries []string) string {

@@ -2,6 +2,7 @@ package database
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 )
 
@@ -54,6 +55,10 @@ func (db *DB) fence(ctx context.Context) error {
 	if err := db.scheduleTagBackfill(ctx); err != nil {
 		return fmt.Errorf("scheduling the indexing of tags: %w", err)
 	}
+	const drawSecret = "UPDATE deployments SET secret = ? WHERE id = 1 AND secret = ''"
+	if _, err := db.main.ExecContext(ctx, drawSecret, rand.Text()); err != nil {
+		return fmt.Errorf("drawing the deployment's secret: %w", err)
+	}
 	const finish = "UPDATE deployments SET epoch = epoch + 1, fenced_version = ? WHERE id = 1 AND fenced_version < ?"
 	if _, err := db.main.ExecContext(ctx, finish, db.version, db.version); err != nil {
 		return fmt.Errorf("finishing the fence: %w", err)
@@ -61,8 +66,8 @@ func (db *DB) fence(ctx context.Context) error {
 	return nil
 }
 
-// tagRulesVersion is the first version that finds hashtags and folds tags as this program does.
-const tagRulesVersion = 10
+// tagRulesVersion is the first version that finds, folds and stores tags as this program does.
+const tagRulesVersion = 11
 
 // scheduleTagBackfill has the tags of every blog checked, if a node with other rules may have stored them.
 // No such node can write any more, so the highest id covers all of its blogs.

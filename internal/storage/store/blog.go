@@ -197,6 +197,9 @@ func (tx *Tx) addBlogs(ctx context.Context, blogs []NewBlog) ([]*domain.Blog, er
 	if err := tx.addTags(ctx, created...); err != nil {
 		return nil, err
 	}
+	if err := tx.addHashtagUses(ctx, created...); err != nil {
+		return nil, err
+	}
 	if err := tx.addGroupEntries(ctx, created, func(b *domain.Blog) []ident.GroupID { return b.Groups }); err != nil {
 		return nil, err
 	}
@@ -257,6 +260,8 @@ func (tx *Tx) updateBlog(b *domain.Blog) *ent.BlogUpdate {
 // last, even within one millisecond.
 func (tx *Tx) EditBlog(ctx context.Context, b *domain.Blog, d domain.Draft, mentions domain.Mentions) error {
 	retagged := !slices.Equal(tags.Of(b.Draft), tags.Of(d))
+	reworded := !slices.Equal(b.Texts(), d.Texts())
+	hashtagsBefore := tx.countedHashtags(b)
 	b.Draft = d
 	b.Mentions = mentions
 	b.EditedAt = max(tx.Now, b.EditedAt+1)
@@ -270,7 +275,10 @@ func (tx *Tx) EditBlog(ctx context.Context, b *domain.Blog, d domain.Draft, ment
 		SetNillableMetadata(domain.NilIfEmpty(d.Metadata)).
 		SetNillableMentions(storedMentions).
 		SetEditedAt(b.EditedAt)
-		// Ent ignores a nil value, so such a column has to be cleared.
+	if reworded {
+		update.SetSearchable(false)
+	}
+	// Ent ignores a nil value, so such a column has to be cleared.
 	if d.Title == nil {
 		update.ClearTitle()
 	}
@@ -283,6 +291,9 @@ func (tx *Tx) EditBlog(ctx context.Context, b *domain.Blog, d domain.Draft, ment
 	if err := update.Exec(ctx); err != nil {
 		return fmt.Errorf("editing a blog: %w", err)
 	}
+	if err := tx.updateHashtagUses(ctx, b, hashtagsBefore); err != nil {
+		return err
+	}
 	if retagged {
 		return tx.replaceTags(ctx, b)
 	}
@@ -291,10 +302,13 @@ func (tx *Tx) EditBlog(ctx context.Context, b *domain.Blog, d domain.Draft, ment
 
 // SetTakenDown takes a locked blog of a locked author out of their outbox, or puts it back.
 func (tx *Tx) SetTakenDown(ctx context.Context, b *domain.Blog, takenDown bool) error {
-	before := rowOfBlog(b)
+	before, hashtagsBefore := rowOfBlog(b), tx.countedHashtags(b)
 	b.TakenDown = takenDown
 	if err := tx.updateBlog(b).SetTakenDown(takenDown).Exec(ctx); err != nil {
 		return fmt.Errorf("changing a blog's take-down: %w", err)
+	}
+	if err := tx.updateHashtagUses(ctx, b, hashtagsBefore); err != nil {
+		return err
 	}
 	return tx.moveBetweenOutboxes(ctx, b, before)
 }
@@ -317,6 +331,11 @@ func (tx *Tx) moveBetweenOutboxes(ctx context.Context, b *domain.Blog, before ro
 // DeleteBlog removes a locked blog of a locked author. Its cost does not depend on
 // what refers to the blog, which the erasure removes later.
 func (tx *Tx) DeleteBlog(ctx context.Context, b *domain.Blog) error {
+	if len(tx.countedHashtags(b)) > 0 { // Trends must not wait for the erasure.
+		if err := tx.removeHashtagUses(ctx, b); err != nil {
+			return err
+		}
+	}
 	return tx.remove(ctx, blogsTable, rowOfBlog(b))
 }
 

@@ -2,6 +2,8 @@ package store
 
 import (
 	"context"
+	"crypto/hkdf"
+	"crypto/sha256"
 	"database/sql"
 	"fmt"
 	"strings"
@@ -83,6 +85,16 @@ func (q queries) updateDeployment() *ent.DeploymentUpdate {
 // Deployment reads the deployment. It uses a reserved connection.
 func (s *Store) Deployment(ctx context.Context) (Deployment, error) {
 	return oneDeployment(database.Select(ctx, s.reserved.conn, deploymentFields, selectDeployment))
+}
+
+// Key returns 32 secret bytes for one purpose. All the nodes of a deployment get the same ones.
+func (s *Store) Key(ctx context.Context, purpose string) ([]byte, error) {
+	query := s.ent.Deployment.Query().Where(deployment.ID(deploymentID))
+	secret, err := query.Select(deployment.FieldSecret).String(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("reading the deployment's secret: %w", err)
+	}
+	return hkdf.Key(sha256.New, []byte(secret), nil, purpose, sha256.Size)
 }
 
 // DeploymentLock says how a transaction locks the deployment.

@@ -200,6 +200,9 @@ func (tx *Tx) eraseIfUnreferenced(ctx context.Context, t *Table, rows []row) err
 
 // removeIfPresent removes those of the rows that still exist.
 func (tx *Tx) removeIfPresent(ctx context.Context, t *Table, rows []row) error {
+	if t == indexedBlogsTable {
+		return tx.unindexSome(ctx, lists.As[ident.BlogID](idsOfRows(rows)))
+	}
 	if err := tx.lockForRemoval(ctx, t, rows); err != nil {
 		return err
 	}

@@ -50,10 +50,5 @@ func (tx *Tx) UnmuteWords(ctx context.Context, user ident.UserID, muted []MutedW
 
 // Words implements CacheableReads.
 func (cacheableQueries) Words(blogs []*domain.Blog) []words.Text {
-	return lists.Map(blogs, func(b *domain.Blog) words.Text {
-		if b.Title == nil {
-			return words.Of(b.Content)
-		}
-		return words.Of(*b.Title, b.Content)
-	})
+	return lists.Map(blogs, func(b *domain.Blog) words.Text { return words.Of(b.Texts()...) })
 }

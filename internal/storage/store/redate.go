@@ -67,11 +67,13 @@ func redateStatements(blogIDs []ident.BlogID, authorIDs []ident.UserID, newTime 
 	blogs, authors := database.List(blogIDs), database.List(authorIDs)
 	const newestBlog = "SELECT COALESCE(MAX(created_at), 0) FROM blogs WHERE author_id = t.id"
 	return []string{
-		fmt.Sprintf("UPDATE blogs SET created_at = %d, day = %d WHERE created_at > %d AND id IN %s",
+		fmt.Sprintf("UPDATE blogs SET created_at = %d, day = %d, searchable = FALSE WHERE created_at > %d AND id IN %s",
 			newTime, newTime.Day(), newTime, blogs),
 		fmt.Sprintf("UPDATE blog_tags SET created_at = %d WHERE created_at > %d AND blog_id IN %s",
 			newTime, newTime, blogs),
 		fmt.Sprintf("UPDATE group_entries SET created_at = %d WHERE created_at > %d AND blog_id IN %s",
+			newTime, newTime, blogs),
+		fmt.Sprintf("UPDATE hashtag_uses SET created_at = %d WHERE created_at > %d AND blog_id IN %s",
 			newTime, newTime, blogs),
 		// A pending delivery would push the old time. It is not needed, since every inbox will be rebuilt.
 		"DELETE FROM deliveries WHERE blog_id IN " + blogs,

@@ -82,7 +82,8 @@ func TestEveryIDColumnIsDeclared(t *testing.T) {
 	delete(typed, "id")
 	delete(typed, "after_follower") // It is a position among a delivery's followers, and needs no such user.
 
-	require.Len(t, store.Tables, len(migrate.Tables), "store.Tables must list every table")
+	inEnt := slices.DeleteFunc(slices.Clone(store.Tables), func(t *store.Table) bool { return t.OutsideEnt })
+	require.Len(t, inEnt, len(migrate.Tables), "store.Tables must list every table")
 	for _, table := range migrate.Tables {
 		i := slices.IndexFunc(store.Tables, func(t *store.Table) bool { return t.Name == table.Name })
 		require.GreaterOrEqual(t, i, 0, "add %s to store.Tables", table.Name)
@@ -96,7 +97,7 @@ func TestEveryIDColumnIsDeclared(t *testing.T) {
 		for _, ref := range references {
 			declared[ref.Column] = ref.To
 		}
-		delete(declared, "id") // A group owns itself.
+		delete(declared, "id") // A group owns itself, and an indexed blog has the id of the blog.
 		assert.Equal(t, want, declared, "the references of %s in store.Tables", table.Name)
 		if len(references) > 0 {
 			assert.Contains(t, []store.Kind{store.Users, store.Groups}, store.Tables[i].Owner.To,

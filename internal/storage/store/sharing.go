@@ -27,7 +27,7 @@ func groupsJSON(ids []ident.GroupID) *string {
 // SetSharing changes who may read a locked blog and comment on it.
 // Each group that it gains must be locked, and so must its author if the audience changes.
 func (tx *Tx) SetSharing(ctx context.Context, b *domain.Blog, sharing domain.Sharing) error {
-	before, rowBefore := b.Sharing, rowOfBlog(b)
+	before, rowBefore, hashtagsBefore := b.Sharing, rowOfBlog(b), tx.countedHashtags(b)
 	b.Sharing = sharing
 	update := tx.updateBlog(b).
 		SetAudience(int(sharing.Audience)).
@@ -45,6 +45,9 @@ func (tx *Tx) SetSharing(ctx context.Context, b *domain.Blog, sharing domain.Sha
 	}
 	gained := func(*domain.Blog) []ident.GroupID { return lists.Without(sharing.Groups, before.Groups) }
 	if err := tx.addGroupEntries(ctx, []*domain.Blog{b}, gained); err != nil {
+		return err
+	}
+	if err := tx.updateHashtagUses(ctx, b, hashtagsBefore); err != nil {
 		return err
 	}
 	if before.IsUnlisted() != sharing.IsUnlisted() {

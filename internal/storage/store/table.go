@@ -34,6 +34,9 @@ type Table struct {
 	// InternalColumns are the columns that exports leave out, for the same reasons.
 	InternalColumns []string
 
+	// OutsideEnt is true for a table that Ent cannot describe, because it has no id. It must be Internal.
+	OutsideEnt bool
+
 	// The remaining fields say how Vitess shards the table.
 
 	// ShardedBy is the column that chooses a row's shard, if that is not the Owner's column.

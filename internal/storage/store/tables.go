@@ -15,6 +15,7 @@ var Tables = []*Table{
 	repostsTable, bookmarksTable, feedPositionsTable,
 	groupsTable, groupNamesTable, membershipsTable, groupEntriesTable,
 	followedTagsTable, mutedWordsTable, repostMutesTable, listMembersTable, listsTable,
+	indexedBlogsTable, termsTable, hashtagUsesTable,
 	deliveriesTable, deploymentsTable, webhooksTable, webhookJobsTable, logRecordsTable, logLanesTable,
 }
 
@@ -83,6 +84,8 @@ var (
 		state:   "CASE WHEN taken_down THEN 'hidden' WHEN unlisted THEN 'unlisted' ELSE '' END",
 		Listing: Outboxes,
 		Lookups: []string{"id", "import_id"},
+
+		InternalColumns: []string{"searchable"},
 	}
 	tagsTable = &Table{
 		Name:   "blog_tags",
@@ -238,6 +241,29 @@ var (
 		Owner:  Reference{Column: "user_id", To: Users},
 		Target: Reference{Column: "list_id", To: Lists},
 		Others: []Reference{{Column: "member_id", To: Users}},
+	}
+)
+
+// Search and trends.
+var (
+	indexedBlogsTable = &Table{
+		Name:     "indexed_blogs",
+		Owner:    Reference{Column: "author_id", To: Users, Keep: true}, // The row is erased with its blog.
+		Target:   Reference{Column: "id", To: Blogs},
+		Unlogged: true,
+		Internal: true,
+		SetsIDs:  true,
+	}
+	// The rows of termsTable are erased with the row of indexedBlogsTable that lists them.
+	// They have the lane of their blog's author, and so its shard.
+	termsTable = &Table{Name: "search_terms", Internal: true, OutsideEnt: true, ShardedBy: "lane", SetsIDs: true}
+
+	hashtagUsesTable = &Table{
+		Name:     "hashtag_uses",
+		Owner:    Reference{Column: "author_id", To: Users, Keep: true}, // The row is erased with its blog.
+		Target:   Reference{Column: "blog_id", To: Blogs},
+		Unlogged: true,
+		Internal: true,
 	}
 )
 

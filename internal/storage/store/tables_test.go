@@ -18,7 +18,7 @@ func TestErasedReferencesAreIndexed(t *testing.T) {
 		i := slices.IndexFunc(migrate.Tables, func(t *schema.Table) bool { return t.Name == table.Name })
 		for _, ref := range table.References() {
 			startsWithRef := func(index *schema.Index) bool { return index.Columns[0].Name == ref.Column }
-			indexed := slices.ContainsFunc(migrate.Tables[i].Indexes, startsWithRef)
+			indexed := ref.Column == "id" || slices.ContainsFunc(migrate.Tables[i].Indexes, startsWithRef)
 			assert.True(t, ref.Keep || indexed, "%s needs an index that starts with %s", table.Name, ref.Column)
 		}
 	}

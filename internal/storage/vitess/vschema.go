@@ -53,6 +53,9 @@ type autoIncrement struct {
 }
 
 func holdsIntegers(t *store.Table, column string) bool {
+	if t.OutsideEnt {
+		return true // The one such table has only integers.
+	}
 	for _, table := range migrate.Tables {
 		for _, c := range table.Columns {
 			if table.Name == t.Name && c.Name == column {

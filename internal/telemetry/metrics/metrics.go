@@ -40,6 +40,8 @@ type Metrics struct {
 	Backlog          prometheus.Gauge
 	BacklogAge       prometheus.Gauge
 
+	SearchBacklog prometheus.Gauge
+
 	Subscriptions prometheus.Gauge
 
 	WebhookDeliveries prometheus.Counter
@@ -118,6 +120,9 @@ func New() *Metrics {
 			"Blogs waiting for delivery."),
 		BacklogAge: gauge("fanline_delivery_oldest_seconds",
 			"How long the first of the waiting deliveries has waited."),
+
+		SearchBacklog: gauge("fanline_search_backlog",
+			"Blogs waiting for the search index. It stays 0 while search is turned off."),
 
 		Subscriptions: gauge("fanline_subscriptions",
 			"Open subscriptions."),

@@ -100,8 +100,8 @@ func empty(t testing.TB) *database.DB {
 	}
 	exec(t, db.Unwrap(), "UPDATE write_log_lanes SET number = 0, token = 0, prior_token = 0")
 	exec(t, db.Unwrap(), "DELETE FROM deployments")
-	exec(t, db.Unwrap(), "INSERT INTO deployments (id, namespace, fenced_version)"+
-		" VALUES (1, LOWER(HEX(RANDOM_BYTES(6))), %d)", db.Version())
+	exec(t, db.Unwrap(), "INSERT INTO deployments (id, namespace, secret, fenced_version)"+
+		" VALUES (1, LOWER(HEX(RANDOM_BYTES(6))), 'a secret', %d)", db.Version())
 	if db.IsSharded() {
 		restartSequences(t, db)
 	}

@@ -11,6 +11,7 @@ export const cache = new InMemoryCache({
         rankedFeed: relayStylePagination(["includeGroups", "includeTags"]),
         hotBlogs: relayStylePagination(["period"]),
         taggedBlogs: relayStylePagination(["tag"]),
+        searchBlogs: relayStylePagination(["query", "authorId"]),
         likedBlogs: relayStylePagination(),
         bookmarkedBlogs: relayStylePagination(),
         hiddenBlogs: relayStylePagination(),

@@ -1,5 +1,5 @@
 // Package words cuts texts into words, and finds phrases in them. words.go compares, cut.go cuts and folds,
-// emoji.go reads emoji, and filter.go spares most comparisons.
+// emoji.go reads emoji, and filter.go spares most comparisons. query.go and term.go serve search.
 //
 // Words are cut by Unicode's rules (UAX 29), and each emoji is a word. Case, width, invisible characters, accents on
 // Latin letters and a final 's are ignored. In the scripts that are written without spaces, a run of characters matches
@@ -48,6 +48,11 @@ func ParsePhrase(s string) (Phrase, bool) {
 	if len(all) == 0 {
 		return Phrase{}, false
 	}
+	return phraseOf(all), true
+}
+
+// phraseOf takes at least one word.
+func phraseOf(all []word) Phrase {
 	var p Phrase
 	var piece []byte
 	for i, w := range all {
@@ -65,7 +70,7 @@ func ParsePhrase(s string) (Phrase, bool) {
 		piece = append(piece, ' ')
 	}
 	p.pieces = append(p.pieces, string(piece))
-	return p, true
+	return p
 }
 
 // String returns the form in which p is compared: its folded words, with a space between them.

@@ -112,6 +112,10 @@ func TestAnyRunOfWordsIsFound(t *testing.T) {
 		from := random.IntN(len(units))
 		text, run := strings.Join(units, ""), strings.Join(units[from:from+1+random.IntN(len(units)-from)], "")
 		require.True(t, words.Of("title", text).Has(phrase(t, run)), "%q in %q", run, text)
+		for _, query := range []words.Query{words.ParseQuery(run), words.ParseQuery(`"` + run + `"`)} {
+			require.True(t, query.Matches(words.Of("title", text)), "%q in %q", run, text)
+			require.Subset(t, words.Terms("title", text), query.Terms, "%q in %q", run, text)
+		}
 	}
 }
 
@@ -125,6 +129,26 @@ func FuzzWords(f *testing.F) {
 		require.Equal(t, ok, words.Of(s).Has(p))
 		require.Equal(t, ok, words.Of("title", "a. "+s+" .z").Has(p))
 	})
+}
+
+// The index must never miss a text that matches.
+func FuzzTerms(f *testing.F) {
+	f.Add("用iPhone拍，的", 3, 12)
+	f.Add(`กินข้าว "we are" ㊗ 🈀ー`, 9, 40)
+	f.Fuzz(func(t *testing.T, text string, from, to int) {
+		if from < 0 || from > to || to > len(text) {
+			return
+		}
+		if query := words.ParseQuery(text[from:to]); query.Matches(words.Of(text)) {
+			require.Subset(t, words.Terms(text), query.Terms)
+		}
+	})
+}
+
+// Terms are stored, so they must not change.
+func TestTermsAreStable(t *testing.T) {
+	assert.Equal(t, []words.Term{0x352441c2}, words.Terms("ABC"))
+	assert.Len(t, words.Terms("上海上"), 4, "two characters and two pairs")
 }
 
 func TestHasDoesNotAllocate(t *testing.T) {
