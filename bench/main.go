@@ -52,13 +52,13 @@ type options struct {
 var longHelp = kong.Vars{
 	"suites_help": "Any of speed, scale, follows, comments, reposts, crowds, privacy, posting, deleting, delivery, " +
 		"upserts, webhooks, subscribers, neighbours, discovery, memory, versions, flood, exact, " +
-		"visits, outgrown, roundtrips, upgrade, groups, sources, suggestions and import.",
+		"visits, outgrown, roundtrips, upgrade, groups, sources, search, suggestions and import.",
 	"loads_help": "In versions, roundtrips and follows, run only the loads whose names match this regular " +
 		"expression. In groups, it chooses among opening, posting, deleting and unlisted, " +
-		"and in sources between opening and rows.",
+		"in sources between opening and rows, and in search between pages and writes.",
 	"edges_help": "Take the follows from this file, as fanline import would. suggestions and import need it.",
 	"crowd_help": "The celebrity's followers in posting, the likes in deleting, and the blogs in discovery, " +
-		"sources and upgrade; delivery and crowds take a tenth, and neighbours a fifth. " +
+		"sources, search and upgrade; delivery and crowds take a tenth, and neighbours a fifth. " +
 		"In groups, the large group's members; it deletes a tenth as many blogs, and reads past a twentieth.",
 }
 
@@ -72,6 +72,7 @@ var suites = map[string]func(*bench){
 	"privacy":     (*bench).privacySuite,
 	"groups":      (*bench).groupsSuite,
 	"sources":     (*bench).sourcesSuite,
+	"search":      (*bench).searchSuite,
 	"posting":     (*bench).postingSuite,
 	"deleting":    (*bench).deletingSuite,
 	"delivery":    (*bench).deliverySuite,

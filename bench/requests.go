@@ -158,7 +158,7 @@ func (d *dataset) mixedRequests(clients []client) func() []request {
 			case percent < 90:
 				requests[i] = from.request(profileQuery, vars{"id": pick(random, clients).id.Global()})
 			case percent < 95:
-				requests[i] = from.post(blogText(random))
+				requests[i] = from.post(d.bench.textOfPosts(random))
 			default:
 				requests[i] = from.like(pick(random, recent))
 			}

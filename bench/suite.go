@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"os"
 )
 
@@ -14,11 +15,13 @@ type bench struct {
 	tempDir   string
 	cleanups  []func()
 	serverLog io.Writer // if set, it replaces stderr for the servers that start from now on
+	// textOfPosts generates what the loads post.
+	textOfPosts func(*rand.Rand) string
 }
 
 func runSuite(ctx context.Context, opts options, suite func(*bench)) error {
 	return catchFailure(func() {
-		b := &bench{options: opts, ctx: ctx, tempDir: must(os.MkdirTemp("", "fanline-bench"))}
+		b := &bench{options: opts, ctx: ctx, tempDir: must(os.MkdirTemp("", "fanline-bench")), textOfPosts: blogText}
 		b.scoped(func() {
 			b.onCleanup(func() { _ = os.RemoveAll(b.tempDir) })
 			suite(b)

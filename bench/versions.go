@@ -134,7 +134,7 @@ func (s *server) postsLoad(name string, authors []client) *load {
 	return s.newLoad(name, 1, func() []request {
 		requests := make([]request, s.bench.writesPerRun())
 		for i := range requests {
-			requests[i] = pick(random, authors).post(blogText(random))
+			requests[i] = pick(random, authors).post(s.bench.textOfPosts(random))
 		}
 		return requests
 	})
