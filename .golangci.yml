@@ -54,6 +54,7 @@ linters:
           list-mode: lax
           allow:
             - fanline/internal/storage/changelog
+            - fanline/internal/storage/files
             - fanline/internal/storage/outbox
             - fanline/internal/storage/redis/followset
             - fanline/internal/storage/redis/inbox

@@ -15,7 +15,7 @@ FROM alpine:3.22
 RUN adduser -D -H -u 10001 fanline && mkdir /data && chown fanline /data
 COPY --from=build /fanline /usr/local/bin/fanline
 USER 10001
-# The default SQLite file lives here.
+# The default SQLite file lives here, with the folder of uploads beside it.
 WORKDIR /data
 VOLUME /data
 ENV FANLINE_LISTEN=:8080

@@ -16,7 +16,7 @@ export GOFLAGS := $(filter-out -trimpath,$(GOFLAGS)) -trimpath
 
 .PHONY: help build dist playground run demo example run-full bench lint generate check-generated
 .PHONY: test test-slow test-retries test-model test-long
-.PHONY: test-integration test-race test-cluster test-vitess test-clients
+.PHONY: test-integration test-s3 test-race test-cluster test-vitess test-clients
 
 help: ## List the targets
 	@grep -hE '^[a-z-]+:.*## ' $(MAKEFILE_LIST) | awk -F ':.*## ' '{printf "  %-18s %s\n", $$1, $$2}'
@@ -52,7 +52,8 @@ example: build examples/react/node_modules ## Serve the demo and the example app
 	npm --prefix $* ci --ignore-scripts --silent
 
 run-full: build ## Serve on a local MySQL and Redis, started from PATH
-	FANLINE_FEATURES=$(FANLINE_FEATURES) DATA_DIR=.cache/run-full scripts/with-services ./fanline serve
+	FANLINE_FEATURES=$(FANLINE_FEATURES) DATA_DIR=.cache/run-full scripts/with-services \
+	  ./fanline serve --media-store=file:.cache/run-full/media
 
 # The targets that run Go tests take TEST_FLAGS, such as -v. Those that test everything also take PACKAGES.
 PACKAGES ?= ./...
@@ -87,6 +88,9 @@ TEST_WITH_SERVICES = scripts/with-services go test -count=1 -timeout 30m $(TEST_
 test-integration: ## Test on MySQL and Redis, started from PATH; includes the outage tests and the slow ones
 	$(TEST_WITH_SERVICES) -tags integration,slow $(PACKAGES)
 
+test-s3: ## Run the tests of pictures on SeaweedFS, an S3 server that is started from PATH
+	scripts/with-s3 go test -count=1 $(TEST_FLAGS) -tags s3 ./test/media
+
 # The detector needs cgo, and so a second build of everything. Unoptimized, that takes less than half as long.
 RACE_FLAGS := -race -gcflags='all=-N -l -dwarf=false' -vet=off
 RACE_TAGS := integration,slow
@@ -101,7 +105,7 @@ test-cluster: ## Run the model, feed and API tests on a Redis Cluster of three m
 TEST_ON_VITESS = DATABASE_MODE=vitess $(TEST_WITH_SERVICES) -p 1 -parallel 1000
 test-vitess: ## Test on Vitess with two shards, with four, and unsharded; needs MySQL 8.4
 	VITESS_SHARDS=2 $(TEST_ON_VITESS) -tags integration,vitess \
-	  ./test/model ./test/feed ./test/social ./test/search ./test/backend ./test/vitess
+	  ./test/model ./test/feed ./test/social ./test/search ./test/media ./test/backend ./test/vitess
 	VITESS_SHARDS=4 $(TEST_ON_VITESS) -tags integration,vitess ./test/model ./test/vitess
 	VITESS_SHARDS=1 $(TEST_ON_VITESS) -tags integration,vitess,unsharded ./test/data ./test/vitess
 

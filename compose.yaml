@@ -10,9 +10,12 @@ services:
       FANLINE_DATABASE_PASSWORD: ${MYSQL_PASSWORD:-fanline}
       FANLINE_REDIS_URL: redis://redis:6379
       FANLINE_LISTEN: ":8080"
+      FANLINE_MEDIA_STORE: ${FANLINE_MEDIA_STORE:-file:/data/media}
       # In your shell or in .env, this names a file on the host. The container finds it at the mount below.
       FANLINE_BANNED_TERMS: ${FANLINE_BANNED_TERMS:+/etc/fanline/banned-terms.txt}
       # These come from your shell or from .env. One that is set in neither stays unset.
+      AWS_ACCESS_KEY_ID:
+      AWS_SECRET_ACCESS_KEY:
       FANLINE_ACTIVE_WINDOW:
       FANLINE_BACKEND_ONLY:
       FANLINE_CACHE_MEMORY:
@@ -42,6 +45,7 @@ services:
       FANLINE_PASSWORD_AUTH:
       FANLINE_PUBLIC_EXTERNAL_IDS:
       FANLINE_PUBLIC_READS:
+      FANLINE_PUBLIC_URL:
       FANLINE_RANK_FAVORITE_AUTHOR:
       FANLINE_RANK_HIDDEN:
       FANLINE_RANK_LIKED_BY_FOLLOWING:
@@ -61,6 +65,7 @@ services:
       FANLINE_WEBHOOK_URL:
       FANLINE_WORKERS:
     volumes:
+      - uploads:/data
       # A mount cannot be optional, so without the variable this file stands in, and is never read.
       - type: bind
         source: ${FANLINE_BANNED_TERMS:-./compose.yaml}
@@ -101,3 +106,4 @@ services:
 
 volumes:
   mysql:
+  uploads:

@@ -75,6 +75,7 @@ models:
       Batch: { type: "*fanline/graph/model.BlogBatch" }
     fields:
       likers: { resolver: true }
+      media: { resolver: true }
       parts: { resolver: true }
       comments: { resolver: true }
       quoteOf: { resolver: true }

@@ -28,6 +28,8 @@ type Blog struct {
 	Content string `json:"content,omitempty"`
 	// ImageUrls holds the value of the "image_urls" field.
 	ImageUrls []string `json:"image_urls,omitempty"`
+	// Media holds the value of the "media" field.
+	Media *string `json:"media,omitempty"`
 	// Metadata holds the value of the "metadata" field.
 	Metadata *string `json:"metadata,omitempty"`
 	// The tags as they were given. blog_tags has them as they are compared.
@@ -103,7 +105,7 @@ func (*Blog) scanValues(columns []string) ([]any, error) {
 			values[i] = new(sql.NullBool)
 		case blog.FieldID, blog.FieldAuthorID, blog.FieldCreatedAt, blog.FieldDay, blog.FieldEditedAt, blog.FieldLikeCount, blog.FieldCommentCount, blog.FieldRepostCount, blog.FieldQuoteOfID, blog.FieldAudience, blog.FieldCommenters:
 			values[i] = new(sql.NullInt64)
-		case blog.FieldTitle, blog.FieldContent, blog.FieldMetadata, blog.FieldMentions, blog.FieldGroupIds, blog.FieldIdempotencyKey, blog.FieldImportID:
+		case blog.FieldTitle, blog.FieldContent, blog.FieldMedia, blog.FieldMetadata, blog.FieldMentions, blog.FieldGroupIds, blog.FieldIdempotencyKey, blog.FieldImportID:
 			values[i] = new(sql.NullString)
 		default:
 			values[i] = new(sql.UnknownType)
@@ -152,6 +154,13 @@ func (_m *Blog) assignValues(columns []string, values []any) error {
 				if err := json.Unmarshal(*value, &_m.ImageUrls); err != nil {
 					return fmt.Errorf("unmarshal field image_urls: %w", err)
 				}
+			}
+		case blog.FieldMedia:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field media", values[i])
+			} else if value.Valid {
+				_m.Media = new(string)
+				*_m.Media = value.String
 			}
 		case blog.FieldMetadata:
 			if value, ok := values[i].(*sql.NullString); !ok {
@@ -328,6 +337,11 @@ func (_m *Blog) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("image_urls=")
 	builder.WriteString(fmt.Sprintf("%v", _m.ImageUrls))
+	builder.WriteString(", ")
+	if v := _m.Media; v != nil {
+		builder.WriteString("media=")
+		builder.WriteString(*v)
+	}
 	builder.WriteString(", ")
 	if v := _m.Metadata; v != nil {
 		builder.WriteString("metadata=")

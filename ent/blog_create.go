@@ -54,6 +54,20 @@ func (_c *BlogCreate) SetImageUrls(v []string) *BlogCreate {
 	return _c
 }
 
+// SetMedia sets the "media" field.
+func (_c *BlogCreate) SetMedia(v string) *BlogCreate {
+	_c.mutation.SetMedia(v)
+	return _c
+}
+
+// SetNillableMedia sets the "media" field if the given value is not nil.
+func (_c *BlogCreate) SetNillableMedia(v *string) *BlogCreate {
+	if v != nil {
+		_c.SetMedia(*v)
+	}
+	return _c
+}
+
 // SetMetadata sets the "metadata" field.
 func (_c *BlogCreate) SetMetadata(v string) *BlogCreate {
 	_c.mutation.SetMetadata(v)
@@ -481,6 +495,10 @@ func (_c *BlogCreate) createSpec() (*Blog, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.ImageUrls(); ok {
 		_spec.SetField(blog.FieldImageUrls, field.TypeJSON, value)
 		_node.ImageUrls = value
+	}
+	if value, ok := _c.mutation.Media(); ok {
+		_spec.SetField(blog.FieldMedia, field.TypeString, value)
+		_node.Media = &value
 	}
 	if value, ok := _c.mutation.Metadata(); ok {
 		_spec.SetField(blog.FieldMetadata, field.TypeString, value)

@@ -98,6 +98,26 @@ func (_u *BlogUpdate) ClearImageUrls() *BlogUpdate {
 	return _u
 }
 
+// SetMedia sets the "media" field.
+func (_u *BlogUpdate) SetMedia(v string) *BlogUpdate {
+	_u.mutation.SetMedia(v)
+	return _u
+}
+
+// SetNillableMedia sets the "media" field if the given value is not nil.
+func (_u *BlogUpdate) SetNillableMedia(v *string) *BlogUpdate {
+	if v != nil {
+		_u.SetMedia(*v)
+	}
+	return _u
+}
+
+// ClearMedia clears the value of the "media" field.
+func (_u *BlogUpdate) ClearMedia() *BlogUpdate {
+	_u.mutation.ClearMedia()
+	return _u
+}
+
 // SetMetadata sets the "metadata" field.
 func (_u *BlogUpdate) SetMetadata(v string) *BlogUpdate {
 	_u.mutation.SetMetadata(v)
@@ -550,6 +570,12 @@ func (_u *BlogUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	if _u.mutation.ImageUrlsCleared() {
 		_spec.ClearField(blog.FieldImageUrls, field.TypeJSON)
 	}
+	if value, ok := _u.mutation.Media(); ok {
+		_spec.SetField(blog.FieldMedia, field.TypeString, value)
+	}
+	if _u.mutation.MediaCleared() {
+		_spec.ClearField(blog.FieldMedia, field.TypeString)
+	}
 	if value, ok := _u.mutation.Metadata(); ok {
 		_spec.SetField(blog.FieldMetadata, field.TypeString, value)
 	}
@@ -771,6 +797,26 @@ func (_u *BlogUpdateOne) AppendImageUrls(v []string) *BlogUpdateOne {
 // ClearImageUrls clears the value of the "image_urls" field.
 func (_u *BlogUpdateOne) ClearImageUrls() *BlogUpdateOne {
 	_u.mutation.ClearImageUrls()
+	return _u
+}
+
+// SetMedia sets the "media" field.
+func (_u *BlogUpdateOne) SetMedia(v string) *BlogUpdateOne {
+	_u.mutation.SetMedia(v)
+	return _u
+}
+
+// SetNillableMedia sets the "media" field if the given value is not nil.
+func (_u *BlogUpdateOne) SetNillableMedia(v *string) *BlogUpdateOne {
+	if v != nil {
+		_u.SetMedia(*v)
+	}
+	return _u
+}
+
+// ClearMedia clears the value of the "media" field.
+func (_u *BlogUpdateOne) ClearMedia() *BlogUpdateOne {
+	_u.mutation.ClearMedia()
 	return _u
 }
 
@@ -1255,6 +1301,12 @@ func (_u *BlogUpdateOne) sqlSave(ctx context.Context) (_node *Blog, err error) {
 	}
 	if _u.mutation.ImageUrlsCleared() {
 		_spec.ClearField(blog.FieldImageUrls, field.TypeJSON)
+	}
+	if value, ok := _u.mutation.Media(); ok {
+		_spec.SetField(blog.FieldMedia, field.TypeString, value)
+	}
+	if _u.mutation.MediaCleared() {
+		_spec.ClearField(blog.FieldMedia, field.TypeString)
 	}
 	if value, ok := _u.mutation.Metadata(); ok {
 		_spec.SetField(blog.FieldMetadata, field.TypeString, value)

@@ -48,6 +48,7 @@ import (
 	"fanline/ent/repostmute"
 	"fanline/ent/session"
 	"fanline/ent/tombstone"
+	"fanline/ent/upload"
 	"fanline/ent/user"
 	"fanline/ent/userlist"
 	"fanline/ent/username"
@@ -139,6 +140,8 @@ type Client struct {
 	Session *SessionClient
 	// Tombstone is the client for interacting with the Tombstone builders.
 	Tombstone *TombstoneClient
+	// Upload is the client for interacting with the Upload builders.
+	Upload *UploadClient
 	// User is the client for interacting with the User builders.
 	User *UserClient
 	// UserList is the client for interacting with the UserList builders.
@@ -196,6 +199,7 @@ func (c *Client) init() {
 	c.RepostMute = NewRepostMuteClient(c.config)
 	c.Session = NewSessionClient(c.config)
 	c.Tombstone = NewTombstoneClient(c.config)
+	c.Upload = NewUploadClient(c.config)
 	c.User = NewUserClient(c.config)
 	c.UserList = NewUserListClient(c.config)
 	c.UserName = NewUserNameClient(c.config)
@@ -329,6 +333,7 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		RepostMute:        NewRepostMuteClient(cfg),
 		Session:           NewSessionClient(cfg),
 		Tombstone:         NewTombstoneClient(cfg),
+		Upload:            NewUploadClient(cfg),
 		User:              NewUserClient(cfg),
 		UserList:          NewUserListClient(cfg),
 		UserName:          NewUserNameClient(cfg),
@@ -389,6 +394,7 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		RepostMute:        NewRepostMuteClient(cfg),
 		Session:           NewSessionClient(cfg),
 		Tombstone:         NewTombstoneClient(cfg),
+		Upload:            NewUploadClient(cfg),
 		User:              NewUserClient(cfg),
 		UserList:          NewUserListClient(cfg),
 		UserName:          NewUserNameClient(cfg),
@@ -428,8 +434,8 @@ func (c *Client) Use(hooks ...Hook) {
 		c.FollowedTag, c.Group, c.GroupEntry, c.GroupName, c.HashtagUse, c.Hide,
 		c.Hold, c.IndexedBlog, c.Lane, c.Like, c.ListMember, c.Mailbox, c.Membership,
 		c.Mute, c.MutedWord, c.Notification, c.NotificationActor, c.Ranking, c.Record,
-		c.Report, c.Repost, c.RepostMute, c.Session, c.Tombstone, c.User, c.UserList,
-		c.UserName, c.Webhook, c.WebhookMessage,
+		c.Report, c.Repost, c.RepostMute, c.Session, c.Tombstone, c.Upload, c.User,
+		c.UserList, c.UserName, c.Webhook, c.WebhookMessage,
 	} {
 		n.Use(hooks...)
 	}
@@ -444,8 +450,8 @@ func (c *Client) Intercept(interceptors ...Interceptor) {
 		c.FollowedTag, c.Group, c.GroupEntry, c.GroupName, c.HashtagUse, c.Hide,
 		c.Hold, c.IndexedBlog, c.Lane, c.Like, c.ListMember, c.Mailbox, c.Membership,
 		c.Mute, c.MutedWord, c.Notification, c.NotificationActor, c.Ranking, c.Record,
-		c.Report, c.Repost, c.RepostMute, c.Session, c.Tombstone, c.User, c.UserList,
-		c.UserName, c.Webhook, c.WebhookMessage,
+		c.Report, c.Repost, c.RepostMute, c.Session, c.Tombstone, c.Upload, c.User,
+		c.UserList, c.UserName, c.Webhook, c.WebhookMessage,
 	} {
 		n.Intercept(interceptors...)
 	}
@@ -526,6 +532,8 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.Session.mutate(ctx, m)
 	case *TombstoneMutation:
 		return c.Tombstone.mutate(ctx, m)
+	case *UploadMutation:
+		return c.Upload.mutate(ctx, m)
 	case *UserMutation:
 		return c.User.mutate(ctx, m)
 	case *UserListMutation:
@@ -5521,6 +5529,139 @@ func (c *TombstoneClient) mutate(ctx context.Context, m *TombstoneMutation) (Val
 	}
 }
 
+// UploadClient is a client for the Upload schema.
+type UploadClient struct {
+	config
+}
+
+// NewUploadClient returns a client for the Upload from the given config.
+func NewUploadClient(c config) *UploadClient {
+	return &UploadClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `upload.Hooks(f(g(h())))`.
+func (c *UploadClient) Use(hooks ...Hook) {
+	c.hooks.Upload = append(c.hooks.Upload, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `upload.Intercept(f(g(h())))`.
+func (c *UploadClient) Intercept(interceptors ...Interceptor) {
+	c.inters.Upload = append(c.inters.Upload, interceptors...)
+}
+
+// Create returns a builder for creating a Upload entity.
+func (c *UploadClient) Create() *UploadCreate {
+	mutation := newUploadMutation(c.config, OpCreate)
+	return &UploadCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of Upload entities.
+func (c *UploadClient) CreateBulk(builders ...*UploadCreate) *UploadCreateBulk {
+	return &UploadCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *UploadClient) MapCreateBulk(slice any, setFunc func(*UploadCreate, int)) *UploadCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &UploadCreateBulk{err: fmt.Errorf("calling to UploadClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*UploadCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &UploadCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for Upload.
+func (c *UploadClient) Update() *UploadUpdate {
+	mutation := newUploadMutation(c.config, OpUpdate)
+	return &UploadUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *UploadClient) UpdateOne(_m *Upload) *UploadUpdateOne {
+	mutation := newUploadMutation(c.config, OpUpdateOne, withUpload(_m))
+	return &UploadUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *UploadClient) UpdateOneID(id int64) *UploadUpdateOne {
+	mutation := newUploadMutation(c.config, OpUpdateOne, withUploadID(id))
+	return &UploadUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for Upload.
+func (c *UploadClient) Delete() *UploadDelete {
+	mutation := newUploadMutation(c.config, OpDelete)
+	return &UploadDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *UploadClient) DeleteOne(_m *Upload) *UploadDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *UploadClient) DeleteOneID(id int64) *UploadDeleteOne {
+	builder := c.Delete().Where(upload.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &UploadDeleteOne{builder}
+}
+
+// Query returns a query builder for Upload.
+func (c *UploadClient) Query() *UploadQuery {
+	return &UploadQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeUpload},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a Upload entity by its id.
+func (c *UploadClient) Get(ctx context.Context, id int64) (*Upload, error) {
+	return c.Query().Where(upload.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *UploadClient) GetX(ctx context.Context, id int64) *Upload {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *UploadClient) Hooks() []Hook {
+	return c.hooks.Upload
+}
+
+// Interceptors returns the client interceptors.
+func (c *UploadClient) Interceptors() []Interceptor {
+	return c.inters.Upload
+}
+
+func (c *UploadClient) mutate(ctx context.Context, m *UploadMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&UploadCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&UploadUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&UploadUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&UploadDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown Upload mutation op: %q", m.Op())
+	}
+}
+
 // UserClient is a client for the User schema.
 type UserClient struct {
 	config
@@ -6194,7 +6335,7 @@ type (
 		GroupEntry, GroupName, HashtagUse, Hide, Hold, IndexedBlog, Lane, Like,
 		ListMember, Mailbox, Membership, Mute, MutedWord, Notification,
 		NotificationActor, Ranking, Record, Report, Repost, RepostMute, Session,
-		Tombstone, User, UserList, UserName, Webhook, WebhookMessage []ent.Hook
+		Tombstone, Upload, User, UserList, UserName, Webhook, WebhookMessage []ent.Hook
 	}
 	inters struct {
 		Block, Blog, BlogTag, Bookmark, Comment, CommentLike, DeletedBlog, Delivery,
@@ -6202,7 +6343,8 @@ type (
 		GroupEntry, GroupName, HashtagUse, Hide, Hold, IndexedBlog, Lane, Like,
 		ListMember, Mailbox, Membership, Mute, MutedWord, Notification,
 		NotificationActor, Ranking, Record, Report, Repost, RepostMute, Session,
-		Tombstone, User, UserList, UserName, Webhook, WebhookMessage []ent.Interceptor
+		Tombstone, Upload, User, UserList, UserName, Webhook,
+		WebhookMessage []ent.Interceptor
 	}
 )
 

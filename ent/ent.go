@@ -41,6 +41,7 @@ import (
 	"fanline/ent/repostmute"
 	"fanline/ent/session"
 	"fanline/ent/tombstone"
+	"fanline/ent/upload"
 	"fanline/ent/user"
 	"fanline/ent/userlist"
 	"fanline/ent/username"
@@ -149,6 +150,7 @@ func checkColumn(t, c string) error {
 			repostmute.Table:        repostmute.ValidColumn,
 			session.Table:           session.ValidColumn,
 			tombstone.Table:         tombstone.ValidColumn,
+			upload.Table:            upload.ValidColumn,
 			user.Table:              user.ValidColumn,
 			userlist.Table:          userlist.ValidColumn,
 			username.Table:          username.ValidColumn,

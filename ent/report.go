@@ -43,6 +43,8 @@ type Report struct {
 	Content string `json:"content,omitempty"`
 	// ImageUrls holds the value of the "image_urls" field.
 	ImageUrls []string `json:"image_urls,omitempty"`
+	// Media holds the value of the "media" field.
+	Media *string `json:"media,omitempty"`
 	// Metadata holds the value of the "metadata" field.
 	Metadata *string `json:"metadata,omitempty"`
 	// Outcome holds the value of the "outcome" field.
@@ -63,7 +65,7 @@ func (*Report) scanValues(columns []string) ([]any, error) {
 			values[i] = new([]byte)
 		case report.FieldID, report.FieldReporterID, report.FieldBlogID, report.FieldCreatedAt, report.FieldUserID, report.FieldCommentID, report.FieldGroupID, report.FieldSettledAt, report.FieldSettlerID:
 			values[i] = new(sql.NullInt64)
-		case report.FieldReason, report.FieldKind, report.FieldHandle, report.FieldTitle, report.FieldContent, report.FieldMetadata, report.FieldOutcome:
+		case report.FieldReason, report.FieldKind, report.FieldHandle, report.FieldTitle, report.FieldContent, report.FieldMedia, report.FieldMetadata, report.FieldOutcome:
 			values[i] = new(sql.NullString)
 		default:
 			values[i] = new(sql.UnknownType)
@@ -160,6 +162,13 @@ func (_m *Report) assignValues(columns []string, values []any) error {
 				if err := json.Unmarshal(*value, &_m.ImageUrls); err != nil {
 					return fmt.Errorf("unmarshal field image_urls: %w", err)
 				}
+			}
+		case report.FieldMedia:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field media", values[i])
+			} else if value.Valid {
+				_m.Media = new(string)
+				*_m.Media = value.String
 			}
 		case report.FieldMetadata:
 			if value, ok := values[i].(*sql.NullString); !ok {
@@ -259,6 +268,11 @@ func (_m *Report) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("image_urls=")
 	builder.WriteString(fmt.Sprintf("%v", _m.ImageUrls))
+	builder.WriteString(", ")
+	if v := _m.Media; v != nil {
+		builder.WriteString("media=")
+		builder.WriteString(*v)
+	}
 	builder.WriteString(", ")
 	if v := _m.Metadata; v != nil {
 		builder.WriteString("metadata=")

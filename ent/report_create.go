@@ -149,6 +149,20 @@ func (_c *ReportCreate) SetImageUrls(v []string) *ReportCreate {
 	return _c
 }
 
+// SetMedia sets the "media" field.
+func (_c *ReportCreate) SetMedia(v string) *ReportCreate {
+	_c.mutation.SetMedia(v)
+	return _c
+}
+
+// SetNillableMedia sets the "media" field if the given value is not nil.
+func (_c *ReportCreate) SetNillableMedia(v *string) *ReportCreate {
+	if v != nil {
+		_c.SetMedia(*v)
+	}
+	return _c
+}
+
 // SetMetadata sets the "metadata" field.
 func (_c *ReportCreate) SetMetadata(v string) *ReportCreate {
 	_c.mutation.SetMetadata(v)
@@ -397,6 +411,10 @@ func (_c *ReportCreate) createSpec() (*Report, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.ImageUrls(); ok {
 		_spec.SetField(report.FieldImageUrls, field.TypeJSON, value)
 		_node.ImageUrls = value
+	}
+	if value, ok := _c.mutation.Media(); ok {
+		_spec.SetField(report.FieldMedia, field.TypeString, value)
+		_node.Media = &value
 	}
 	if value, ok := _c.mutation.Metadata(); ok {
 		_spec.SetField(report.FieldMetadata, field.TypeString, value)

@@ -257,6 +257,26 @@ func (_u *ReportUpdate) ClearImageUrls() *ReportUpdate {
 	return _u
 }
 
+// SetMedia sets the "media" field.
+func (_u *ReportUpdate) SetMedia(v string) *ReportUpdate {
+	_u.mutation.SetMedia(v)
+	return _u
+}
+
+// SetNillableMedia sets the "media" field if the given value is not nil.
+func (_u *ReportUpdate) SetNillableMedia(v *string) *ReportUpdate {
+	if v != nil {
+		_u.SetMedia(*v)
+	}
+	return _u
+}
+
+// ClearMedia clears the value of the "media" field.
+func (_u *ReportUpdate) ClearMedia() *ReportUpdate {
+	_u.mutation.ClearMedia()
+	return _u
+}
+
 // SetMetadata sets the "metadata" field.
 func (_u *ReportUpdate) SetMetadata(v string) *ReportUpdate {
 	_u.mutation.SetMetadata(v)
@@ -447,6 +467,12 @@ func (_u *ReportUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if _u.mutation.ImageUrlsCleared() {
 		_spec.ClearField(report.FieldImageUrls, field.TypeJSON)
+	}
+	if value, ok := _u.mutation.Media(); ok {
+		_spec.SetField(report.FieldMedia, field.TypeString, value)
+	}
+	if _u.mutation.MediaCleared() {
+		_spec.ClearField(report.FieldMedia, field.TypeString)
 	}
 	if value, ok := _u.mutation.Metadata(); ok {
 		_spec.SetField(report.FieldMetadata, field.TypeString, value)
@@ -717,6 +743,26 @@ func (_u *ReportUpdateOne) ClearImageUrls() *ReportUpdateOne {
 	return _u
 }
 
+// SetMedia sets the "media" field.
+func (_u *ReportUpdateOne) SetMedia(v string) *ReportUpdateOne {
+	_u.mutation.SetMedia(v)
+	return _u
+}
+
+// SetNillableMedia sets the "media" field if the given value is not nil.
+func (_u *ReportUpdateOne) SetNillableMedia(v *string) *ReportUpdateOne {
+	if v != nil {
+		_u.SetMedia(*v)
+	}
+	return _u
+}
+
+// ClearMedia clears the value of the "media" field.
+func (_u *ReportUpdateOne) ClearMedia() *ReportUpdateOne {
+	_u.mutation.ClearMedia()
+	return _u
+}
+
 // SetMetadata sets the "metadata" field.
 func (_u *ReportUpdateOne) SetMetadata(v string) *ReportUpdateOne {
 	_u.mutation.SetMetadata(v)
@@ -937,6 +983,12 @@ func (_u *ReportUpdateOne) sqlSave(ctx context.Context) (_node *Report, err erro
 	}
 	if _u.mutation.ImageUrlsCleared() {
 		_spec.ClearField(report.FieldImageUrls, field.TypeJSON)
+	}
+	if value, ok := _u.mutation.Media(); ok {
+		_spec.SetField(report.FieldMedia, field.TypeString, value)
+	}
+	if _u.mutation.MediaCleared() {
+		_spec.ClearField(report.FieldMedia, field.TypeString)
 	}
 	if value, ok := _u.mutation.Metadata(); ok {
 		_spec.SetField(report.FieldMetadata, field.TypeString, value)

@@ -29,47 +29,47 @@ func init() {
 	blogFields := schema.Blog{}.Fields()
 	_ = blogFields
 	// blogDescEditedAt is the schema descriptor for edited_at field.
-	blogDescEditedAt := blogFields[9].Descriptor()
+	blogDescEditedAt := blogFields[10].Descriptor()
 	// blog.DefaultEditedAt holds the default value on creation for the edited_at field.
 	blog.DefaultEditedAt = clock.Millis(blogDescEditedAt.Default.(int64))
 	// blogDescLikeCount is the schema descriptor for like_count field.
-	blogDescLikeCount := blogFields[10].Descriptor()
+	blogDescLikeCount := blogFields[11].Descriptor()
 	// blog.DefaultLikeCount holds the default value on creation for the like_count field.
 	blog.DefaultLikeCount = blogDescLikeCount.Default.(int)
 	// blogDescCommentCount is the schema descriptor for comment_count field.
-	blogDescCommentCount := blogFields[11].Descriptor()
+	blogDescCommentCount := blogFields[12].Descriptor()
 	// blog.DefaultCommentCount holds the default value on creation for the comment_count field.
 	blog.DefaultCommentCount = blogDescCommentCount.Default.(int)
 	// blogDescRepostCount is the schema descriptor for repost_count field.
-	blogDescRepostCount := blogFields[12].Descriptor()
+	blogDescRepostCount := blogFields[13].Descriptor()
 	// blog.DefaultRepostCount holds the default value on creation for the repost_count field.
 	blog.DefaultRepostCount = blogDescRepostCount.Default.(int)
 	// blogDescQuoteOfID is the schema descriptor for quote_of_id field.
-	blogDescQuoteOfID := blogFields[13].Descriptor()
+	blogDescQuoteOfID := blogFields[14].Descriptor()
 	// blog.DefaultQuoteOfID holds the default value on creation for the quote_of_id field.
 	blog.DefaultQuoteOfID = ident.BlogID(blogDescQuoteOfID.Default.(int64))
 	// blogDescTakenDown is the schema descriptor for taken_down field.
-	blogDescTakenDown := blogFields[15].Descriptor()
+	blogDescTakenDown := blogFields[16].Descriptor()
 	// blog.DefaultTakenDown holds the default value on creation for the taken_down field.
 	blog.DefaultTakenDown = blogDescTakenDown.Default.(bool)
 	// blogDescAudience is the schema descriptor for audience field.
-	blogDescAudience := blogFields[16].Descriptor()
+	blogDescAudience := blogFields[17].Descriptor()
 	// blog.DefaultAudience holds the default value on creation for the audience field.
 	blog.DefaultAudience = blogDescAudience.Default.(int)
 	// blogDescUnlisted is the schema descriptor for unlisted field.
-	blogDescUnlisted := blogFields[17].Descriptor()
+	blogDescUnlisted := blogFields[18].Descriptor()
 	// blog.DefaultUnlisted holds the default value on creation for the unlisted field.
 	blog.DefaultUnlisted = blogDescUnlisted.Default.(bool)
 	// blogDescCommenters is the schema descriptor for commenters field.
-	blogDescCommenters := blogFields[18].Descriptor()
+	blogDescCommenters := blogFields[19].Descriptor()
 	// blog.DefaultCommenters holds the default value on creation for the commenters field.
 	blog.DefaultCommenters = blogDescCommenters.Default.(int)
 	// blogDescConfined is the schema descriptor for confined field.
-	blogDescConfined := blogFields[20].Descriptor()
+	blogDescConfined := blogFields[21].Descriptor()
 	// blog.DefaultConfined holds the default value on creation for the confined field.
 	blog.DefaultConfined = blogDescConfined.Default.(bool)
 	// blogDescSearchable is the schema descriptor for searchable field.
-	blogDescSearchable := blogFields[21].Descriptor()
+	blogDescSearchable := blogFields[22].Descriptor()
 	// blog.DefaultSearchable holds the default value on creation for the searchable field.
 	blog.DefaultSearchable = blogDescSearchable.Default.(bool)
 	commentFields := schema.Comment{}.Fields()
@@ -237,15 +237,15 @@ func init() {
 	// report.DefaultHandle holds the default value on creation for the handle field.
 	report.DefaultHandle = reportDescHandle.Default.(string)
 	// reportDescOutcome is the schema descriptor for outcome field.
-	reportDescOutcome := reportFields[14].Descriptor()
+	reportDescOutcome := reportFields[15].Descriptor()
 	// report.DefaultOutcome holds the default value on creation for the outcome field.
 	report.DefaultOutcome = reportDescOutcome.Default.(string)
 	// reportDescSettledAt is the schema descriptor for settled_at field.
-	reportDescSettledAt := reportFields[15].Descriptor()
+	reportDescSettledAt := reportFields[16].Descriptor()
 	// report.DefaultSettledAt holds the default value on creation for the settled_at field.
 	report.DefaultSettledAt = clock.Millis(reportDescSettledAt.Default.(int64))
 	// reportDescSettlerID is the schema descriptor for settler_id field.
-	reportDescSettlerID := reportFields[16].Descriptor()
+	reportDescSettlerID := reportFields[17].Descriptor()
 	// report.DefaultSettlerID holds the default value on creation for the settler_id field.
 	report.DefaultSettlerID = ident.UserID(reportDescSettlerID.Default.(int64))
 	userFields := schema.User{}.Fields()

@@ -86,6 +86,8 @@ type Tx struct {
 	Session *SessionClient
 	// Tombstone is the client for interacting with the Tombstone builders.
 	Tombstone *TombstoneClient
+	// Upload is the client for interacting with the Upload builders.
+	Upload *UploadClient
 	// User is the client for interacting with the User builders.
 	User *UserClient
 	// UserList is the client for interacting with the UserList builders.
@@ -263,6 +265,7 @@ func (tx *Tx) init() {
 	tx.RepostMute = NewRepostMuteClient(tx.config)
 	tx.Session = NewSessionClient(tx.config)
 	tx.Tombstone = NewTombstoneClient(tx.config)
+	tx.Upload = NewUploadClient(tx.config)
 	tx.User = NewUserClient(tx.config)
 	tx.UserList = NewUserListClient(tx.config)
 	tx.UserName = NewUserNameClient(tx.config)

@@ -6,6 +6,7 @@ import (
 	"fanline/graph/generated"
 	"fanline/graph/model"
 	"fanline/internal/domain"
+	"fanline/internal/domain/attach"
 	"fanline/internal/domain/fault"
 	"fanline/internal/domain/ident"
 	"fanline/internal/social/account"
@@ -52,7 +53,7 @@ func (r *mutationResolver) UpdateProfile(ctx context.Context, input model.Update
 	u, err := r.Accounts.UpdateProfile(ctx, viewerID(ctx), account.ProfileChange{
 		Handle:      input.Handle,
 		DisplayName: input.DisplayName,
-		AvatarURL:   textChange(input.AvatarURL),
+		Avatar:      attach.AvatarChange{AvatarURL: textChange(input.AvatarURL), AvatarUploadID: input.AvatarUploadID},
 		Bio:         textChange(input.Bio),
 		IsPrivate:   input.IsPrivate,
 		ByService:   engine.Caller(ctx).Service,

@@ -22,6 +22,7 @@ func (r *Resolver) API() engine.API {
 		Resolvers:    r,
 		Direct:       r.directResolvers(),
 		Policies:     policies,
+		Routes:       routes,
 		ListLengths:  listLengths,
 		Scalars:      map[string]engine.ScalarWriter{"DateTime": writeDateTime, "JSON": writeJSON},
 		ScalarChecks: map[string]func(any) error{"DateTime": checkDateTime},
@@ -32,6 +33,7 @@ func (r *Resolver) API() engine.API {
 func (r *Resolver) directResolvers() map[string]engine.DirectResolver {
 	return map[string]engine.DirectResolver{
 		"Blog.groups":                engine.Direct(r.Blog().Groups),
+		"Blog.media":                 engine.Direct(r.Blog().Media),
 		"Blog.parts":                 engine.Direct(r.Blog().Parts),
 		"Blog.quoteOf":               engine.Direct(r.Blog().QuoteOf),
 		"Blog.viewerCanComment":      engine.Direct(r.Blog().ViewerCanComment),

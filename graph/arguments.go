@@ -8,6 +8,7 @@ import (
 	"fanline/graph/model"
 	"fanline/internal/backend/upsert"
 	"fanline/internal/domain"
+	"fanline/internal/domain/attach"
 	"fanline/internal/domain/clock"
 	"fanline/internal/domain/fault"
 	"fanline/internal/domain/ident"
@@ -108,7 +109,7 @@ func userToUpsert(input *model.UpsertUserInput) upsert.User {
 		ProfileChange: account.ProfileChange{
 			Handle:      input.Handle,
 			DisplayName: input.DisplayName,
-			AvatarURL:   textChange(input.AvatarURL),
+			Avatar:      attach.AvatarChange{AvatarURL: textChange(input.AvatarURL)},
 			Bio:         textChange(input.Bio),
 			Metadata:    textChange(input.Metadata),
 			IsPrivate:   input.IsPrivate,
@@ -123,13 +124,13 @@ func blogToUpsert(input *model.UpsertBlogInput) upsert.Blog {
 		CreatedAt:        input.CreatedAt,
 		Audience:         domainValue[domain.Audience](audiences, input.Audience),
 		Commenters:       domainValue[domain.Commenters](commenters, input.WhoCanComment),
+		Attachments:      attachments(input.Media, input.ImageUrls),
 		GroupExternalIDs: input.GroupExternalIds,
 		DraftChange: domain.DraftChange{
-			Title:     textChange(input.Title),
-			Content:   input.Content,
-			ImageURLs: input.ImageUrls,
-			Metadata:  textChange(input.Metadata),
-			Tags:      input.Tags,
+			Title:    textChange(input.Title),
+			Content:  input.Content,
+			Metadata: textChange(input.Metadata),
+			Tags:     input.Tags,
 		},
 	}
 }
@@ -148,7 +149,7 @@ func groupToUpsert(input *model.UpsertGroupInput) upsert.Group {
 		Edit: group.Edit{
 			Name:        input.Name,
 			Description: textChange(input.Description),
-			AvatarURL:   textChange(input.AvatarURL),
+			Avatar:      attach.AvatarChange{AvatarURL: textChange(input.AvatarURL)},
 			Metadata:    textChange(input.Metadata),
 			IsPrivate:   input.IsPrivate,
 		},

@@ -38,13 +38,13 @@ func (r *createBlogPayloadResolver) FeedEdge(ctx context.Context, obj *model.Cre
 func (r *mutationResolver) CreateBlog(ctx context.Context, input model.CreateBlogInput) (*model.CreateBlogPayload, error) {
 	post := blog.Post{
 		IdempotencyKey: input.IdempotencyKey,
+		Attachments:    attachments(input.Media, input.ImageUrls),
 		Sharing:        sharingChange(input.Audience, input.WhoCanComment, input.GroupIds),
 		Draft: domain.Draft{
-			Title:     domain.NilIfEmpty(orEmpty(input.Title)),
-			Content:   input.Content,
-			ImageURLs: input.ImageUrls,
-			Metadata:  orEmpty(input.Metadata),
-			Tags:      input.Tags,
+			Title:    domain.NilIfEmpty(orEmpty(input.Title)),
+			Content:  input.Content,
+			Metadata: orEmpty(input.Metadata),
+			Tags:     input.Tags,
 		},
 	}
 	if input.QuoteOfID != nil {
@@ -64,13 +64,13 @@ func (r *mutationResolver) CreateBlog(ctx context.Context, input model.CreateBlo
 func (r *mutationResolver) UpdateBlog(ctx context.Context, input model.UpdateBlogInput) (*model.BlogPayload, error) {
 	view, err := r.Blogs.Update(ctx, viewerID(ctx), ident.ParseBlog(input.BlogID), blog.Edit{
 		Text: domain.DraftChange{
-			Title:     textChange(input.Title),
-			Content:   input.Content,
-			ImageURLs: input.ImageUrls,
-			Metadata:  textChange(input.Metadata),
-			Tags:      input.Tags,
+			Title:    textChange(input.Title),
+			Content:  input.Content,
+			Metadata: textChange(input.Metadata),
+			Tags:     input.Tags,
 		},
-		Sharing: sharingChange(input.Audience, input.WhoCanComment, input.GroupIds),
+		Attachments: attachments(input.Media, input.ImageUrls),
+		Sharing:     sharingChange(input.Audience, input.WhoCanComment, input.GroupIds),
 	})
 	return blogPayload(ctx, view, err)
 }

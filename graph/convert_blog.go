@@ -27,7 +27,7 @@ func convertBlogs(ctx context.Context, views []*blog.View) []*model.Blog {
 			Author:          authors[i],
 			Title:           v.Title,
 			Content:         v.Content,
-			ImageUrls:       v.ImageURLs,
+			ImageUrls:       imageURLs(blogMedia(ctx, v)),
 			Tags:            v.Tags,
 			Metadata:        nilIfEmpty(&v.Metadata),
 			CreatedAt:       v.CreatedAt,

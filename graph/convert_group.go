@@ -13,7 +13,7 @@ import (
 
 func idOfGroup(g *domain.Group) ident.GroupID { return g.ID }
 
-func convertGroups(_ context.Context, rows []*domain.Group) []*model.Group {
+func convertGroups(ctx context.Context, rows []*domain.Group) []*model.Group {
 	together := batch.New(rows, idOfGroup)
 	return lists.Pointers(lists.Map(rows, func(g *domain.Group) model.Group {
 		return model.Group{
@@ -21,7 +21,7 @@ func convertGroups(_ context.Context, rows []*domain.Group) []*model.Group {
 			ExternalID:  nilIfEmpty(&g.ExternalID),
 			Name:        g.Name,
 			Description: g.Description,
-			AvatarURL:   g.AvatarURL,
+			AvatarURL:   avatarURL(ctx, g.AvatarURL, true),
 			Metadata:    nilIfEmpty(&g.Metadata),
 			IsPrivate:   g.IsPrivate,
 			CreatedAt:   g.CreatedAt,

@@ -36,7 +36,7 @@ func convertReports(ctx context.Context, rows []*moderation.Report) []*model.Rep
 			Kind:      model.ReportKind(r.Kind),
 			Reason:    r.Reason,
 			CreatedAt: r.CreatedAt,
-			Evidence:  convertEvidence(&r.Evidence),
+			Evidence:  convertEvidence(ctx, &r.Evidence),
 			Blog:      blogs[r.Blog],
 			Comment:   comments[r.Comment],
 			Group:     groups[r.Group],
@@ -52,12 +52,14 @@ func convertReports(ctx context.Context, rows []*moderation.Report) []*model.Rep
 	return reports
 }
 
-func convertEvidence(e *domain.Evidence) *model.ReportEvidence {
+func convertEvidence(ctx context.Context, e *domain.Evidence) *model.ReportEvidence {
+	media := convertMedia(ctx, e.Media, false, false)
 	return &model.ReportEvidence{
 		Handle:    string(e.Handle),
 		Title:     e.Title,
 		Content:   e.Content,
-		ImageUrls: e.ImageURLs,
+		Media:     media,
+		ImageUrls: imageURLs(media),
 		Metadata:  nilIfEmpty(&e.Metadata),
 	}
 }

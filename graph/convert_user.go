@@ -28,7 +28,7 @@ func convertUsers(ctx context.Context, rows []*domain.User) []*model.User {
 			ID:             u.ID.Global(),
 			Handle:         string(profile.Handle),
 			DisplayName:    profile.DisplayName,
-			AvatarURL:      profile.AvatarURL,
+			AvatarURL:      avatarURL(ctx, profile.AvatarURL, !u.IsSuspended(now)),
 			Bio:            profile.Bio,
 			Metadata:       nilIfEmpty(&profile.Metadata),
 			IsPrivate:      profile.IsPrivate,

@@ -6,6 +6,7 @@ import (
 	"fanline/graph/generated"
 	"fanline/graph/model"
 	"fanline/internal/domain"
+	"fanline/internal/domain/attach"
 	"fanline/internal/domain/fault"
 	"fanline/internal/domain/ident"
 	"fanline/internal/domain/lists"
@@ -89,7 +90,8 @@ func (r *groupResolver) ViewerRole(ctx context.Context, obj *model.Group) (*mode
 // CreateGroup is the resolver for the createGroup field.
 func (r *mutationResolver) CreateGroup(ctx context.Context, input model.CreateGroupInput) (*model.GroupPayload, error) {
 	edit := group.Edit{
-		Name: &input.Name, Description: input.Description, AvatarURL: input.AvatarURL, IsPrivate: &input.IsPrivate,
+		Name: &input.Name, Description: input.Description, IsPrivate: &input.IsPrivate,
+		Avatar: attach.AvatarChange{AvatarURL: input.AvatarURL, AvatarUploadID: input.AvatarUploadID},
 	}
 	g, err := r.Groups.Create(ctx, viewerID(ctx), edit, input.IdempotencyKey)
 	return groupPayload(ctx, g, err)
@@ -100,7 +102,7 @@ func (r *mutationResolver) UpdateGroup(ctx context.Context, input model.UpdateGr
 	g, err := r.Groups.Update(ctx, readerOf(ctx), ident.ParseGroup(input.GroupID), group.Edit{
 		Name:        input.Name,
 		Description: textChange(input.Description),
-		AvatarURL:   textChange(input.AvatarURL),
+		Avatar:      attach.AvatarChange{AvatarURL: textChange(input.AvatarURL), AvatarUploadID: input.AvatarUploadID},
 		IsPrivate:   input.IsPrivate,
 	})
 	return groupPayload(ctx, g, err)

@@ -36,6 +36,7 @@ var (
 	groupChanges   = &ratelimit.Rule{Name: "changes to groups", Burst: 100, Interval: time.Second / 2}
 	feedChoices    = &ratelimit.Rule{Name: "changes to tags and mutes", Burst: 200, Interval: time.Second / 2}
 	searches       = &ratelimit.Rule{Name: "searchBlogs", Burst: 60, Interval: time.Second}
+	uploads        = &ratelimit.Rule{Name: "uploads", Burst: 30, Interval: 10 * time.Second}
 	listChanges    = &ratelimit.Rule{Name: "changes to lists", Burst: 200, Interval: time.Second / 2}
 )
 
@@ -185,6 +186,7 @@ var policies = map[string]engine.Policy{
 	"UserConnection.totalCount":     {Access: engine.AsParent, Cost: listCost},
 	"Blog.likers":                   {Access: engine.AsParent, Cost: listCost},
 	"Blog.parts":                    {Access: engine.AsParent, Cost: lookupCost},
+	"Blog.media":                    {Access: engine.AsParent, Cost: lookupCost},
 	"Blog.comments":                 {Access: engine.AsParent, Cost: listCost},
 	"Blog.quoteOf":                  {Access: engine.AsParent, Cost: lookupCost},
 	"Blog.reposters":                {Access: engine.AsParent, Cost: listCost},
@@ -207,6 +209,11 @@ var policies = map[string]engine.Policy{
 	"CreateBlogPayload.feedEdge":    {Access: engine.AsParent, Cost: lookupCost},
 }
 
+// routes is policies for the routes beside /graphql. FANLINE_BACKEND_ONLY can name them too.
+var routes = map[string]engine.Policy{
+	"upload": {Access: engine.SignedIn, Rate: uploads},
+}
+
 // listLengths has the lengths that the cost assumes for lists whose length no argument gives. A text can have many more
 // parts than this, but what is loaded for them still counts towards the request's limit on bytes.
 var listLengths = map[string]int{
@@ -215,4 +222,6 @@ var listLengths = map[string]int{
 	"FeedExplanation.reasons": 3,
 	"User.lists":              choice.MaxLists,
 	"User.viewerLists":        3,
+	"Blog.media":              3,
+	"ReportEvidence.media":    3,
 }

@@ -13,6 +13,7 @@ import (
 	"fanline/internal/social/follow"
 	"fanline/internal/social/group"
 	"fanline/internal/social/live"
+	"fanline/internal/social/media"
 	"fanline/internal/social/moderation"
 	"fanline/internal/social/notification"
 	"fanline/internal/social/rank"
@@ -33,6 +34,7 @@ type Resolver struct {
 	Ranks      *rank.Service
 	Search     *search.Service
 	Trends     *trend.Service
+	Media      *media.Service
 	Moderation *moderation.Service
 	Live       *live.Hub
 	Upserts    *upsert.Service

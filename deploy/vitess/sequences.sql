@@ -64,6 +64,8 @@ CREATE TABLE IF NOT EXISTS user_lists_seq (id bigint NOT NULL PRIMARY KEY, next_
 INSERT IGNORE INTO user_lists_seq (id, next_id, cache) VALUES (0, 1, 1000);
 CREATE TABLE IF NOT EXISTS hashtag_uses_seq (id bigint NOT NULL PRIMARY KEY, next_id bigint NOT NULL, cache bigint NOT NULL) COMMENT 'vitess_sequence';
 INSERT IGNORE INTO hashtag_uses_seq (id, next_id, cache) VALUES (0, 1, 1000);
+CREATE TABLE IF NOT EXISTS uploads_seq (id bigint NOT NULL PRIMARY KEY, next_id bigint NOT NULL, cache bigint NOT NULL) COMMENT 'vitess_sequence';
+INSERT IGNORE INTO uploads_seq (id, next_id, cache) VALUES (0, 1, 1000);
 CREATE TABLE IF NOT EXISTS deliveries_seq (id bigint NOT NULL PRIMARY KEY, next_id bigint NOT NULL, cache bigint NOT NULL) COMMENT 'vitess_sequence';
 INSERT IGNORE INTO deliveries_seq (id, next_id, cache) VALUES (0, 1, 1000);
 CREATE TABLE IF NOT EXISTS webhooks_seq (id bigint NOT NULL PRIMARY KEY, next_id bigint NOT NULL, cache bigint NOT NULL) COMMENT 'vitess_sequence';

@@ -72,6 +72,11 @@ func Content(v string) predicate.Blog {
 	return predicate.Blog(sql.FieldEQ(FieldContent, v))
 }
 
+// Media applies equality check predicate on the "media" field. It's identical to MediaEQ.
+func Media(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldEQ(FieldMedia, v))
+}
+
 // Metadata applies equality check predicate on the "metadata" field. It's identical to MetadataEQ.
 func Metadata(v string) predicate.Blog {
 	return predicate.Blog(sql.FieldEQ(FieldMetadata, v))
@@ -343,6 +348,81 @@ func ImageUrlsIsNil() predicate.Blog {
 // ImageUrlsNotNil applies the NotNil predicate on the "image_urls" field.
 func ImageUrlsNotNil() predicate.Blog {
 	return predicate.Blog(sql.FieldNotNull(FieldImageUrls))
+}
+
+// MediaEQ applies the EQ predicate on the "media" field.
+func MediaEQ(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldEQ(FieldMedia, v))
+}
+
+// MediaNEQ applies the NEQ predicate on the "media" field.
+func MediaNEQ(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldNEQ(FieldMedia, v))
+}
+
+// MediaIn applies the In predicate on the "media" field.
+func MediaIn(vs ...string) predicate.Blog {
+	return predicate.Blog(sql.FieldIn(FieldMedia, vs...))
+}
+
+// MediaNotIn applies the NotIn predicate on the "media" field.
+func MediaNotIn(vs ...string) predicate.Blog {
+	return predicate.Blog(sql.FieldNotIn(FieldMedia, vs...))
+}
+
+// MediaGT applies the GT predicate on the "media" field.
+func MediaGT(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldGT(FieldMedia, v))
+}
+
+// MediaGTE applies the GTE predicate on the "media" field.
+func MediaGTE(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldGTE(FieldMedia, v))
+}
+
+// MediaLT applies the LT predicate on the "media" field.
+func MediaLT(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldLT(FieldMedia, v))
+}
+
+// MediaLTE applies the LTE predicate on the "media" field.
+func MediaLTE(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldLTE(FieldMedia, v))
+}
+
+// MediaContains applies the Contains predicate on the "media" field.
+func MediaContains(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldContains(FieldMedia, v))
+}
+
+// MediaHasPrefix applies the HasPrefix predicate on the "media" field.
+func MediaHasPrefix(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldHasPrefix(FieldMedia, v))
+}
+
+// MediaHasSuffix applies the HasSuffix predicate on the "media" field.
+func MediaHasSuffix(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldHasSuffix(FieldMedia, v))
+}
+
+// MediaIsNil applies the IsNil predicate on the "media" field.
+func MediaIsNil() predicate.Blog {
+	return predicate.Blog(sql.FieldIsNull(FieldMedia))
+}
+
+// MediaNotNil applies the NotNil predicate on the "media" field.
+func MediaNotNil() predicate.Blog {
+	return predicate.Blog(sql.FieldNotNull(FieldMedia))
+}
+
+// MediaEqualFold applies the EqualFold predicate on the "media" field.
+func MediaEqualFold(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldEqualFold(FieldMedia, v))
+}
+
+// MediaContainsFold applies the ContainsFold predicate on the "media" field.
+func MediaContainsFold(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldContainsFold(FieldMedia, v))
 }
 
 // MetadataEQ applies the EQ predicate on the "metadata" field.

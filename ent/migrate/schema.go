@@ -59,6 +59,7 @@ var (
 		{Name: "title", Type: field.TypeString, Nullable: true},
 		{Name: "content", Type: field.TypeString, Size: 2147483647},
 		{Name: "image_urls", Type: field.TypeJSON, Nullable: true},
+		{Name: "media", Type: field.TypeString, Nullable: true, Size: 2147483647},
 		{Name: "metadata", Type: field.TypeString, Nullable: true, Size: 2147483647},
 		{Name: "tags", Type: field.TypeJSON, Nullable: true},
 		{Name: "created_at", Type: field.TypeInt64},
@@ -88,7 +89,7 @@ var (
 		ForeignKeys: []*schema.ForeignKey{
 			{
 				Symbol:     "blogs_users_author",
-				Columns:    []*schema.Column{BlogsColumns[23]},
+				Columns:    []*schema.Column{BlogsColumns[24]},
 				RefColumns: []*schema.Column{UsersColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
@@ -97,15 +98,15 @@ var (
 			{
 				Name:    "blogs_outbox_oldest",
 				Unique:  false,
-				Columns: []*schema.Column{BlogsColumns[23], BlogsColumns[14], BlogsColumns[16], BlogsColumns[6], BlogsColumns[0]},
+				Columns: []*schema.Column{BlogsColumns[24], BlogsColumns[15], BlogsColumns[17], BlogsColumns[7], BlogsColumns[0]},
 			},
 			{
 				Name:    "blogs_outbox_newest",
 				Unique:  false,
-				Columns: []*schema.Column{BlogsColumns[23], BlogsColumns[14], BlogsColumns[16], BlogsColumns[6], BlogsColumns[0]},
+				Columns: []*schema.Column{BlogsColumns[24], BlogsColumns[15], BlogsColumns[17], BlogsColumns[7], BlogsColumns[0]},
 				Annotation: &entsql.IndexAnnotation{
 					DescColumns: map[string]bool{
-						BlogsColumns[6].Name: true,
+						BlogsColumns[7].Name: true,
 
 						BlogsColumns[0].Name: true,
 					},
@@ -114,22 +115,22 @@ var (
 			{
 				Name:    "blogs_idempotency",
 				Unique:  true,
-				Columns: []*schema.Column{BlogsColumns[23], BlogsColumns[21]},
+				Columns: []*schema.Column{BlogsColumns[24], BlogsColumns[22]},
 			},
 			{
 				Name:    "blogs_hot",
 				Unique:  false,
-				Columns: []*schema.Column{BlogsColumns[7], BlogsColumns[9], BlogsColumns[0]},
+				Columns: []*schema.Column{BlogsColumns[8], BlogsColumns[10], BlogsColumns[0]},
 			},
 			{
 				Name:    "blogs_best",
 				Unique:  false,
-				Columns: []*schema.Column{BlogsColumns[14], BlogsColumns[9], BlogsColumns[0]},
+				Columns: []*schema.Column{BlogsColumns[15], BlogsColumns[10], BlogsColumns[0]},
 			},
 			{
 				Name:    "blogs_searchable",
 				Unique:  false,
-				Columns: []*schema.Column{BlogsColumns[20], BlogsColumns[0]},
+				Columns: []*schema.Column{BlogsColumns[21], BlogsColumns[0]},
 			},
 		},
 	}
@@ -983,6 +984,7 @@ var (
 		{Name: "title", Type: field.TypeString, Nullable: true},
 		{Name: "content", Type: field.TypeString, Nullable: true, Size: 2147483647},
 		{Name: "image_urls", Type: field.TypeJSON, Nullable: true},
+		{Name: "media", Type: field.TypeString, Nullable: true, Size: 2147483647},
 		{Name: "metadata", Type: field.TypeString, Nullable: true, Size: 2147483647},
 		{Name: "outcome", Type: field.TypeString, Default: "", SchemaType: map[string]string{"mysql": "varchar(32)"}},
 		{Name: "settled_at", Type: field.TypeInt64, Default: 0},
@@ -997,12 +999,12 @@ var (
 			{
 				Name:    "reports_queue",
 				Unique:  false,
-				Columns: []*schema.Column{ReportsColumns[15], ReportsColumns[0]},
+				Columns: []*schema.Column{ReportsColumns[16], ReportsColumns[0]},
 			},
 			{
 				Name:    "reports_subject",
 				Unique:  false,
-				Columns: []*schema.Column{ReportsColumns[6], ReportsColumns[2], ReportsColumns[7], ReportsColumns[15], ReportsColumns[1]},
+				Columns: []*schema.Column{ReportsColumns[6], ReportsColumns[2], ReportsColumns[7], ReportsColumns[16], ReportsColumns[1]},
 			},
 		},
 	}
@@ -1122,6 +1124,38 @@ var (
 		Name:       "tombstones",
 		Columns:    TombstonesColumns,
 		PrimaryKey: []*schema.Column{TombstonesColumns[0]},
+	}
+	// UploadsColumns holds the columns for the "uploads" table.
+	UploadsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64, Increment: true},
+		{Name: "user_id", Type: field.TypeInt64},
+		{Name: "name", Type: field.TypeString, Unique: true, SchemaType: map[string]string{"mysql": "varbinary(255)"}},
+		{Name: "state", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varchar(32)"}},
+		{Name: "width", Type: field.TypeInt},
+		{Name: "height", Type: field.TypeInt},
+		{Name: "blurhash", Type: field.TypeString},
+		{Name: "blog_id", Type: field.TypeInt64},
+		{Name: "group_id", Type: field.TypeInt64},
+		{Name: "created_at", Type: field.TypeInt64},
+		{Name: "due_at", Type: field.TypeInt64},
+	}
+	// UploadsTable holds the schema information for the "uploads" table.
+	UploadsTable = &schema.Table{
+		Name:       "uploads",
+		Columns:    UploadsColumns,
+		PrimaryKey: []*schema.Column{UploadsColumns[0]},
+		Indexes: []*schema.Index{
+			{
+				Name:    "uploads_user",
+				Unique:  false,
+				Columns: []*schema.Column{UploadsColumns[1], UploadsColumns[3]},
+			},
+			{
+				Name:    "uploads_due",
+				Unique:  false,
+				Columns: []*schema.Column{UploadsColumns[10]},
+			},
+		},
 	}
 	// UsersColumns holds the columns for the "users" table.
 	UsersColumns = []*schema.Column{
@@ -1307,6 +1341,7 @@ var (
 		RepostMutesTable,
 		SessionsTable,
 		TombstonesTable,
+		UploadsTable,
 		UsersTable,
 		UserListsTable,
 		UserNamesTable,

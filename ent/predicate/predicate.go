@@ -114,6 +114,9 @@ type Session func(*sql.Selector)
 // Tombstone is the predicate function for tombstone builders.
 type Tombstone func(*sql.Selector)
 
+// Upload is the predicate function for upload builders.
+type Upload func(*sql.Selector)
+
 // User is the predicate function for user builders.
 type User func(*sql.Selector)
 

@@ -38,6 +38,8 @@ const (
 	FieldContent = "content"
 	// FieldImageUrls holds the string denoting the image_urls field in the database.
 	FieldImageUrls = "image_urls"
+	// FieldMedia holds the string denoting the media field in the database.
+	FieldMedia = "media"
 	// FieldMetadata holds the string denoting the metadata field in the database.
 	FieldMetadata = "metadata"
 	// FieldOutcome holds the string denoting the outcome field in the database.
@@ -65,6 +67,7 @@ var Columns = []string{
 	FieldTitle,
 	FieldContent,
 	FieldImageUrls,
+	FieldMedia,
 	FieldMetadata,
 	FieldOutcome,
 	FieldSettledAt,
@@ -161,6 +164,11 @@ func ByTitle(opts ...sql.OrderTermOption) OrderOption {
 // ByContent orders the results by the content field.
 func ByContent(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldContent, opts...).ToFunc()
+}
+
+// ByMedia orders the results by the media field.
+func ByMedia(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldMedia, opts...).ToFunc()
 }
 
 // ByMetadata orders the results by the metadata field.

@@ -116,6 +116,11 @@ func Content(v string) predicate.Report {
 	return predicate.Report(sql.FieldEQ(FieldContent, v))
 }
 
+// Media applies equality check predicate on the "media" field. It's identical to MediaEQ.
+func Media(v string) predicate.Report {
+	return predicate.Report(sql.FieldEQ(FieldMedia, v))
+}
+
 // Metadata applies equality check predicate on the "metadata" field. It's identical to MetadataEQ.
 func Metadata(v string) predicate.Report {
 	return predicate.Report(sql.FieldEQ(FieldMetadata, v))
@@ -815,6 +820,81 @@ func ImageUrlsIsNil() predicate.Report {
 // ImageUrlsNotNil applies the NotNil predicate on the "image_urls" field.
 func ImageUrlsNotNil() predicate.Report {
 	return predicate.Report(sql.FieldNotNull(FieldImageUrls))
+}
+
+// MediaEQ applies the EQ predicate on the "media" field.
+func MediaEQ(v string) predicate.Report {
+	return predicate.Report(sql.FieldEQ(FieldMedia, v))
+}
+
+// MediaNEQ applies the NEQ predicate on the "media" field.
+func MediaNEQ(v string) predicate.Report {
+	return predicate.Report(sql.FieldNEQ(FieldMedia, v))
+}
+
+// MediaIn applies the In predicate on the "media" field.
+func MediaIn(vs ...string) predicate.Report {
+	return predicate.Report(sql.FieldIn(FieldMedia, vs...))
+}
+
+// MediaNotIn applies the NotIn predicate on the "media" field.
+func MediaNotIn(vs ...string) predicate.Report {
+	return predicate.Report(sql.FieldNotIn(FieldMedia, vs...))
+}
+
+// MediaGT applies the GT predicate on the "media" field.
+func MediaGT(v string) predicate.Report {
+	return predicate.Report(sql.FieldGT(FieldMedia, v))
+}
+
+// MediaGTE applies the GTE predicate on the "media" field.
+func MediaGTE(v string) predicate.Report {
+	return predicate.Report(sql.FieldGTE(FieldMedia, v))
+}
+
+// MediaLT applies the LT predicate on the "media" field.
+func MediaLT(v string) predicate.Report {
+	return predicate.Report(sql.FieldLT(FieldMedia, v))
+}
+
+// MediaLTE applies the LTE predicate on the "media" field.
+func MediaLTE(v string) predicate.Report {
+	return predicate.Report(sql.FieldLTE(FieldMedia, v))
+}
+
+// MediaContains applies the Contains predicate on the "media" field.
+func MediaContains(v string) predicate.Report {
+	return predicate.Report(sql.FieldContains(FieldMedia, v))
+}
+
+// MediaHasPrefix applies the HasPrefix predicate on the "media" field.
+func MediaHasPrefix(v string) predicate.Report {
+	return predicate.Report(sql.FieldHasPrefix(FieldMedia, v))
+}
+
+// MediaHasSuffix applies the HasSuffix predicate on the "media" field.
+func MediaHasSuffix(v string) predicate.Report {
+	return predicate.Report(sql.FieldHasSuffix(FieldMedia, v))
+}
+
+// MediaIsNil applies the IsNil predicate on the "media" field.
+func MediaIsNil() predicate.Report {
+	return predicate.Report(sql.FieldIsNull(FieldMedia))
+}
+
+// MediaNotNil applies the NotNil predicate on the "media" field.
+func MediaNotNil() predicate.Report {
+	return predicate.Report(sql.FieldNotNull(FieldMedia))
+}
+
+// MediaEqualFold applies the EqualFold predicate on the "media" field.
+func MediaEqualFold(v string) predicate.Report {
+	return predicate.Report(sql.FieldEqualFold(FieldMedia, v))
+}
+
+// MediaContainsFold applies the ContainsFold predicate on the "media" field.
+func MediaContainsFold(v string) predicate.Report {
+	return predicate.Report(sql.FieldContainsFold(FieldMedia, v))
 }
 
 // MetadataEQ applies the EQ predicate on the "metadata" field.

@@ -20,6 +20,7 @@ func (Blog) Fields() []ent.Field {
 		field.String("title").Optional().Nillable(),
 		field.Text("content"),
 		field.Strings("image_urls").Optional(),
+		media(),
 		metadata(),
 		field.Strings("tags").Optional().
 			Comment("The tags as they were given. blog_tags has them as they are compared."),

@@ -41,6 +41,9 @@ func listID(name string) ent.Field { return field.Int64(name).GoType(ident.ListI
 // mentions is a domain.Mentions as JSON.
 func mentions() ent.Field { return field.Text("mentions").Optional().Nillable() }
 
+// media is a list of domain.Medium as JSON. It is NULL if image_urls says all that there is to say.
+func media() ent.Field { return field.Text("media").Optional().Nillable() }
+
 // instant is a time, in milliseconds since the Unix epoch.
 func instant(name string) ent.Field { return field.Int64(name).GoType(clock.Millis(0)) }
 

@@ -32,6 +32,7 @@ func (Report) Fields() []ent.Field {
 		field.String("title").Optional().Nillable(),
 		field.Text("content").Optional(),
 		field.Strings("image_urls").Optional(),
+		media(),
 		metadata(),
 
 		// These are zero while the report is open.

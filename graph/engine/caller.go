@@ -63,5 +63,8 @@ func MaySeeExternalID(ctx context.Context, u *domain.User) bool {
 	return u.ExternalID != nil && x.Accounts.MaySeeExternalID(x.auth.caller, u)
 }
 
+// Resolvers returns API.Resolvers, for code that a resolver calls without passing them on.
+func Resolvers(ctx context.Context) any { return executionOf(ctx).resolvers }
+
 // Now returns the time on the server's clock.
 func Now(ctx context.Context) clock.Millis { return executionOf(ctx).Accounts.Now() }

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"maps"
 	"runtime"
+	"slices"
 	"time"
 
 	"github.com/99designs/gqlgen/graphql"
@@ -14,6 +15,7 @@ import (
 	"golang.org/x/sync/semaphore"
 	"golang.org/x/time/rate"
 
+	"fanline/internal/domain/lists"
 	"fanline/internal/limits/keyedsem"
 	"fanline/internal/limits/ratelimit"
 	"fanline/internal/social/account"
@@ -30,6 +32,8 @@ type API struct {
 	Direct map[string]DirectResolver
 	// Policies has an entry for each field that has a resolver. Its keys have the form "Type.field".
 	Policies map[string]Policy
+	// Routes has a policy for each route that is not GraphQL, by its name.
+	Routes map[string]Policy
 	// ListLengths says how many objects the cost assumes for a list whose length no argument gives.
 	// Its keys have the form "Type.field".
 	ListLengths map[string]int
@@ -51,7 +55,7 @@ type Options struct {
 	EventsAtOnce int
 	// PublicReads lets requests without a token use the fields whose access is Readers.
 	PublicReads bool
-	// BackendOnly names mutations that need the service token, whatever their policy says.
+	// BackendOnly names mutations and routes that need the service token, whatever their policy says.
 	BackendOnly []string
 	Metrics     *metrics.Metrics
 	Log         *slog.Logger
@@ -69,6 +73,8 @@ type Engine struct {
 	schema           *ast.Schema
 	executable       graphql.ExecutableSchema
 	objects          map[string]*boundObject // by the name of the type
+	resolvers        any
+	routes           map[string]Policy
 	scalarChecks     map[string]func(value any) error
 	documents        textCache[*document]
 	persistedQueries extension.AutomaticPersistedQuery
@@ -93,7 +99,8 @@ func New(api API, options Options) (*Engine, error) {
 	if err != nil {
 		return nil, fmt.Errorf("binding the schema to its resolvers: %w", err)
 	}
-	if err := markBackendOnly(schema, objects, options.BackendOnly); err != nil {
+	mutations := lists.Without(options.BackendOnly, slices.Collect(maps.Keys(api.Routes)))
+	if err := markBackendOnly(schema, objects, mutations); err != nil {
 		return nil, err
 	}
 	heavyRequestsPerNode := max(2, runtime.GOMAXPROCS(0)/2)
@@ -103,6 +110,8 @@ func New(api API, options Options) (*Engine, error) {
 		schema:           schema,
 		executable:       api.Executable(schema),
 		objects:          objects,
+		resolvers:        api.Resolvers,
+		routes:           api.Routes,
 		scalarChecks:     api.ScalarChecks,
 		documents:        newTextCache(documentBytes),
 		persistedQueries: extension.AutomaticPersistedQuery{Cache: newTextCache(persistedQueryBytes)},

@@ -55,7 +55,8 @@ type Blog struct {
 	Author     *User   `json:"author"`
 	Title      *string `json:"title,omitempty"`
 	// Plain text, returned exactly as it was written.
-	Content   string   `json:"content"`
+	Content string `json:"content"`
+	// The addresses of the images among `media`.
 	ImageUrls []string `json:"imageUrls"`
 	// Your app's own data on the blog, such as a workout's distance.
 	Metadata *string `json:"metadata,omitempty"`
@@ -184,6 +185,8 @@ type CreateBlogInput struct {
 	QuoteOfID *string `json:"quoteOfId,omitempty"`
 	// Makes retries safe: the same key from the same author returns the first blog. It has 1 to 255 bytes.
 	IdempotencyKey *string `json:"idempotencyKey,omitempty"`
+	// Up to 9 pictures or videos. It does not go with `imageUrls`.
+	Media []*MediaInput `json:"media,omitempty"`
 }
 
 type CreateBlogPayload struct {
@@ -213,6 +216,8 @@ type CreateGroupInput struct {
 	IsPrivate bool `json:"isPrivate"`
 	// 1 to 255 bytes. Sending the same key again returns the first group, unless that has been deleted.
 	IdempotencyKey *string `json:"idempotencyKey,omitempty"`
+	// An upload of the viewer's own, in place of `avatarUrl`.
+	AvatarUploadID *string `json:"avatarUploadId,omitempty"`
 }
 
 type CreateListInput struct {
@@ -443,6 +448,41 @@ type MarkNotificationsReadInput struct {
 	UpTo string `json:"upTo"`
 }
 
+// An upload, or a picture or a video at a URL of the app's own. It has no id, so cache it inside its blog.
+type Media struct {
+	// Set for an upload, and shown only to its uploader, who passes it again to keep the picture through an edit.
+	UploadID *string   `json:"uploadId,omitempty"`
+	Kind     MediaKind `json:"kind"`
+	// For an upload that visitors may not see, it is signed for the caller and expires, so do not store it.
+	URL string `json:"url"`
+	// That of an upload is at most 640 pixels long.
+	ThumbnailURL *string `json:"thumbnailUrl,omitempty"`
+	Width        *int    `json:"width,omitempty"`
+	Height       *int    `json:"height,omitempty"`
+	// Describes it for those who cannot see it.
+	Alt *string `json:"alt,omitempty"`
+	// A placeholder to show while an upload loads; see blurha.sh.
+	Blurhash *string `json:"blurhash,omitempty"`
+}
+
+// Exactly one of `uploadId` and `url`. With `uploadId`, only `alt` may be given beside it.
+type MediaInput struct {
+	// An upload of the author's own that is new, or that the blog already has.
+	UploadID *string `json:"uploadId,omitempty"`
+	// An http(s) URL or a path that starts with one `/`, of at most 2,048 characters. It is never fetched.
+	URL *string `json:"url,omitempty"`
+	// The default is IMAGE.
+	Kind *MediaKind `json:"kind,omitempty"`
+	// The address of a smaller picture or a video's poster, in the same form as `url`.
+	ThumbnailURL *string `json:"thumbnailUrl,omitempty"`
+	// In pixels, from 1 to 100,000.
+	Width *int `json:"width,omitempty"`
+	// In pixels, from 1 to 100,000.
+	Height *int `json:"height,omitempty"`
+	// Describes it for those who cannot see it, in at most 1,500 characters.
+	Alt *string `json:"alt,omitempty"`
+}
+
 type MuteRepostsInput struct {
 	// The user whose reposts to mute. The viewer need not follow them.
 	UserID string `json:"userId"`
@@ -595,6 +635,8 @@ type ReportEvidence struct {
 	Content   string   `json:"content"`
 	ImageUrls []string `json:"imageUrls"`
 	Metadata  *string  `json:"metadata,omitempty"`
+	// An upload among them stays, for moderators, as long as the report does.
+	Media []*Media `json:"media"`
 }
 
 type ReportGroupInput struct {
@@ -654,6 +696,8 @@ type ServerSettings struct {
 	ID string `json:"id"`
 	// Whether new groups can be created. Those that exist work either way.
 	HasGroups bool `json:"hasGroups"`
+	// Whether `POST /uploads` takes pictures. Those that exist are served either way.
+	HasUploads bool `json:"hasUploads"`
 	// Whether `searchBlogs` is served.
 	HasSearch bool `json:"hasSearch"`
 }
@@ -840,7 +884,7 @@ type UpdateBlogInput struct {
 	Title graphql.Omittable[*string] `json:"title,omitempty"`
 	// Plain text of at most 10,000 characters. It may be blank only with an image, a title or metadata.
 	Content *string `json:"content,omitempty"`
-	// Up to 9 http(s) URLs or paths that start with one `/`, each of at most 2,048 characters. They are never fetched.
+	// Replaces the images among its media with up to 9 URLs, as for a new blog. One that names an image which it has keeps that.
 	ImageUrls []string `json:"imageUrls,omitempty"`
 	// A JSON object of your own, of at most 8 KiB. It replaces the earlier one whole.
 	Metadata graphql.Omittable[*string] `json:"metadata,omitempty"`
@@ -852,6 +896,8 @@ type UpdateBlogInput struct {
 	GroupIds []string `json:"groupIds,omitempty"`
 	// Binds new comments only.
 	WhoCanComment *Commenters `json:"whoCanComment,omitempty"`
+	// Replaces all of the blog's media with up to 9. It does not go with `imageUrls`.
+	Media []*MediaInput `json:"media,omitempty"`
 }
 
 type UpdateCommentInput struct {
@@ -873,6 +919,8 @@ type UpdateGroupInput struct {
 	AvatarURL graphql.Omittable[*string] `json:"avatarUrl,omitempty"`
 	// A public group can turn private. The reverse is INVALID.
 	IsPrivate *bool `json:"isPrivate,omitempty"`
+	// An upload of the viewer's own, in place of `avatarUrl`.
+	AvatarUploadID *string `json:"avatarUploadId,omitempty"`
 }
 
 type UpdateListInput struct {
@@ -894,6 +942,8 @@ type UpdateProfileInput struct {
 	Bio graphql.Omittable[*string] `json:"bio,omitempty"`
 	// Turning private keeps the present followers. Turning public approves those who wait.
 	IsPrivate *bool `json:"isPrivate,omitempty"`
+	// An upload of the viewer's own, in place of `avatarUrl`.
+	AvatarUploadID *string `json:"avatarUploadId,omitempty"`
 }
 
 // A field left out keeps its value; null clears `title` or `metadata`. A blog's author and time never change.
@@ -920,6 +970,8 @@ type UpsertBlogInput struct {
 	GroupExternalIds []string `json:"groupExternalIds,omitempty"`
 	// For a new blog the default is ANYONE.
 	WhoCanComment *Commenters `json:"whoCanComment,omitempty"`
+	// Replaces all of the blog's media with up to 9. It does not go with `imageUrls`.
+	Media []*MediaInput `json:"media,omitempty"`
 }
 
 type UpsertBlogsInput struct {
@@ -1446,6 +1498,49 @@ func (e *ListOrder) UnmarshalGQL(v any) error {
 }
 
 func (e ListOrder) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+// May gain values.
+type MediaKind string
+
+const (
+	MediaKindImage MediaKind = "IMAGE"
+	// Only by URL; Fanline stores no video.
+	MediaKindVideo MediaKind = "VIDEO"
+)
+
+var AllMediaKind = []MediaKind{
+	MediaKindImage,
+	MediaKindVideo,
+}
+
+func (e MediaKind) IsValid() bool {
+	switch e {
+	case MediaKindImage, MediaKindVideo:
+		return true
+	}
+	return false
+}
+
+func (e MediaKind) String() string {
+	return string(e)
+}
+
+func (e *MediaKind) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = MediaKind(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid MediaKind", str)
+	}
+	return nil
+}
+
+func (e MediaKind) MarshalGQL(w io.Writer) {
 	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
 }
 

@@ -153,6 +153,9 @@ func (a *App) upkeepJobs() []job {
 		{"sweep the uses of hashtags", time.Hour, a.Store.SweepHashtagUses},
 		{"refresh trends", time.Minute, whole(a.Services.Trends.Refresh)},
 	}
+	if a.Services.Media.Files != nil {
+		jobs = append(jobs, job{"sweep uploads", 5 * time.Second, a.Services.Media.Sweep})
+	}
 	if a.Services.Search.Enabled {
 		index := func(ctx context.Context) (bool, error) { return a.Store.IndexWords(ctx, store.IndexBatch) }
 		jobs = append(jobs,

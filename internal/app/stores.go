@@ -11,6 +11,7 @@ import (
 	"fanline/internal/storage/changelog"
 	"fanline/internal/storage/database"
 	"fanline/internal/storage/dump"
+	"fanline/internal/storage/files"
 	"fanline/internal/storage/redis"
 	"fanline/internal/storage/redis/followset"
 	"fanline/internal/storage/redis/inbox"
@@ -68,6 +69,19 @@ func OpenStores(
 	s.RedisMonitor = trust.NewMonitor(s.Store, s.ChangeLog, s.Tail, s.Redis, s.RedisClaim, log)
 	s.RedisMonitor.MayNotWriteSQL = access == database.Read
 	return s, nil
+}
+
+// OpenFiles returns the deployment's media store, or nil if it has none.
+func OpenFiles(media config.Media, storage config.Storage) (files.Store, error) {
+	address := media.MediaStoreAddress(storage)
+	if address == "" {
+		return nil, nil
+	}
+	opened, err := files.Open(address)
+	if err != nil {
+		return nil, fmt.Errorf("FANLINE_MEDIA_STORE: %w", err)
+	}
+	return opened, nil
 }
 
 // Dump returns the database as exports and restores need it.

@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"fanline/graph"
 	"fanline/graph/engine"
@@ -20,6 +21,7 @@ import (
 	"fanline/internal/social/follow"
 	"fanline/internal/social/group"
 	"fanline/internal/social/live"
+	"fanline/internal/social/media"
 	"fanline/internal/social/moderation"
 	"fanline/internal/social/moderation/banned"
 	"fanline/internal/social/notification"
@@ -113,6 +115,9 @@ func (a *App) wireUseCases(ctx context.Context, cached store.CacheableReads) err
 		Enabled: settings.HasFeature(config.SearchFeature),
 	}
 	r.Trends = trend.New(a.Store, now)
+	if r.Media, err = a.newMedia(ctx, cached, r.Blogs); err != nil {
+		return err
+	}
 	r.Moderation = &moderation.Service{
 		Store: a.Store, Accounts: r.Accounts, Blogs: r.Blogs, Comments: r.Comments, Groups: r.Groups, Now: now,
 	}
@@ -126,6 +131,30 @@ func (a *App) wireUseCases(ctx context.Context, cached store.CacheableReads) err
 	r.EventLog = &events.Service{ChangeLog: a.ChangeLog, Tail: a.Tail, Retention: settings.EventRetention, Now: now}
 	a.Services = r
 	return nil
+}
+
+func (a *App) newMedia(ctx context.Context, cached store.CacheableReads, blogs *blog.Service) (*media.Service, error) {
+	fileStore, err := OpenFiles(a.settings.Media, a.settings.Storage)
+	if err != nil {
+		return nil, err
+	}
+	key, err := a.Store.Key(ctx, "media URLs")
+	if err != nil {
+		return nil, fmt.Errorf("FANLINE_DATABASE_URL: %w", err)
+	}
+	links := media.Links{
+		Base: strings.TrimRight(a.settings.PublicURL, "/"), Key: key, PublicReads: a.settings.PublicReads,
+	}
+	service := media.New(media.Deps{
+		Store: a.Store, Cached: cached, Blogs: blogs, Files: fileStore, Links: links, Now: a.now, Log: a.log,
+		Enabled: a.settings.HasFeature(config.UploadsFeature),
+	})
+	if service.Enabled {
+		if err := service.Probe(ctx); err != nil {
+			return nil, fmt.Errorf("FANLINE_MEDIA_STORE: %w", err)
+		}
+	}
+	return service, nil
 }
 
 func (a *App) wireWebhook() error {
@@ -157,13 +186,15 @@ func (a *App) wireAPI() error {
 		Timeout:      a.settings.OperationTimeout,
 		EventsAtOnce: a.settings.DatabaseConnections / 4,
 		PublicReads:  a.settings.PublicReads,
-		BackendOnly:  a.settings.BackendMutations(),
+		BackendOnly:  a.settings.BackendOnlyNames(),
 		Metrics:      a.Metrics,
 		Log:          a.log,
 	})
 	if err != nil {
 		return err
 	}
-	a.Handler, err = httpapi.New(httpapi.Options{Engine: api, Settings: a.settings.HTTP, Ready: a.DB.Ping})
+	a.Handler, err = httpapi.New(httpapi.Options{
+		Engine: api, Media: a.Services.Media, Settings: a.settings.HTTP, Ready: a.DB.Ping,
+	})
 	return err
 }

@@ -13,6 +13,7 @@ import (
 
 type checkCommand struct {
 	config.Storage `embed:""`
+	config.Media   `embed:""`
 	config.Feed    `embed:""`
 
 	Repair bool `help:"Mend the differences."`
@@ -23,6 +24,10 @@ func (c *checkCommand) Run(ctx context.Context, con console) error {
 	if c.Repair {
 		access = database.Update
 	}
+	fileStore, err := app.OpenFiles(c.Media, c.Storage)
+	if err != nil {
+		return err
+	}
 	return withStores(ctx, access, c.Storage, func(s *app.Stores) error {
 		uncached := s.Store.Uncached()
 		checker := check.Checker{
@@ -30,6 +35,7 @@ func (c *checkCommand) Run(ctx context.Context, con console) error {
 			Monitor: s.RedisMonitor,
 			Sets:    s.FollowSets(uncached, c.Feed),
 			Inboxes: inbox.New(s.InboxDeps(uncached, c.Feed)),
+			Files:   fileStore,
 			Repair:  c.Repair,
 			Report:  func(line string) { con.printf("%s\n", line) },
 		}
@@ -40,6 +46,9 @@ func (c *checkCommand) Run(ctx context.Context, con console) error {
 		switch {
 		case found == 0:
 			con.printf("No differences.\n")
+		case checker.MissingFiles > 0:
+			return fmt.Errorf("differences found: %d; --repair mends them, except for the %d missing files, "+
+				"which only a backup of the media store has", found, checker.MissingFiles)
 		case c.Repair:
 			con.printf("Differences mended: %d.\n", found)
 		default:

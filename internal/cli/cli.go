@@ -27,7 +27,7 @@ type commands struct {
 	Demo    demoCommand    `cmd:"" help:"Serve a generated community from a throwaway file."`
 	Import  importCommand  `cmd:"" help:"Add data from CSV or TSV files, or restore an export."`
 	Export  exportCommand  `cmd:"" help:"Write a snapshot of the database as JSON Lines."`
-	Check   checkCommand   `cmd:"" help:"Compare counts, sets and inboxes with SQL."`
+	Check   checkCommand   `cmd:"" help:"Compare counts, indexes, inboxes and files with SQL."`
 	Explain explainCommand `cmd:"" help:"Say why a blog is in a user's feed, or is not."`
 	User    userCommand    `cmd:"" help:"Manage moderators, passwords and suspensions."`
 	Token   tokenCommand   `cmd:"" help:"Print a JWT for development, signed with FANLINE_JWT_SECRET."`

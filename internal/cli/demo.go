@@ -21,7 +21,7 @@ func (c *demoCommand) Run(ctx context.Context, con console) error {
 	}
 	defer os.RemoveAll(dir) //nolint:errcheck // A temporary folder.
 	c.DatabaseURL = "sqlite:" + filepath.Join(dir, "demo.db")
-	c.RedisURL = ""
+	c.RedisURL, c.MediaStore = "", ""
 	c.PasswordAuth = new(true)
 	c.EnabledFeatures = config.AllFeatures
 	if err := demo.Populate(ctx, c.Settings); err != nil {

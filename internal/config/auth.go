@@ -22,7 +22,7 @@ type Auth struct {
 
 	PublicReads       bool     `env:"FANLINE_PUBLIC_READS" default:"true" help:"Let visitors read without a token."`
 	PublicExternalIDs bool     `name:"public-external-ids" env:"FANLINE_PUBLIC_EXTERNAL_IDS" help:"Show users' external ids to all who see the users."`
-	BackendOnly       []string `env:"FANLINE_BACKEND_ONLY" help:"Mutations that need the service token, separated by commas."`
+	BackendOnly       []string `env:"FANLINE_BACKEND_ONLY" help:"Mutations, or the route upload, that need the service token, separated by commas."`
 }
 
 // UsesJWT reports whether JWTs are accepted.
@@ -40,8 +40,8 @@ func (a Auth) Audiences() []string {
 	return append([]string{a.JWTAudience}, trimItems(a.JWTExtraAudiences)...)
 }
 
-// BackendMutations returns the names of the mutations that need the service token.
-func (a Auth) BackendMutations() []string { return trimItems(a.BackendOnly) }
+// BackendOnlyNames returns the names of the mutations and the routes that need the service token.
+func (a Auth) BackendOnlyNames() []string { return trimItems(a.BackendOnly) }
 
 // UsesPasswords reports whether signUp and logIn are served.
 func (a Auth) UsesPasswords() bool {

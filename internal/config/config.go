@@ -15,6 +15,7 @@ import (
 type Settings struct {
 	Storage    `embed:"" group:"Storage"`
 	Memory     `embed:"" group:"Storage"`
+	Media      `embed:"" group:"Storage"`
 	Features   `embed:"" group:"Features"`
 	Feed       `embed:"" group:"Feeds"`
 	Ranking    `embed:"" group:"Ranking" prefix:"rank-" envprefix:"FANLINE_RANK_"`
@@ -30,6 +31,7 @@ func (s Settings) Check() error {
 	return cmp.Or(
 		s.Memory.check(),
 		s.Features.check(),
+		s.checkMedia(),
 		s.Feed.check(),
 		s.Moderation.check(),
 		s.Ranking.check(),

@@ -10,6 +10,7 @@ import (
 //nolint:lll // A struct tag cannot be split across lines.
 type HTTP struct {
 	Listen           string        `env:"FANLINE_LISTEN" default:"127.0.0.1:8080" help:"Address for /graphql, the playground, /healthz and /readyz."`
+	PublicURL        string        `name:"public-url" env:"FANLINE_PUBLIC_URL" help:"The address at which clients reach the server, for the URLs of uploads."`
 	MetricsListen    string        `env:"FANLINE_METRICS_LISTEN" help:"Address for /metrics and pprof. Off by default."`
 	OperationTimeout time.Duration `env:"FANLINE_OPERATION_TIMEOUT" default:"10s" help:"Time allowed to a query or mutation."`
 	ClientTimeout    time.Duration `env:"FANLINE_CLIENT_TIMEOUT" default:"10s" help:"Time allowed to a client to send headers, a body or a socket's init, or to accept a response."`

@@ -36,18 +36,18 @@ func (b BlogHead) Entry() Entry { return Entry{At: b.CreatedAt, Blog: b.ID, Repo
 
 // Draft is the part of a blog that its author writes.
 type Draft struct {
-	Title     *string
-	Content   string
-	ImageURLs []string
-	Metadata  string // a JSON object, or empty
-	Tags      []string
+	Title    *string
+	Content  string
+	Media    []Medium
+	Metadata string // a JSON object, or empty
+	Tags     []string
 }
 
 // Equal compares two drafts by value.
 func (d Draft) Equal(other Draft) bool {
 	return equalOptional(d.Title, other.Title) &&
 		d.Content == other.Content &&
-		slices.Equal(d.ImageURLs, other.ImageURLs) &&
+		slices.Equal(d.Media, other.Media) &&
 		d.Metadata == other.Metadata &&
 		slices.Equal(d.Tags, other.Tags)
 }
@@ -66,8 +66,8 @@ func (d Draft) Size() int {
 	if d.Title != nil {
 		size += len(*d.Title)
 	}
-	for _, url := range d.ImageURLs {
-		size += len(url)
+	for _, medium := range d.Media {
+		size += medium.Size()
 	}
 	for _, tag := range d.Tags {
 		size += len(tag)
@@ -75,10 +75,11 @@ func (d Draft) Size() int {
 	return size
 }
 
-// DraftChange is an edit to a draft. A nil field is left as it is. An empty Title or Metadata clears that field.
+// DraftChange is an edit to all of a draft but its media.
+// A nil field is left as it is. An empty Title or Metadata clears that field.
 type DraftChange struct {
 	Title, Content, Metadata *string
-	ImageURLs, Tags          []string
+	Tags                     []string
 }
 
 // With returns the draft after a change.
@@ -91,9 +92,6 @@ func (d Draft) With(c DraftChange) Draft {
 	}
 	if c.Metadata != nil {
 		d.Metadata = *c.Metadata
-	}
-	if c.ImageURLs != nil {
-		d.ImageURLs = c.ImageURLs
 	}
 	if c.Tags != nil {
 		d.Tags = c.Tags

@@ -61,12 +61,9 @@ type Evidence struct {
 // EvidenceOf returns a snapshot of a user's profile. The display name becomes the title, the bio the content,
 // and the avatar the only image.
 func EvidenceOf(u *User) Evidence {
-	draft := Draft{Title: new(u.DisplayName), Metadata: u.Metadata}
+	draft := Draft{Title: new(u.DisplayName), Media: AvatarMedia(u.AvatarURL), Metadata: u.Metadata}
 	if u.Bio != nil {
 		draft.Content = *u.Bio
-	}
-	if u.AvatarURL != nil {
-		draft.ImageURLs = []string{*u.AvatarURL}
 	}
 	return Evidence{Handle: u.Handle, Draft: draft}
 }

@@ -18,10 +18,10 @@ import (
 
 const (
 	maxBodyBytes = 1 << 20
-	// smallBodyBytes is how much of a body is read without an upload slot.
-	smallBodyBytes    = 64 << 10
-	uploadsPerAddress = 2
-	uploadsPerNode    = 64
+	// smallBodyBytes is how much of a body is read without a slot.
+	smallBodyBytes        = 64 << 10
+	largeBodiesPerAddress = 2
+	largeBodiesPerNode    = 64
 )
 
 var (
@@ -31,28 +31,28 @@ var (
 	errBodyLate         = badInput(http.StatusRequestTimeout, "the request body did not arrive within the time limit")
 	errBodyBroken       = badInput(http.StatusBadRequest, "the request body is broken or cut short")
 
-	errNoUploadSlot = &httpError{
+	errNoBodySlot = &httpError{
 		status: http.StatusServiceUnavailable,
 		reason: fault.New(fault.Unavailable, "the server is busy reading other large requests; try again"),
 	}
 )
 
-// uploadLimiter bounds how many large bodies are in memory before the engine has admitted them, since none of the
+// bodyLimiter bounds how many large bodies are in memory before the engine has admitted them, since none of the
 // engine's limits applies until then.
-type uploadLimiter struct {
+type bodyLimiter struct {
 	perAddress *keyedsem.Semaphore[string]
 	perNode    *semaphore.Weighted
 }
 
-func newUploadLimiter() uploadLimiter {
-	return uploadLimiter{
-		perAddress: keyedsem.New[string](uploadsPerAddress),
-		perNode:    semaphore.NewWeighted(uploadsPerNode),
+func newBodyLimiter() bodyLimiter {
+	return bodyLimiter{
+		perAddress: keyedsem.New[string](largeBodiesPerAddress),
+		perNode:    semaphore.NewWeighted(largeBodiesPerNode),
 	}
 }
 
 // acquire waits for a slot for one large body, and returns the function that releases it.
-func (u uploadLimiter) acquire(ctx context.Context, address string) (release func(), err error) {
+func (u bodyLimiter) acquire(ctx context.Context, address string) (release func(), err error) {
 	releaseAddress, err := u.perAddress.Acquire(ctx, address)
 	if err != nil {
 		return nil, err
@@ -67,13 +67,13 @@ func (u uploadLimiter) acquire(ctx context.Context, address string) (release fun
 	}, nil
 }
 
-// upload is the part of a request's body that has arrived.
-type upload struct {
+// partialBody is the part of a request's body that has arrived.
+type partialBody struct {
 	body        bytes.Buffer
 	releaseSlot func() // nil unless the body is large
 }
 
-func (u *upload) close() {
+func (u *partialBody) close() {
 	if u.releaseSlot != nil {
 		u.releaseSlot()
 	}
@@ -82,7 +82,7 @@ func (u *upload) close() {
 // readAndAdmit reads the request's body, and sets x.request. It asks the engine to admit the request even if the body
 // cannot be read, so that malformed requests count towards the rate limit too.
 func (x *exchange) readAndAdmit(ctx context.Context) ([]byte, *httpError) {
-	var u upload
+	var u partialBody
 	defer u.close()
 	readErr := x.receive(ctx, &u)
 	x.request = x.Engine.Admit(ctx, u.body.Len()+len(x.r.URL.RawQuery))
@@ -93,7 +93,7 @@ func (x *exchange) readAndAdmit(ctx context.Context) ([]byte, *httpError) {
 }
 
 // receive checks the request's method, and reads the body of a POST.
-func (x *exchange) receive(ctx context.Context, u *upload) *httpError {
+func (x *exchange) receive(ctx context.Context, u *partialBody) *httpError {
 	switch x.r.Method {
 	case http.MethodGet: // The operation is in the URL.
 	case http.MethodPost:
@@ -109,7 +109,7 @@ func (x *exchange) receive(ctx context.Context, u *upload) *httpError {
 	return nil
 }
 
-func (x *exchange) receivePost(ctx context.Context, u *upload) *httpError {
+func (x *exchange) receivePost(ctx context.Context, u *partialBody) *httpError {
 	// A page on another site cannot send this media type without a CORS preflight.
 	mediaType, _, _ := mime.ParseMediaType(x.r.Header.Get("Content-Type"))
 	if mediaType != plainJSON {
@@ -127,13 +127,13 @@ func (x *exchange) receivePost(ctx context.Context, u *upload) *httpError {
 	return x.receiveRest(ctx, u)
 }
 
-// receiveRest waits for an upload slot, and then reads a large body to its end.
-func (x *exchange) receiveRest(ctx context.Context, u *upload) *httpError {
+// receiveRest waits for a slot, and then reads a large body to its end.
+func (x *exchange) receiveRest(ctx context.Context, u *partialBody) *httpError {
 	ctx, cancel := context.WithTimeout(ctx, x.Settings.ClientTimeout)
 	defer cancel()
-	release, err := x.uploads.acquire(ctx, x.address)
+	release, err := x.largeBodies.acquire(ctx, x.address)
 	if err != nil {
-		return errNoUploadSlot
+		return errNoBodySlot
 	}
 	u.releaseSlot = release
 

@@ -11,4 +11,6 @@
 //   - stream.go sends subscriptions as server-sent events or as multipart responses.
 //   - socket.go handles a WebSocket connection, and socket_operation.go the operations on it. subprotocol.go lists
 //     what differs between the two WebSocket subprotocols.
+//
+// upload.go and media.go take pictures in and send them out, and route.go has what such routes share.
 package httpapi

@@ -22,7 +22,7 @@ var (
 
 // serveGraphQL follows the GraphQL over HTTP specification, and adds batches, streams and sockets.
 func (s *Server) serveGraphQL(w http.ResponseWriter, r *http.Request) {
-	client := engine.Client{Credentials: readCredentials(r.Header.Get), Address: s.proxies.clientAddress(r)}
+	client := s.clientOf(r)
 	ctx, cancel := context.WithCancel(engine.WithClient(r.Context(), client))
 	defer cancel()
 	if strings.EqualFold(r.Header.Get("Upgrade"), "websocket") {

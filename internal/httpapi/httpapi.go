@@ -15,14 +15,17 @@ import (
 
 	"fanline/graph/engine"
 	"fanline/internal/config"
+	"fanline/internal/domain"
 	"fanline/internal/httpapi/playground"
 	"fanline/internal/limits/ratelimit"
+	"fanline/internal/social/media"
 	"fanline/internal/telemetry/logging"
 )
 
 // Options are the dependencies and settings of a Server.
 type Options struct {
 	Engine   *engine.Engine
+	Media    *media.Service
 	Settings config.HTTP
 	// Ready returns an error unless the server can answer requests.
 	Ready func(context.Context) error
@@ -39,7 +42,7 @@ type Server struct {
 
 	origins     allowedOrigins
 	proxies     trustedProxies
-	uploads     uploadLimiter
+	largeBodies bodyLimiter
 	unsent      unsentLimiter
 	socketSlots ratelimit.Slots
 	openSockets sync.WaitGroup
@@ -69,7 +72,7 @@ func New(options Options) (*Server, error) {
 		Options:     options,
 		origins:     origins,
 		proxies:     proxies,
-		uploads:     newUploadLimiter(),
+		largeBodies: newBodyLimiter(),
 		unsent:      unsentLimiter{byAddress: map[string]int{}},
 		socketSlots: ratelimit.Slots{Name: "sockets", Limit: socketsPerClient},
 	}
@@ -81,6 +84,8 @@ func New(options Options) (*Server, error) {
 func (s *Server) routes() http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("/graphql", s.origins.withCORS(http.HandlerFunc(s.serveGraphQL)))
+	mux.Handle("/uploads", s.origins.withCORS(s.counted("/uploads", s.serveUpload)))
+	mux.Handle("GET "+domain.MediaPath+"{file...}", s.counted("/media", s.serveMedia))
 	mux.HandleFunc("GET /healthz", serveHealth)
 	mux.HandleFunc("GET /readyz", s.serveReady)
 	playground.Register(mux)

@@ -89,7 +89,7 @@ func (o allowedOrigins) withCORS(next http.Handler) http.Handler {
 		AllowOriginFunc: o.allows,
 		AllowedMethods:  []string{http.MethodGet, http.MethodPost},
 		AllowedHeaders:  []string{"*"},
-		ExposedHeaders:  []string{requestIDHeader},
+		ExposedHeaders:  []string{requestIDHeader, "Retry-After"},
 		MaxAge:          preflightCacheSeconds,
 	}).Handler(next)
 }

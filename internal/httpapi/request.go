@@ -22,6 +22,8 @@ type httpError struct {
 	reason *fault.Error
 }
 
+func (e *httpError) Error() string { return e.reason.Error() }
+
 func badInput(status int, format string, args ...any) *httpError {
 	return &httpError{status: status, reason: fault.New(fault.BadUserInput, format, args...)}
 }

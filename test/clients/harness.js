@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { spawn, execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, readdirSync, rmSync } from "node:fs";
+import { cpSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { resolve } from "node:path";
 import { stripVTControlCharacters } from "node:util";
@@ -80,10 +80,12 @@ export async function startServer(t) {
   const demo = await startDemo(t, binary, { env: { TMPDIR: folder } });
   const demoFile = `${folder}/${readdirSync(folder)[0]}/demo.db`;
   execFileSync(binary, ["export", `${folder}/export`], { env: { FANLINE_DATABASE_URL: `sqlite:${demoFile}` }, stdio: "pipe" });
+  cpSync(`${demoFile}-media`, `${folder}/media`, { recursive: true });
   await demo.stop();
 
   const serviceToken = "a-service-token-of-more-than-32-characters";
   const env = { FANLINE_DATABASE_URL: `sqlite:${folder}/fanline.db`, ...process.env, FANLINE_RATE_LIMITS: "false", FANLINE_SERVICE_TOKEN: serviceToken };
+  Object.assign(env, { FANLINE_FEATURES: "groups,uploads,search", FANLINE_MEDIA_STORE: `file:${folder}/media` });
   execFileSync(binary, ["import", `${folder}/export`], { env, stdio: "pipe" });
   const serve = (address) => start(t, binary, ["serve", `--listen=${address}`], { env });
   let running = await serve("127.0.0.1:0");

@@ -122,6 +122,7 @@ var jobsWithoutWork = map[string]string{
 	"check for other nodes' Redis": "it writes only the deployment",
 	"shrink SQLite's WAL":          "it changes no row",
 	"sweep the log":                "it deletes one lane's records at a time, and adds none",
+	"sweep uploads":                "its table is not logged",
 	"sweep webhook messages":       "its table is not logged",
 	"queue events for the webhook": "its tables are not logged",
 	"record reads of feeds":        "each transaction changes one user",

@@ -97,8 +97,9 @@ func MoveThrough(t *testing.T, first testdb.Backend, others ...testdb.Backend) {
 			require.NoError(t, err)
 			assert.Zero(t, info.Mode().Perm()&0o077, path)
 		}
-		now := w.Clock()
-		w = NewWorld(t, backend, "--jwt-secret="+JWTSecret, "--password-auth")
+		now, mediaStore := w.Clock(), w.MediaStore
+		w = NewWorld(t, backend, "--jwt-secret="+JWTSecret, "--password-auth", "--media-store="+mediaStore)
+		w.MediaStore = mediaStore
 		w.MustImport(dir, "--dry-run")
 		assert.Zero(t, w.Count("users"))
 		w.MustImport(dir)

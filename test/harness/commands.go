@@ -10,6 +10,9 @@ import (
 
 // Command runs the command line on the world's databases.
 func (w *World) Command(args ...string) (status int, output string) {
+	if args[0] == "check" {
+		args = append(args, "--media-store="+w.MediaStore)
+	}
 	var out SyncBuffer
 	status = cli.Run(w.TB.Context(), append(args, w.StorageFlags()...), &out, &out)
 	return status, out.String()

@@ -22,7 +22,7 @@ const EveryType = `{
 	} } }
 	feedPosition likedBlogs { edges { cursor node { id } } } bookmarkedBlogs { edges { cursor node { id } } }
 	searchBlogs(query: "shop") { isComplete nodes { id } } trendingTags { tag authorCount }
-	settings { hasGroups hasSearch } joinedGroups { edges { cursor node { id } } }
+	settings { hasGroups hasSearch hasUploads } joinedGroups { edges { cursor node { id } } }
 	searchGroups(prefix: "", first: 5) { edges { cursor node { ...G } } }
 	named: searchGroups(prefix: "clu") { nodes { id } } group(externalId: "synced") { id }
 	shared: feed(filter: {includeGroups: true}) { edges { cursor node { ...B } } }
@@ -33,7 +33,9 @@ const EveryType = `{
 	tagged: feed(first: 5, filter: {includeTags: true}) { edges { followedTags node { id } } }
 	followRequests { ...L } suspendedUsers { ...L }
 	all: reports(kinds: [BLOG, USER], settled: true) { edges { cursor node {
-		kind outcome settledAt settledBy { id } user { id } evidence { handle title content imageUrls } } } }
+		kind outcome settledAt settledBy { id } user { id } evidence {
+			handle title content imageUrls media { url }
+		} } } }
 	reports { edges { cursor node { id reason createdAt reporter { id } blog { ...B } } } }
 }
 fragment L on UserConnection { totalCount edges { cursor node { ...U } } }
@@ -50,6 +52,7 @@ fragment B on Blog { id author { id } title content imageUrls createdAt editedAt
 	likeCount viewerHasLiked viewerHasHidden isTakenDown
 	commentCount repostCount viewerHasReposted viewerHasBookmarked isQuote
 	audience whoCanComment viewerCanComment viewerCanRepost groups { id }
+	media { kind url thumbnailUrl width height alt blurhash }
 	externalId metadata tags likers(first: 3) { edges { cursor node { id } } } }`
 
 // Populate gives every table rows, and returns a moderator with a session.
@@ -84,6 +87,10 @@ func (w *World) Populate() *Client {
 	w.MustSync("upsertBlogs",
 		BlogItem("review", "u4", "metadata", Vars{"id": uint64(1 << 63)}, "tags", Words("Shop:4")))
 	w.populateGroups(ada, others)
+	others[0].MustMutate("createBlog", Vars{"content": "", "media": []Vars{
+		{"uploadId": others[0].Upload(), "alt": "four \"colours\" 😀"}, {"url": "/a.mp4", "kind": "VIDEO", "width": 3},
+	}}, "")
+	others[0].MustMutate("updateProfile", Vars{"avatarUploadId": others[0].Upload()}, "")
 	ada.FollowTags("#Shop", "shop:4")
 	ada.MuteWords("Spoiler  Alert ", "🚨")
 	ada.ToUsers("muteReposts", others[1])

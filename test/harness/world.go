@@ -37,7 +37,7 @@ type World struct {
 	Nodes []*Node
 
 	// A test may change these before it adds a node or runs a command. RedisURL is empty without Redis.
-	DatabaseURL, RedisURL string
+	DatabaseURL, RedisURL, MediaStore string
 }
 
 // Tester is what testing.T and rapid.T have in common.
@@ -60,7 +60,7 @@ func NewWorld(t testing.TB, backend testdb.Backend, flags ...string) *World {
 
 // EmptyWorld makes a deployment that has databases, but no tables and no node yet.
 func EmptyWorld(t testing.TB, backend testdb.Backend, flags ...string) *World {
-	w := &World{TB: groupAware{t}, Flags: flags, DatabaseURL: backend.Database(t)}
+	w := &World{TB: groupAware{t}, Flags: flags, DatabaseURL: backend.Database(t), MediaStore: "file:" + t.TempDir()}
 	if backend.Redis != nil {
 		w.RedisURL = backend.Redis(t)
 	}
@@ -80,16 +80,19 @@ func (w *World) StorageFlags() []string {
 }
 
 // AddNode starts another server on the world's databases. It has every feature, unless a flag chooses some.
-func (w *World) AddNode(flags ...string) *Node {
+func (w *World) AddNode(flags ...string) *Node { return w.AddNodeWithClock(w.Clock, flags...) }
+
+// AddNodeWithClock is AddNode for a node that does not see the world's time.
+func (w *World) AddNodeWithClock(now clock.Clock, flags ...string) *Node {
 	var settings config.Settings
-	args := slices.Concat(w.StorageFlags(), baseFlags, w.Flags, flags)
+	args := slices.Concat(w.StorageFlags(), []string{"--media-store=" + w.MediaStore}, baseFlags, w.Flags, flags)
 	if !slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "--features=") }) {
 		args = append(args, "--features="+strings.Join(config.AllFeatures, ","))
 	}
 	_, err := kong.Must(&settings).Parse(args)
 	require.NoError(w.TB, err)
 	n := &Node{T: w.TB, Logs: &SyncBuffer{}, peers: &w.Nodes, ErasureBatch: store.ErasureBatch}
-	n.App, err = app.New(w.TB.Context(), settings, w.Clock, logging.New(n.Logs, settings.Log))
+	n.App, err = app.New(w.TB.Context(), settings, now, logging.New(n.Logs, settings.Log))
 	require.NoError(w.TB, err)
 	n.Ent, n.DB.Rehearse = store.EntClient(n.DB, n.DB), rehearses()
 	for _, kind := range []store.Kind{store.Users, store.Groups, store.Blogs, store.Comments} {

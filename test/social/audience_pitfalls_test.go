@@ -2,6 +2,7 @@ package social_test
 
 import (
 	"fmt"
+	"net/http"
 	"strings"
 	"testing"
 	"time"
@@ -25,6 +26,7 @@ const everyPlace = `query($author: ID!, $blog: ID!, $group: ID!) {
 	rankedFeed { nodes { ...B } }
 	hotBlogs { ...L }
 	taggedBlogs(tag: "route") { ...L }
+	searchBlogs(query: "secret") { nodes { ...B } }
 	bookmarkedBlogs { ...L }
 	likedBlogs { ...L }
 	notifications { nodes { blog { ...B } comment { content } } }
@@ -49,8 +51,8 @@ func TestPostToAPrivateGroupReachesNobodyOutside(t *testing.T) {
 		post := func() string {
 			w.Advance(time.Second)
 			return author.MustMutate("createBlog", vars{
-				"content": "secret #route @stranger @follower @removed", "imageUrls": words("/secret.png"),
-				"groupIds": words(group),
+				"content": "secret #route @stranger @follower @removed", "groupIds": words(group),
+				"media": []vars{{"url": "/secret.png"}, {"uploadId": author.Upload()}},
 			}, "blog { id }").Get("blog.id").Str
 		}
 		early := post()
@@ -67,7 +69,10 @@ func TestPostToAPrivateGroupReachesNobodyOutside(t *testing.T) {
 		for _, c := range outsiders {
 			streams = append(streams, c.SubscribeTo(newBlogs, "sse"), c.SubscribeTo(newNotifications, "sse"))
 		}
+		kept := removed.PictureURLs(early)[2:]
+		w.RequireStatus(http.StatusOK, kept...)
 		admin.SetRole(group, "NONE", removed)
+		w.RequireStatus(http.StatusNotFound, kept...)
 		late := post()
 		admin.ToBlogs("likeBlog", early, late) // A followee's like is a source of the ranked feed.
 

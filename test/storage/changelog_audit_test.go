@@ -25,6 +25,7 @@ var unlogged = map[string]string{
 	"group_names":         "no node caches it",
 	"hashtag_uses":        "no node caches it",
 	"indexed_blogs":       "no node caches it",
+	"uploads":             "no node caches it",
 	"search_terms":        "no node caches it",
 	"feed_positions":      "no node caches it",
 	"rankings":            "no node caches it",

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"fanline/internal/domain"
+	"fanline/internal/domain/attach"
 	"fanline/internal/domain/clock"
 	"fanline/internal/domain/fault"
 	"fanline/internal/domain/ident"
@@ -23,15 +24,13 @@ import (
 type Blog struct {
 	ExternalID, AuthorExternalID string
 	domain.DraftChange
-	CreatedAt *clock.Millis // nil for now
+	Attachments attach.Change
+	CreatedAt   *clock.Millis // nil for now
 	// These three are nil to keep what the blog has, or for the default.
 	Audience         *domain.Audience
 	Commenters       *domain.Commenters
 	GroupExternalIDs []string
 }
-
-// newDraft returns the text that the blog has if it is created.
-func (b Blog) newDraft() domain.Draft { return domain.Draft{}.With(b.DraftChange) }
 
 type blogTask = task[Blog, *blog.View]
 
@@ -77,7 +76,13 @@ type blogWriter struct {
 	groupIDs       map[string]ident.GroupID // by external id, of the groups that exist, which are locked
 	idByExternalID map[string]ident.BlogID  // of the blogs that exist, which are locked
 	wasDeleted     func(externalID string) bool
-	queued         []*blogTask
+	queued         []queuedBlog
+}
+
+// queuedBlog is a task that creates a blog, with the draft that it has been checked to give.
+type queuedBlog struct {
+	*blogTask
+	draft domain.Draft
 }
 
 // newBlogWriter locks the authors, the groups and the blogs that the tasks name.
@@ -170,12 +175,26 @@ func (w *blogWriter) editOrQueue(ctx context.Context, t *blogTask) error {
 	if err := checkCreatedAt(item.CreatedAt, w.tx.Now); err != nil {
 		return err
 	}
-	if err := w.blogs.Check(item.newDraft()); err != nil {
+	draft, err := w.newDraft(ctx, item)
+	if err != nil {
 		return err
 	}
 	w.authors.queueIfMissing(item.AuthorExternalID, domain.BlankProfile())
-	w.queued = append(w.queued, t)
+	w.queued = append(w.queued, queuedBlog{blogTask: t, draft: draft})
 	return nil
+}
+
+// newDraft returns the checked text of a new blog, and claims its uploads, which must be its author's.
+func (w *blogWriter) newDraft(ctx context.Context, item Blog) (domain.Draft, error) {
+	media, err := item.Attachments.Apply(nil)
+	if err != nil {
+		return domain.Draft{}, err
+	}
+	draft := domain.Draft{Media: media}.With(item.DraftChange)
+	if err := w.blogs.Check(draft); err != nil {
+		return domain.Draft{}, err
+	}
+	return draft, w.tx.ClaimUploads(ctx, "media", w.authors.existing[item.AuthorExternalID].IDOrZero(), nil, media)
 }
 
 func checkCreatedAt(createdAt *clock.Millis, now clock.Millis) error {
@@ -197,7 +216,7 @@ func (w *blogWriter) edit(ctx context.Context, t *blogTask, stored *domain.Blog)
 		return w.explainAuthorMismatch(ctx, stored, t.item.AuthorExternalID)
 	}
 	t.value = &blog.View{Blog: stored, Author: author}
-	edit := blog.Edit{Text: t.item.DraftChange, Sharing: w.sharingOf(t.item)}
+	edit := blog.Edit{Text: t.item.DraftChange, Attachments: t.item.Attachments, Sharing: w.sharingOf(t.item)}
 	return w.blogs.EditAsBackend(ctx, w.tx, w.actor, t.value, edit, groupsField)
 }
 
@@ -225,7 +244,7 @@ func (w *blogWriter) createQueued(ctx context.Context) error {
 	}
 	rows := make([]store.NewBlog, len(w.queued))
 	for i, t := range w.queued {
-		row, err := w.newRow(ctx, t.item)
+		row, err := w.newRow(ctx, t.item, t.draft)
 		if err != nil {
 			return err
 		}
@@ -237,6 +256,9 @@ func (w *blogWriter) createQueued(ctx context.Context) error {
 	}
 	for i, b := range created {
 		view := &blog.View{Blog: b, Author: w.tx.User(b.AuthorID)}
+		if err := view.LoadStandings(ctx, w.tx); err != nil {
+			return err
+		}
 		w.queued[i].value = view
 		event := view.Event(domain.BlogCreated, w.actor)
 		event.Backdated = w.tx.Now.Sub(b.CreatedAt) > maxClockSkew
@@ -245,8 +267,7 @@ func (w *blogWriter) createQueued(ctx context.Context) error {
 	return nil
 }
 
-func (w *blogWriter) newRow(ctx context.Context, item Blog) (store.NewBlog, error) {
-	draft := item.newDraft()
+func (w *blogWriter) newRow(ctx context.Context, item Blog, draft domain.Draft) (store.NewBlog, error) {
 	text, err := w.tx.BindMentions(ctx, draft.Content, parts.Version{})
 	if err != nil {
 		return store.NewBlog{}, err

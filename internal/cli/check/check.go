@@ -1,6 +1,6 @@
 // Package check finds where derived data differs from the rows in SQL that it is derived from. That covers columns
-// such as counters, the search index, and the follow sets and inboxes in Redis. It also finds blogs that are dated in
-// the future. It can repair all of these, and is safe to run beside servers.
+// such as counters, the search index, the media store, and the follow sets and inboxes in Redis. It also finds blogs
+// that are dated in the future. It can repair all of these but a missing file, and is safe to run beside servers.
 package check
 
 import (
@@ -11,6 +11,7 @@ import (
 	"fanline/internal/domain"
 	"fanline/internal/domain/clock"
 	"fanline/internal/domain/ident"
+	"fanline/internal/storage/files"
 	"fanline/internal/storage/redis/followset"
 	"fanline/internal/storage/redis/inbox"
 	"fanline/internal/storage/redis/trust"
@@ -26,11 +27,14 @@ type Checker struct {
 	Monitor *trust.Monitor // nil without Redis
 	Sets    *followset.Sets
 	Inboxes *inbox.Inboxes
+	Files   files.Store // nil without a media store
 	Repair  bool
 	// Report is called with a description of each difference.
 	Report func(string)
 
-	found int
+	// MissingFiles counts the differences that Run has found and cannot repair.
+	MissingFiles int
+	found        int
 }
 
 // Run makes all the checks, and returns the number of differences.
@@ -54,6 +58,9 @@ func (c *Checker) Run(ctx context.Context) (int, error) {
 	}}
 	if err := audit.Run(ctx); err != nil {
 		return 0, fmt.Errorf("checking the search index: %w", err)
+	}
+	if err := c.checkFiles(ctx); err != nil {
+		return 0, fmt.Errorf("checking FANLINE_MEDIA_STORE: %w", err)
 	}
 	if c.Monitor != nil {
 		if err := c.checkRedis(ctx); err != nil {

@@ -52,7 +52,7 @@ type signedUpMember struct {
 
 // Populate creates the community. Apart from the times, it is the same on every run.
 func Populate(ctx context.Context, settings config.Settings) error {
-	start := clock.System().Add(-(blogCount + 1) * blogInterval)
+	start := clock.System().Add(-(blogCount + 2) * blogInterval)
 	c := &community{
 		random:   rand.New(rand.NewPCG(1, 2)), //nolint:gosec // Sample data.
 		now:      start,
@@ -83,6 +83,9 @@ func Populate(ctx context.Context, settings config.Settings) error {
 	}
 	if err := c.welcomeDemoUser(ctx); err != nil {
 		return fmt.Errorf("adding the demo's notifications: %w", err)
+	}
+	if err := c.addPictures(ctx); err != nil {
+		return fmt.Errorf("adding the demo's pictures: %w", err)
 	}
 	if err := c.addModerator(ctx); err != nil {
 		return fmt.Errorf("adding the demo's moderator: %w", err)

@@ -41,11 +41,11 @@ func (r blogRow) externalID() string { return r.id }
 
 func (r blogRow) draft() domain.Draft {
 	return domain.Draft{
-		Title:     nilIfBlank(r.title),
-		Content:   r.content,
-		ImageURLs: r.images,
-		Metadata:  r.metadata,
-		Tags:      r.tags,
+		Title:    nilIfBlank(r.title),
+		Content:  r.content,
+		Media:    domain.ImagesAt(r.images),
+		Metadata: r.metadata,
+		Tags:     r.tags,
 	}
 }
 
@@ -64,7 +64,7 @@ func (im *Importer) parseBlog(_ context.Context, row *sheet.Row) (blogRow, error
 	// The last check covers the whole blog. The two before it only name the right column for their faults.
 	failIfInvalid(row, "title", valid.Text("the title", blog.title, valid.MaxTitle))
 	if len(blog.images) > valid.MaxImages {
-		failIfInvalid(row, "image_urls", valid.Blog(domain.Draft{ImageURLs: blog.images}))
+		failIfInvalid(row, "image_urls", valid.Blog(domain.Draft{Media: domain.ImagesAt(blog.images)}))
 	}
 	failIfInvalid(row, "content", valid.Blog(blog.draft()))
 	im.requireUniqueID(im.seenBlogs, row, blog.id, blog)

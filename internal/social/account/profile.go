@@ -5,18 +5,18 @@ import (
 	"context"
 
 	"fanline/internal/domain"
+	"fanline/internal/domain/attach"
 	"fanline/internal/domain/ident"
 	"fanline/internal/domain/text/valid"
 	"fanline/internal/social/notification/notify"
 	"fanline/internal/storage/store"
 )
 
-// ProfileChange lists the fields to change; nil keeps a value. An empty
-// AvatarURL, Bio or Metadata clears it.
+// ProfileChange lists the fields to change; nil keeps a value. An empty Bio or Metadata clears it.
 type ProfileChange struct {
 	Handle      *string
 	DisplayName *string
-	AvatarURL   *string
+	Avatar      attach.AvatarChange
 	Bio         *string
 	Metadata    *string
 	IsPrivate   *bool
@@ -36,6 +36,9 @@ func (s *Service) UpdateProfile(ctx context.Context, id ident.UserID, change Pro
 		}
 		if profile.Equal(u.Profile) {
 			return nil
+		}
+		if err := tx.ClaimAvatar(ctx, id, u.AvatarURL, profile.AvatarURL); err != nil {
+			return err
 		}
 		tx.Emit(domain.UserEvent(domain.UserUpdated, u, u))
 		return orHandleTaken(tx.SetProfile(ctx, u, profile))
@@ -59,8 +62,9 @@ func (s *Service) Changed(profile domain.Profile, change ProfileChange) (domain.
 	if change.DisplayName != nil {
 		profile.DisplayName = *change.DisplayName
 	}
-	if change.AvatarURL != nil {
-		profile.AvatarURL = domain.NilIfEmpty(*change.AvatarURL)
+	var err error
+	if profile.AvatarURL, err = change.Avatar.Apply(profile.AvatarURL); err != nil {
+		return domain.Profile{}, err
 	}
 	if change.Bio != nil {
 		profile.Bio = domain.NilIfEmpty(*change.Bio)
@@ -94,11 +98,6 @@ func (s *Service) checkNewHandle(text string, current ident.Handle, byService bo
 func (s *Service) checkTexts(change ProfileChange, metadata string) error {
 	if change.DisplayName != nil {
 		if err := valid.DisplayName("displayName", *change.DisplayName); err != nil {
-			return err
-		}
-	}
-	if change.AvatarURL != nil && *change.AvatarURL != "" {
-		if err := valid.ImageURL("avatarUrl", *change.AvatarURL); err != nil {
 			return err
 		}
 	}

@@ -42,6 +42,11 @@ func (s *Service) Check(draft domain.Draft) error {
 			return err
 		}
 	}
+	for _, medium := range draft.Media {
+		if err := s.Banned.Check("media", &medium.Alt); err != nil {
+			return err
+		}
+	}
 	if err := s.Banned.Check("title", draft.Title); err != nil {
 		return err
 	}

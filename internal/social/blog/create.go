@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"fanline/internal/domain"
+	"fanline/internal/domain/attach"
 	"fanline/internal/domain/ident"
 	"fanline/internal/domain/lists"
 	"fanline/internal/domain/text/parts"
@@ -15,8 +16,10 @@ import (
 
 // Post is a blog to create.
 type Post struct {
+	// Draft has no media yet.
 	domain.Draft
-	Sharing domain.SharingChange
+	Attachments attach.Change
+	Sharing     domain.SharingChange
 	// QuoteOf is the blog that it quotes, or nil.
 	QuoteOf        *ident.BlogID
 	IdempotencyKey *string
@@ -26,6 +29,10 @@ type Post struct {
 // followers, and groups are never delivered to. If the author has used the idempotency key before, Create returns the
 // earlier blog instead.
 func (s *Service) Create(ctx context.Context, authorID ident.UserID, post Post) (*View, error) {
+	var err error
+	if post.Media, err = post.Attachments.Apply(nil); err != nil {
+		return nil, err
+	}
 	if err := s.Check(post.Draft); err != nil {
 		return nil, err
 	}
@@ -47,7 +54,7 @@ func (s *Service) Create(ctx context.Context, authorID ident.UserID, post Post) 
 	}
 
 	var view *View
-	err := s.Store.Write(ctx, store.Locks{Viewer: authorID, Groups: post.Sharing.Groups}, func(tx *store.Tx) error {
+	err = s.Store.Write(ctx, store.Locks{Viewer: authorID, Groups: post.Sharing.Groups}, func(tx *store.Tx) error {
 		author := tx.User(authorID)
 		earlier, err := findByIdempotencyKey(ctx, tx, author, post.IdempotencyKey)
 		if err != nil {
@@ -69,6 +76,9 @@ func (s *Service) Create(ctx context.Context, authorID ident.UserID, post Post) 
 // create stores a post, and notifies the users whom it quotes or mentions.
 func create(ctx context.Context, tx *store.Tx, author *domain.User, post Post) (*View, error) {
 	if err := checkAuthorsGroups(ctx, tx, author.ID, nil, post.Sharing.Groups); err != nil {
+		return nil, err
+	}
+	if err := tx.ClaimUploads(ctx, "media", author.ID, nil, post.Media); err != nil {
 		return nil, err
 	}
 	row := store.NewBlog{
@@ -103,7 +113,7 @@ func create(ctx context.Context, tx *store.Tx, author *domain.User, post Post) (
 	view := &View{Blog: created[0], Author: author}
 	tx.Emit(view.Event(domain.BlogCreated, author))
 	notify.All(ctx, tx, author, view.Topic(), recipients)
-	return view, nil
+	return view, view.LoadStandings(ctx, tx)
 }
 
 // findByIdempotencyKey returns the author's blog that has the key. It returns nil if there is none, or no key.

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"fanline/internal/domain"
+	"fanline/internal/domain/attach"
 	"fanline/internal/domain/fault"
 	"fanline/internal/domain/ident"
 	"fanline/internal/domain/lists"
@@ -14,8 +15,9 @@ import (
 
 // Edit is a change to a blog's text, to who may read it and comment on it, or to both.
 type Edit struct {
-	Text    domain.DraftChange
-	Sharing domain.SharingChange
+	Text        domain.DraftChange
+	Attachments attach.Change
+	Sharing     domain.SharingChange
 }
 
 // Update edits the viewer's blog, and notifies the users whom it newly mentions. The blog does not move in any feed.
@@ -64,6 +66,10 @@ type editor struct {
 // applyEdit validates the whole of an edit, and only then stores it. An edit that changes nothing is ignored.
 func (s *Service) applyEdit(ctx context.Context, tx *store.Tx, view *View, edit Edit, by editor) error {
 	draft, sharing := view.With(edit.Text), view.Sharing.With(edit.Sharing)
+	var err error
+	if draft.Media, err = edit.Attachments.Apply(view.Media); err != nil {
+		return err
+	}
 	changesText, changesSharing := !draft.Equal(view.Draft), !sharing.Equal(view.Sharing)
 	if !changesText && !changesSharing {
 		return nil
@@ -76,6 +82,9 @@ func (s *Service) applyEdit(ctx context.Context, tx *store.Tx, view *View, edit 
 	if err := checkConfinement(view.Sharing, sharing, by.groupsField); err != nil {
 		return err
 	}
+	if err := tx.ClaimUploads(ctx, "media", view.AuthorID, view.Media, draft.Media); err != nil {
+		return err
+	}
 
 	tx.Emit(view.Event(domain.BlogUpdated, by.actor))
 	if changesSharing {
@@ -83,9 +92,15 @@ func (s *Service) applyEdit(ctx context.Context, tx *store.Tx, view *View, edit 
 			return err
 		}
 	}
-	if !changesText {
-		return nil
+	if changesText {
+		if err := editText(ctx, tx, view, draft, by); err != nil {
+			return err
+		}
 	}
+	return view.LoadStandings(ctx, tx)
+}
+
+func editText(ctx context.Context, tx *store.Tx, view *View, draft domain.Draft, by editor) error {
 	text, err := tx.BindMentions(ctx, draft.Content, view.Text())
 	if err != nil {
 		return err

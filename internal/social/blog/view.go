@@ -21,7 +21,7 @@ type View struct {
 	// Relations say whether the viewer likes or hides the blog. They also include those of the viewer's relations to
 	// the author that the visibility check needed. For any other relation, use Service.HasRelation.
 	Relations domain.Relations
-	// standings are the viewer's in the blog's groups, if the visibility check needed them.
+	// standings are the viewer's in the blog's groups, if the visibility check or IsPublic needs them.
 	standings []domain.GroupStanding
 	// Original is the reposted blog if this one is a repost, and otherwise nil.
 	Original *View
@@ -57,6 +57,30 @@ func (v *View) ListedTags() []string {
 // It is for views that were loaded in a scope wider than visibility.Readable.
 func (v *View) IsReadable(viewer *domain.User, now clock.Millis) bool {
 	return visibility.Readable.Allows(v.facts(viewer, now))
+}
+
+// IsPublic reports whether a visitor may read a blog that has uploads.
+func (v *View) IsPublic(now clock.Millis) bool {
+	asVisitor := visibility.Facts{Author: v.Author, Blog: v.BlogHead, Now: now}
+	for _, standing := range v.standings {
+		asVisitor.Groups = append(asVisitor.Groups, domain.GroupStanding{GroupHead: standing.GroupHead})
+	}
+	return visibility.Readable.Allows(asVisitor)
+}
+
+// hasUploadsInGroups reports whether IsPublic needs the standings.
+func hasUploadsInGroups(b *domain.Blog) bool {
+	return len(b.Groups) > 0 && len(domain.UploadsIn(b.Media)) > 0
+}
+
+// LoadStandings completes the author's view of a blog that the transaction has written.
+func (v *View) LoadStandings(ctx context.Context, tx *store.Tx) error {
+	if !hasUploadsInGroups(v.Blog) {
+		return nil
+	}
+	standings, err := store.Standings(ctx, tx, v.AuthorID, v.Groups)
+	v.standings = standings.In(v.Groups)
+	return err
 }
 
 // IsReportable reports whether the viewer may report the blog. It is for views that LockedView has returned.
@@ -130,13 +154,15 @@ func loadFacts(
 		view := &views[i]
 		wanted |= scope.Needs(view.Author, view.Audience)
 		targets[i] = domain.Target{User: view.AuthorID, Blog: view.ID}
-		groupIDs = append(groupIDs, view.Groups...)
+		if scope.NeedsGroups() || hasUploadsInGroups(view.Blog) {
+			groupIDs = append(groupIDs, view.Groups...)
+		}
 	}
 	relations, err := reader.Relations(ctx, viewer.IDOrZero(), wanted, targets)
 	if err != nil {
 		return err
 	}
-	standings, err := standingsFor(ctx, reader, viewer, scope, groupIDs)
+	standings, err := store.Standings(ctx, reader, viewer.IDOrZero(), groupIDs)
 	if err != nil {
 		return err
 	}

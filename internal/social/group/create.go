@@ -104,6 +104,9 @@ func (s *Service) newRow(edit Edit) (store.NewGroup, error) {
 }
 
 func insert(ctx context.Context, tx *store.Tx, actor *domain.User, row store.NewGroup) (*domain.Group, error) {
+	if err := tx.ClaimAvatar(ctx, actor.IDOrZero(), nil, row.AvatarURL); err != nil {
+		return nil, err
+	}
 	g, err := tx.CreateGroup(ctx, row)
 	if err != nil {
 		return nil, err

@@ -5,16 +5,18 @@ import (
 	"context"
 
 	"fanline/internal/domain"
+	"fanline/internal/domain/attach"
 	"fanline/internal/domain/fault"
 	"fanline/internal/domain/ident"
 	"fanline/internal/domain/text/valid"
 	"fanline/internal/storage/store"
 )
 
-// Edit lists the fields to change; nil keeps a value. An empty Description, AvatarURL or Metadata clears it.
+// Edit lists the fields to change; nil keeps a value. An empty Description or Metadata clears it.
 type Edit struct {
-	Name, Description, AvatarURL, Metadata *string
-	IsPrivate                              *bool
+	Name, Description, Metadata *string
+	Avatar                      attach.AvatarChange
+	IsPrivate                   *bool
 }
 
 // Update applies the whole edit or none of it.
@@ -49,6 +51,9 @@ func (s *Service) EditLocked(ctx context.Context, tx *store.Tx, actor *domain.Us
 	if profile.Equal(g.GroupProfile) && isPrivate == g.IsPrivate {
 		return nil
 	}
+	if err := tx.ClaimAvatar(ctx, actor.IDOrZero(), g.AvatarURL, profile.AvatarURL); err != nil {
+		return err
+	}
 	tx.Emit(domain.GroupEvent(domain.GroupUpdated, actor, g))
 	return tx.EditGroup(ctx, g, profile, isPrivate)
 }
@@ -60,8 +65,9 @@ func (s *Service) edited(p domain.GroupProfile, edit Edit) (domain.GroupProfile,
 	if edit.Description != nil {
 		p.Description = domain.NilIfEmpty(*edit.Description)
 	}
-	if edit.AvatarURL != nil {
-		p.AvatarURL = domain.NilIfEmpty(*edit.AvatarURL)
+	var err error
+	if p.AvatarURL, err = edit.Avatar.Apply(p.AvatarURL); err != nil {
+		return domain.GroupProfile{}, err
 	}
 	if err := valid.Group(p); err != nil {
 		return domain.GroupProfile{}, err

@@ -13,9 +13,9 @@ func blogSize(b *domain.Blog) int {
 	if b == nil {
 		return 0
 	}
-	const structBytes, bytesPerListItem = 320, 24
-	listItems := len(b.ImageURLs) + len(b.Tags) + len(b.Groups)
-	return structBytes + b.Size() + b.Mentions.Size() + len(b.ExternalID) + bytesPerListItem*listItems
+	const structBytes, bytesPerListItem, bytesPerMedium = 320, 24, 128
+	inLists := bytesPerListItem*(len(b.Tags)+len(b.Groups)) + bytesPerMedium*cap(b.Media)
+	return structBytes + b.Size() + b.Mentions.Size() + len(b.ExternalID) + inLists
 }
 
 // Blogs implements store.CacheableReads. Blogs and authors are separate entries, so a change to a user drops no blog.

@@ -23,7 +23,7 @@ const (
 	// blogColumns selects a whole blog from the table blogs, aliased as b.
 	blogColumns = "b.id, b.author_id, b.created_at, b.like_count, b.repost_count, b.taken_down," +
 		" b.audience, b.commenters, b.group_ids, b.confined," +
-		" b.title, b.content, b.image_urls," +
+		" b.title, b.content, b.image_urls, b.media," +
 		" b.metadata, b.tags, b.edited_at, b.import_id," +
 		" b.mentions, b.comment_count, b.quote_of_id"
 )
@@ -39,7 +39,7 @@ func headFields(b *domain.BlogHead) []any {
 // blogFields returns the destinations of blogColumns.
 func blogFields(b *domain.Blog) []any {
 	return append(headFields(&b.BlogHead),
-		&b.Title, &b.Content, fromJSON{&b.ImageURLs},
+		&b.Title, &b.Content, fromImageURLs{&b.Media}, fromJSON{&b.Media},
 		(*textOrEmpty)(&b.Metadata), fromJSON{&b.Tags}, &b.EditedAt, (*textOrEmpty)(&b.ExternalID),
 		fromJSON{&b.Mentions}, &b.CommentCount, &b.QuoteOf)
 }
@@ -159,8 +159,10 @@ func blogInsert(client *ent.Client, b NewBlog) *ent.BlogCreate {
 		SetNillableMentions(mentionsJSON(b.Mentions)).
 		SetNillableIdempotencyKey(b.IdempotencyKey).
 		SetNillableImportID(b.ImportID)
-	if len(b.ImageURLs) > 0 {
-		create.SetImageUrls(b.ImageURLs)
+	imageURLs, media := mediaColumns(b.Media)
+	create.SetNillableMedia(media)
+	if len(imageURLs) > 0 {
+		create.SetImageUrls(imageURLs)
 	}
 	if len(b.Tags) > 0 {
 		create.SetTags(b.Tags)
@@ -196,6 +198,11 @@ func (tx *Tx) addBlogs(ctx context.Context, blogs []NewBlog) ([]*domain.Blog, er
 	}
 	if err := tx.addTags(ctx, created...); err != nil {
 		return nil, err
+	}
+	for _, b := range created {
+		if err := tx.moveUploads(ctx, domain.Target{Blog: b.ID}, nil, b.Media); err != nil {
+			return nil, err
+		}
 	}
 	if err := tx.addHashtagUses(ctx, created...); err != nil {
 		return nil, err
@@ -259,6 +266,9 @@ func (tx *Tx) updateBlog(b *domain.Blog) *ent.BlogUpdate {
 // EditBlog changes a locked blog's text. Every edit gets a later time than the
 // last, even within one millisecond.
 func (tx *Tx) EditBlog(ctx context.Context, b *domain.Blog, d domain.Draft, mentions domain.Mentions) error {
+	if err := tx.moveUploads(ctx, domain.Target{Blog: b.ID}, b.Media, d.Media); err != nil {
+		return err
+	}
 	retagged := !slices.Equal(tags.Of(b.Draft), tags.Of(d))
 	reworded := !slices.Equal(b.Texts(), d.Texts())
 	hashtagsBefore := tx.countedHashtags(b)
@@ -267,10 +277,12 @@ func (tx *Tx) EditBlog(ctx context.Context, b *domain.Blog, d domain.Draft, ment
 	b.EditedAt = max(tx.Now, b.EditedAt+1)
 
 	storedMentions := mentionsJSON(mentions)
+	imageURLs, media := mediaColumns(d.Media)
 	update := tx.updateBlog(b).
 		SetNillableTitle(d.Title).
 		SetContent(d.Content).
-		SetImageUrls(d.ImageURLs).
+		SetImageUrls(imageURLs).
+		SetNillableMedia(media).
 		SetTags(d.Tags).
 		SetNillableMetadata(domain.NilIfEmpty(d.Metadata)).
 		SetNillableMentions(storedMentions).
@@ -284,6 +296,9 @@ func (tx *Tx) EditBlog(ctx context.Context, b *domain.Blog, d domain.Draft, ment
 	}
 	if d.Metadata == "" {
 		update.ClearMetadata()
+	}
+	if media == nil {
+		update.ClearMedia()
 	}
 	if storedMentions == nil {
 		update.ClearMentions()
@@ -339,8 +354,16 @@ func (tx *Tx) DeleteBlog(ctx context.Context, b *domain.Blog) error {
 	return tx.remove(ctx, blogsTable, rowOfBlog(b))
 }
 
-// recordDeletedBlogs writes the tombstones of locked blogs that have just been removed, and schedules their erasure.
+// recordDeletedBlogs follows the removal of locked blogs. It releases their uploads, writes their tombstones,
+// and schedules their erasure.
 func (tx *Tx) recordDeletedBlogs(ctx context.Context, blogs []row) error {
+	var media []domain.Medium
+	for _, r := range blogs {
+		media = append(media, tx.Blog(ident.BlogID(r.id)).Media...)
+	}
+	if err := tx.moveUploads(ctx, domain.Target{}, media, nil); err != nil {
+		return err
+	}
 	externalIDs := lists.Map(blogs, func(r row) string { return tx.Blog(ident.BlogID(r.id)).ExternalID })
 	if err := tx.recordDeletions(ctx, Blogs, externalIDs); err != nil {
 		return err

@@ -117,6 +117,9 @@ func (tx *Tx) CreateGroup(ctx context.Context, n NewGroup) (*domain.Group, error
 	}
 	tx.groups[g.ID] = g
 	tx.changed(Groups, groupOwner(g.ID), int64(g.ID))
+	if err := tx.moveAvatar(ctx, domain.Target{Group: g.ID}, nil, g.AvatarURL); err != nil {
+		return nil, err
+	}
 	if err := tx.addGroupNames(ctx, g); err != nil {
 		return nil, err
 	}
@@ -131,6 +134,9 @@ func (tx *Tx) updateGroup(g *domain.Group) *ent.GroupUpdate {
 
 // EditGroup changes a locked group's profile, and whether it is private.
 func (tx *Tx) EditGroup(ctx context.Context, g *domain.Group, p domain.GroupProfile, isPrivate bool) error {
+	if err := tx.moveAvatar(ctx, domain.Target{Group: g.ID}, g.AvatarURL, p.AvatarURL); err != nil {
+		return err
+	}
 	isRenamed := p.Name != g.Name
 	g.GroupProfile, g.IsPrivate = p, isPrivate
 	update := tx.updateGroup(g).
@@ -166,6 +172,9 @@ func (tx *Tx) DeleteGroup(ctx context.Context, g *domain.Group) error {
 		return err
 	}
 	if err := tx.removeGroupNames(ctx, g.ID); err != nil {
+		return err
+	}
+	if err := tx.moveAvatar(ctx, domain.Target{Group: g.ID}, g.AvatarURL, nil); err != nil {
 		return err
 	}
 	g.Deleted, g.GroupProfile, g.ExternalID = true, domain.GroupProfile{}, ""

@@ -19,7 +19,7 @@ import (
 
 const reportColumns = "id, kind, reporter_id, user_id, blog_id, comment_id, group_id," +
 	" reason, created_at, handle, title," +
-	" content, image_urls, metadata," +
+	" content, image_urls, media, metadata," +
 	" outcome, settled_at, settler_id"
 
 func reportFields(r *domain.Report) []any {
@@ -27,7 +27,7 @@ func reportFields(r *domain.Report) []any {
 	return []any{
 		&r.ID, (*string)(&r.Kind), &r.ReporterID, &r.Target.User, &r.Target.Blog, &r.Target.Comment, &r.Target.Group,
 		&r.Reason, &r.CreatedAt, (*string)(&e.Handle), &e.Title,
-		(*textOrEmpty)(&e.Content), fromJSON{&e.ImageURLs}, (*textOrEmpty)(&e.Metadata),
+		(*textOrEmpty)(&e.Content), fromImageURLs{&e.Media}, fromJSON{&e.Media}, (*textOrEmpty)(&e.Metadata),
 		(*string)(&r.Outcome), &r.ResolvedAt, &r.ResolverID,
 	}
 }
@@ -113,6 +113,7 @@ func (tx *Tx) OpenReportsBy(ctx context.Context, reporter ident.UserID, on domai
 
 // OpenReport adds a locked user's report on a locked target.
 func (tx *Tx) OpenReport(ctx context.Context, r domain.Report) (ident.ReportID, error) {
+	imageURLs, media := mediaColumns(r.Evidence.Media)
 	created, err := tx.ent.Report.Create().
 		SetKind(string(r.Kind)).
 		SetReporterID(r.ReporterID).
@@ -125,7 +126,8 @@ func (tx *Tx) OpenReport(ctx context.Context, r domain.Report) (ident.ReportID, 
 		SetHandle(string(r.Evidence.Handle)).
 		SetNillableTitle(r.Evidence.Title).
 		SetContent(r.Evidence.Content).
-		SetImageUrls(r.Evidence.ImageURLs).
+		SetImageUrls(imageURLs).
+		SetNillableMedia(media).
 		SetNillableMetadata(domain.NilIfEmpty(r.Evidence.Metadata)).
 		Save(ctx)
 	if err != nil {
@@ -192,11 +194,12 @@ func (tx *Tx) fillEvidenceFrom(ctx context.Context, r row, reported domain.Autho
 	if b == nil || author.Deleted {
 		return tx.remove(ctx, reportsTable, r)
 	}
+	imageURLs, _ := mediaColumns(b.Media) // Such an export has no other media.
 	return tx.ent.Report.Update().Where(report.ID(ident.ReportID(r.id))).
 		SetUserID(author.ID).
 		SetHandle(string(author.Handle)).
 		SetNillableTitle(b.Title).
 		SetContent(b.Content).
-		SetImageUrls(b.ImageURLs).
+		SetImageUrls(imageURLs).
 		Exec(ctx)
 }

@@ -15,7 +15,7 @@ var Tables = []*Table{
 	repostsTable, bookmarksTable, feedPositionsTable,
 	groupsTable, groupNamesTable, membershipsTable, groupEntriesTable,
 	followedTagsTable, mutedWordsTable, repostMutesTable, listMembersTable, listsTable,
-	indexedBlogsTable, termsTable, hashtagUsesTable,
+	indexedBlogsTable, termsTable, hashtagUsesTable, uploadsTable,
 	deliveriesTable, deploymentsTable, webhooksTable, webhookJobsTable, logRecordsTable, logLanesTable,
 }
 
@@ -266,6 +266,18 @@ var (
 		Internal: true,
 	}
 )
+
+// uploadsTable keeps its rows from the erasure, since each must outlast its files. upload.go releases them instead.
+var uploadsTable = &Table{
+	Name:  "uploads",
+	Owner: Reference{Column: "user_id", To: Users, Keep: true},
+	Others: []Reference{
+		{Column: "blog_id", To: Blogs, Keep: true},
+		{Column: "group_id", To: Groups, Keep: true},
+	},
+	Unlogged: true,
+	Lookups:  []string{"name"},
+}
 
 // Feeds.
 var (

@@ -37,6 +37,9 @@ type Tx struct {
 	blogs    map[ident.BlogID]*domain.Blog
 	comments map[ident.CommentID]*domain.Comment
 
+	// claimed are the uploads that ClaimUploads has given out.
+	claimed []domain.UploadName
+
 	// These are appended to the change log just before the commit.
 	changes []Change
 	events  []domain.Event

@@ -201,6 +201,9 @@ func (tx *Tx) SetProfile(ctx context.Context, u *domain.User, p domain.Profile) 
 	if err := update.Exec(ctx); err != nil {
 		return fmt.Errorf("changing a profile: %w", err)
 	}
+	if err := tx.moveAvatar(ctx, domain.Target{User: u.ID}, before.AvatarURL, p.AvatarURL); err != nil {
+		return err
+	}
 	if before.Handle.Key() != p.Handle.Key() {
 		if err := tx.refuseHeldHandles(ctx, u); err != nil {
 			return err
@@ -265,6 +268,12 @@ func (tx *Tx) DeleteUser(ctx context.Context, u *domain.User) error {
 		return err
 	}
 	if err := tx.holdUntilSuspensionEnds(ctx, u); err != nil {
+		return err
+	}
+	if err := tx.moveAvatar(ctx, domain.Target{User: u.ID}, u.AvatarURL, nil); err != nil {
+		return err
+	}
+	if err := tx.releaseUnattached(ctx, u.ID); err != nil {
 		return err
 	}
 	tx.lockMailboxBeforeCommit(ctx, u.ID)

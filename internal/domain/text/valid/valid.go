@@ -27,6 +27,7 @@ const (
 	MaxReason           = 1000
 	MaxImages           = 9
 	MaxImageURL         = 2048
+	MaxAlt              = 1500
 	MaxTags             = 20
 	MaxTag              = 100
 	MaxGroupName        = 100
@@ -183,9 +184,9 @@ func IsTag(s string) bool {
 
 // Blog checks a whole draft, and returns the first fault.
 func Blog(d domain.Draft) error {
-	if len(d.ImageURLs) > MaxImages {
+	if len(d.Media) > MaxImages {
 		return fault.On("imageUrls", fault.Invalid,
-			"the blog has %d images; the limit is %d", len(d.ImageURLs), MaxImages)
+			"the blog has %d images; the limit is %d", len(d.Media), MaxImages)
 	}
 	err := cmp.Or(
 		Optional("title", d.Title, MaxTitle),
@@ -197,27 +198,26 @@ func Blog(d domain.Draft) error {
 		return err
 	}
 	hasTitle := d.Title != nil && !Blank(*d.Title)
-	if Blank(d.Content) && !hasTitle && len(d.ImageURLs) == 0 && d.Metadata == "" {
+	if Blank(d.Content) && !hasTitle && len(d.Media) == 0 && d.Metadata == "" {
 		return fault.On("content", fault.Invalid,
 			"content may be blank only when the blog has an image, a title or metadata")
 	}
-	for _, image := range d.ImageURLs {
-		if err := ImageURL("imageUrls", image); err != nil {
+	for _, medium := range d.Media {
+		if medium.Upload != "" {
+			continue
+		}
+		if err := ImageURL("imageUrls", medium.URL); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// Group checks a group's whole profile, and returns the first fault.
+// Group checks a group's profile, apart from its avatar, and returns the first fault.
 func Group(p domain.GroupProfile) error {
-	err := cmp.Or(
+	return cmp.Or(
 		name("name", p.Name, MaxGroupName),
 		Optional("description", p.Description, MaxGroupDescription),
 		Metadata("metadata", p.Metadata),
 	)
-	if err != nil || p.AvatarURL == nil {
-		return err
-	}
-	return ImageURL("avatarUrl", *p.AvatarURL)
 }

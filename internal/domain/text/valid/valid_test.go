@@ -66,12 +66,12 @@ func TestBlog(t *testing.T) {
 	}{
 		"only content":    {domain.Draft{Content: "a"}, ""},
 		"only a title":    {domain.Draft{Title: new("a")}, ""},
-		"only an image":   {domain.Draft{ImageURLs: []string{"/a"}}, ""},
+		"only an image":   {domain.Draft{Media: domain.ImagesAt([]string{"/a"})}, ""},
 		"only metadata":   {domain.Draft{Metadata: "{}"}, ""},
 		"only blanks":     {domain.Draft{Title: new(" "), Content: "\n"}, "content"},
 		"a long title":    {domain.Draft{Title: new(strings.Repeat("a", MaxTitle+1))}, "title"},
-		"a bad image":     {domain.Draft{ImageURLs: []string{"a"}}, "imageUrls"},
-		"too many images": {domain.Draft{ImageURLs: slices.Repeat([]string{"/a"}, MaxImages+1)}, "imageUrls"},
+		"a bad image":     {domain.Draft{Media: domain.ImagesAt([]string{"a"})}, "imageUrls"},
+		"too many images": {domain.Draft{Media: slices.Repeat([]domain.Medium{{URL: "/a"}}, MaxImages+1)}, "imageUrls"},
 		"too many tags":   {domain.Draft{Content: "a", Tags: slices.Repeat([]string{"a"}, MaxTags+1)}, "tags"},
 	} {
 		invalidField := ""
