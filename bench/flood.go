@@ -44,20 +44,7 @@ func (b *bench) floodSuite() {
 	data := b.newMySQL().fill(b.writeFloodFiles()...)
 	// Each input claims an address of its own in X-Forwarded-For, so that it starts with a full rate limit.
 	s := data.startFanline("flood", "--trusted-proxies=127.0.0.1", fmt.Sprint("--rate-limits=", b.RateLimits))
-	f := &flood{
-		server:      s,
-		process:     onlyChildProcess(),
-		lastAddress: netip.MustParseAddr("192.0.2.0"),
-		bystanders:  data.clientsWhere("handle LIKE 'bystander%'"),
-	}
-	f.readFeeds(time.Second / 2) // This builds the bystanders' inboxes.
-	resting, failures := f.readFeeds(b.Duration)
-	check(errors.Join(failures...))
-	f.restingP50 = percentile(resting, 50)
-	fmt.Printf("At rest, a feed has a p50 of %.2f ms and a p99 of %.1f ms.\n\n", f.restingP50, percentile(resting, 99))
-
-	fmt.Printf("%-32s %-26s %8s %7s %7s %7s %7s %8s\n",
-		"input", "a lone one gets", "in ms", "errors", "p50 ms", "p99 ms", "× rest", "peak MB")
+	f := s.newFlood(floodMemoryMB)
 	for _, input := range costly.Requests() {
 		if chosen.MatchString(input.Name) {
 			f.floodWithRequest(input)
@@ -115,9 +102,30 @@ func (b *bench) writeFloodFiles() []string {
 type flood struct {
 	*server
 	process     process
+	maxMemoryMB int
 	lastAddress netip.Addr // the last one that a sender claimed
 	bystanders  []client
 	restingP50  float64
+}
+
+// newFlood times the bystanders' feeds at rest, and prints the head of the table.
+func (s *server) newFlood(maxMemoryMB int) *flood {
+	f := &flood{
+		server:      s,
+		process:     onlyChildProcess(),
+		maxMemoryMB: maxMemoryMB,
+		lastAddress: netip.MustParseAddr("192.0.2.0"),
+		bystanders:  s.clientsWhere("handle LIKE 'bystander%'"),
+	}
+	f.readFeeds(time.Second / 2) // This builds the bystanders' inboxes.
+	resting, failures := f.readFeeds(s.bench.Duration)
+	check(errors.Join(failures...))
+	f.restingP50 = percentile(resting, 50)
+	fmt.Printf("At rest, a feed has a p50 of %.2f ms and a p99 of %.1f ms.\n\n", f.restingP50, percentile(resting, 99))
+
+	fmt.Printf("%-32s %-26s %8s %7s %7s %7s %7s %8s\n",
+		"input", "a lone one gets", "in ms", "errors", "p50 ms", "p99 ms", "× rest", "peak MB")
+	return f
 }
 
 // sendFunc sends one request of a flood.
@@ -190,8 +198,8 @@ func (f *flood) measure(name, loneColumns string, senders []sendFunc) {
 	if len(failures) > 0 {
 		failf("a bystander's feed failed: %w", failures[0])
 	}
-	if peakMB > floodMemoryMB {
-		failf("the server took over %d MB", floodMemoryMB)
+	if peakMB > f.maxMemoryMB {
+		failf("the server took over %d MB", f.maxMemoryMB)
 	}
 }
 

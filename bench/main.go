@@ -29,6 +29,8 @@ type options struct {
 	Twins   int    `default:"1000" help:"At most this many users are returning readers."`
 	Unread  bool   `help:"Give each reader of the opening query three unread notifications."`
 
+	Megapixels int `default:"50" help:"The size of the pictures with which the suite pictures floods the server."`
+
 	Modes       []string      `default:"hybrid" enum:"hybrid,push,pull,embedded" help:"What speed measures: ${enum}."`
 	Connections int           `default:"16" help:"Connections that wrk keeps."`
 	Duration    time.Duration `default:"6s" help:"Length of one run, in whole seconds."`
@@ -52,7 +54,7 @@ type options struct {
 var longHelp = kong.Vars{
 	"suites_help": "Any of speed, scale, follows, comments, reposts, crowds, privacy, posting, deleting, delivery, " +
 		"upserts, webhooks, subscribers, neighbours, discovery, memory, versions, flood, exact, " +
-		"visits, outgrown, roundtrips, upgrade, groups, sources, search, suggestions and import.",
+		"visits, outgrown, roundtrips, upgrade, groups, sources, search, pictures, suggestions and import.",
 	"loads_help": "In versions, roundtrips and follows, run only the loads whose names match this regular " +
 		"expression. In groups, it chooses among opening, posting, deleting and unlisted, " +
 		"in sources between opening and rows, and in search between pages and writes.",
@@ -73,6 +75,7 @@ var suites = map[string]func(*bench){
 	"groups":      (*bench).groupsSuite,
 	"sources":     (*bench).sourcesSuite,
 	"search":      (*bench).searchSuite,
+	"pictures":    (*bench).picturesSuite,
 	"posting":     (*bench).postingSuite,
 	"deleting":    (*bench).deletingSuite,
 	"delivery":    (*bench).deliverySuite,
