@@ -57,6 +57,8 @@ models:
       lists: { resolver: true }
       followedTags: { resolver: true }
       mutedWords: { resolver: true }
+      mutedNotificationKinds: { resolver: true }
+      pinnedBlogs: { resolver: true }
   UserList:
     extraFields:
       Row: { type: fanline/internal/domain.UserList }
@@ -76,6 +78,10 @@ models:
     fields:
       likers: { resolver: true }
       media: { resolver: true }
+      reactions: { resolver: true }
+      viewerReaction: { resolver: true }
+      poll: { resolver: true }
+      viewerIsMutingNotifications: { resolver: true }
       parts: { resolver: true }
       comments: { resolver: true }
       quoteOf: { resolver: true }

@@ -50,8 +50,16 @@ type Blog struct {
 	QuoteOfID ident.BlogID `json:"quote_of_id,omitempty"`
 	// Mentions holds the value of the "mentions" field.
 	Mentions *string `json:"mentions,omitempty"`
+	// A domain.Poll as JSON.
+	Poll *string `json:"poll,omitempty"`
+	// How many of its likes have each name, as JSON. Plain likes are left out.
+	ReactionTally *string `json:"reaction_tally,omitempty"`
+	// How many votes each option has, and how many users have voted, as JSON.
+	VoteTally *string `json:"vote_tally,omitempty"`
 	// TakenDown holds the value of the "taken_down" field.
 	TakenDown bool `json:"taken_down,omitempty"`
+	// What a moderator tells the author.
+	TakeDownReason *string `json:"take_down_reason,omitempty"`
 	// A domain.Audience.
 	Audience int `json:"audience,omitempty"`
 	// True if the audience is nobody. It lets an index hold those blogs apart from the others.
@@ -105,7 +113,7 @@ func (*Blog) scanValues(columns []string) ([]any, error) {
 			values[i] = new(sql.NullBool)
 		case blog.FieldID, blog.FieldAuthorID, blog.FieldCreatedAt, blog.FieldDay, blog.FieldEditedAt, blog.FieldLikeCount, blog.FieldCommentCount, blog.FieldRepostCount, blog.FieldQuoteOfID, blog.FieldAudience, blog.FieldCommenters:
 			values[i] = new(sql.NullInt64)
-		case blog.FieldTitle, blog.FieldContent, blog.FieldMedia, blog.FieldMetadata, blog.FieldMentions, blog.FieldGroupIds, blog.FieldIdempotencyKey, blog.FieldImportID:
+		case blog.FieldTitle, blog.FieldContent, blog.FieldMedia, blog.FieldMetadata, blog.FieldMentions, blog.FieldPoll, blog.FieldReactionTally, blog.FieldVoteTally, blog.FieldTakeDownReason, blog.FieldGroupIds, blog.FieldIdempotencyKey, blog.FieldImportID:
 			values[i] = new(sql.NullString)
 		default:
 			values[i] = new(sql.UnknownType)
@@ -226,11 +234,39 @@ func (_m *Blog) assignValues(columns []string, values []any) error {
 				_m.Mentions = new(string)
 				*_m.Mentions = value.String
 			}
+		case blog.FieldPoll:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field poll", values[i])
+			} else if value.Valid {
+				_m.Poll = new(string)
+				*_m.Poll = value.String
+			}
+		case blog.FieldReactionTally:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field reaction_tally", values[i])
+			} else if value.Valid {
+				_m.ReactionTally = new(string)
+				*_m.ReactionTally = value.String
+			}
+		case blog.FieldVoteTally:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field vote_tally", values[i])
+			} else if value.Valid {
+				_m.VoteTally = new(string)
+				*_m.VoteTally = value.String
+			}
 		case blog.FieldTakenDown:
 			if value, ok := values[i].(*sql.NullBool); !ok {
 				return fmt.Errorf("unexpected type %T for field taken_down", values[i])
 			} else if value.Valid {
 				_m.TakenDown = value.Bool
+			}
+		case blog.FieldTakeDownReason:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field take_down_reason", values[i])
+			} else if value.Valid {
+				_m.TakeDownReason = new(string)
+				*_m.TakeDownReason = value.String
 			}
 		case blog.FieldAudience:
 			if value, ok := values[i].(*sql.NullInt64); !ok {
@@ -377,8 +413,28 @@ func (_m *Blog) String() string {
 		builder.WriteString(*v)
 	}
 	builder.WriteString(", ")
+	if v := _m.Poll; v != nil {
+		builder.WriteString("poll=")
+		builder.WriteString(*v)
+	}
+	builder.WriteString(", ")
+	if v := _m.ReactionTally; v != nil {
+		builder.WriteString("reaction_tally=")
+		builder.WriteString(*v)
+	}
+	builder.WriteString(", ")
+	if v := _m.VoteTally; v != nil {
+		builder.WriteString("vote_tally=")
+		builder.WriteString(*v)
+	}
+	builder.WriteString(", ")
 	builder.WriteString("taken_down=")
 	builder.WriteString(fmt.Sprintf("%v", _m.TakenDown))
+	builder.WriteString(", ")
+	if v := _m.TakeDownReason; v != nil {
+		builder.WriteString("take_down_reason=")
+		builder.WriteString(*v)
+	}
 	builder.WriteString(", ")
 	builder.WriteString("audience=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Audience))

@@ -184,6 +184,48 @@ func (_c *BlogCreate) SetNillableMentions(v *string) *BlogCreate {
 	return _c
 }
 
+// SetPoll sets the "poll" field.
+func (_c *BlogCreate) SetPoll(v string) *BlogCreate {
+	_c.mutation.SetPoll(v)
+	return _c
+}
+
+// SetNillablePoll sets the "poll" field if the given value is not nil.
+func (_c *BlogCreate) SetNillablePoll(v *string) *BlogCreate {
+	if v != nil {
+		_c.SetPoll(*v)
+	}
+	return _c
+}
+
+// SetReactionTally sets the "reaction_tally" field.
+func (_c *BlogCreate) SetReactionTally(v string) *BlogCreate {
+	_c.mutation.SetReactionTally(v)
+	return _c
+}
+
+// SetNillableReactionTally sets the "reaction_tally" field if the given value is not nil.
+func (_c *BlogCreate) SetNillableReactionTally(v *string) *BlogCreate {
+	if v != nil {
+		_c.SetReactionTally(*v)
+	}
+	return _c
+}
+
+// SetVoteTally sets the "vote_tally" field.
+func (_c *BlogCreate) SetVoteTally(v string) *BlogCreate {
+	_c.mutation.SetVoteTally(v)
+	return _c
+}
+
+// SetNillableVoteTally sets the "vote_tally" field if the given value is not nil.
+func (_c *BlogCreate) SetNillableVoteTally(v *string) *BlogCreate {
+	if v != nil {
+		_c.SetVoteTally(*v)
+	}
+	return _c
+}
+
 // SetTakenDown sets the "taken_down" field.
 func (_c *BlogCreate) SetTakenDown(v bool) *BlogCreate {
 	_c.mutation.SetTakenDown(v)
@@ -194,6 +236,20 @@ func (_c *BlogCreate) SetTakenDown(v bool) *BlogCreate {
 func (_c *BlogCreate) SetNillableTakenDown(v *bool) *BlogCreate {
 	if v != nil {
 		_c.SetTakenDown(*v)
+	}
+	return _c
+}
+
+// SetTakeDownReason sets the "take_down_reason" field.
+func (_c *BlogCreate) SetTakeDownReason(v string) *BlogCreate {
+	_c.mutation.SetTakeDownReason(v)
+	return _c
+}
+
+// SetNillableTakeDownReason sets the "take_down_reason" field if the given value is not nil.
+func (_c *BlogCreate) SetNillableTakeDownReason(v *string) *BlogCreate {
+	if v != nil {
+		_c.SetTakeDownReason(*v)
 	}
 	return _c
 }
@@ -540,9 +596,25 @@ func (_c *BlogCreate) createSpec() (*Blog, *sqlgraph.CreateSpec) {
 		_spec.SetField(blog.FieldMentions, field.TypeString, value)
 		_node.Mentions = &value
 	}
+	if value, ok := _c.mutation.Poll(); ok {
+		_spec.SetField(blog.FieldPoll, field.TypeString, value)
+		_node.Poll = &value
+	}
+	if value, ok := _c.mutation.ReactionTally(); ok {
+		_spec.SetField(blog.FieldReactionTally, field.TypeString, value)
+		_node.ReactionTally = &value
+	}
+	if value, ok := _c.mutation.VoteTally(); ok {
+		_spec.SetField(blog.FieldVoteTally, field.TypeString, value)
+		_node.VoteTally = &value
+	}
 	if value, ok := _c.mutation.TakenDown(); ok {
 		_spec.SetField(blog.FieldTakenDown, field.TypeBool, value)
 		_node.TakenDown = value
+	}
+	if value, ok := _c.mutation.TakeDownReason(); ok {
+		_spec.SetField(blog.FieldTakeDownReason, field.TypeString, value)
+		_node.TakeDownReason = &value
 	}
 	if value, ok := _c.mutation.Audience(); ok {
 		_spec.SetField(blog.FieldAudience, field.TypeInt, value)

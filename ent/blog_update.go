@@ -323,6 +323,66 @@ func (_u *BlogUpdate) ClearMentions() *BlogUpdate {
 	return _u
 }
 
+// SetPoll sets the "poll" field.
+func (_u *BlogUpdate) SetPoll(v string) *BlogUpdate {
+	_u.mutation.SetPoll(v)
+	return _u
+}
+
+// SetNillablePoll sets the "poll" field if the given value is not nil.
+func (_u *BlogUpdate) SetNillablePoll(v *string) *BlogUpdate {
+	if v != nil {
+		_u.SetPoll(*v)
+	}
+	return _u
+}
+
+// ClearPoll clears the value of the "poll" field.
+func (_u *BlogUpdate) ClearPoll() *BlogUpdate {
+	_u.mutation.ClearPoll()
+	return _u
+}
+
+// SetReactionTally sets the "reaction_tally" field.
+func (_u *BlogUpdate) SetReactionTally(v string) *BlogUpdate {
+	_u.mutation.SetReactionTally(v)
+	return _u
+}
+
+// SetNillableReactionTally sets the "reaction_tally" field if the given value is not nil.
+func (_u *BlogUpdate) SetNillableReactionTally(v *string) *BlogUpdate {
+	if v != nil {
+		_u.SetReactionTally(*v)
+	}
+	return _u
+}
+
+// ClearReactionTally clears the value of the "reaction_tally" field.
+func (_u *BlogUpdate) ClearReactionTally() *BlogUpdate {
+	_u.mutation.ClearReactionTally()
+	return _u
+}
+
+// SetVoteTally sets the "vote_tally" field.
+func (_u *BlogUpdate) SetVoteTally(v string) *BlogUpdate {
+	_u.mutation.SetVoteTally(v)
+	return _u
+}
+
+// SetNillableVoteTally sets the "vote_tally" field if the given value is not nil.
+func (_u *BlogUpdate) SetNillableVoteTally(v *string) *BlogUpdate {
+	if v != nil {
+		_u.SetVoteTally(*v)
+	}
+	return _u
+}
+
+// ClearVoteTally clears the value of the "vote_tally" field.
+func (_u *BlogUpdate) ClearVoteTally() *BlogUpdate {
+	_u.mutation.ClearVoteTally()
+	return _u
+}
+
 // SetTakenDown sets the "taken_down" field.
 func (_u *BlogUpdate) SetTakenDown(v bool) *BlogUpdate {
 	_u.mutation.SetTakenDown(v)
@@ -334,6 +394,26 @@ func (_u *BlogUpdate) SetNillableTakenDown(v *bool) *BlogUpdate {
 	if v != nil {
 		_u.SetTakenDown(*v)
 	}
+	return _u
+}
+
+// SetTakeDownReason sets the "take_down_reason" field.
+func (_u *BlogUpdate) SetTakeDownReason(v string) *BlogUpdate {
+	_u.mutation.SetTakeDownReason(v)
+	return _u
+}
+
+// SetNillableTakeDownReason sets the "take_down_reason" field if the given value is not nil.
+func (_u *BlogUpdate) SetNillableTakeDownReason(v *string) *BlogUpdate {
+	if v != nil {
+		_u.SetTakeDownReason(*v)
+	}
+	return _u
+}
+
+// ClearTakeDownReason clears the value of the "take_down_reason" field.
+func (_u *BlogUpdate) ClearTakeDownReason() *BlogUpdate {
+	_u.mutation.ClearTakeDownReason()
 	return _u
 }
 
@@ -641,8 +721,32 @@ func (_u *BlogUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	if _u.mutation.MentionsCleared() {
 		_spec.ClearField(blog.FieldMentions, field.TypeString)
 	}
+	if value, ok := _u.mutation.Poll(); ok {
+		_spec.SetField(blog.FieldPoll, field.TypeString, value)
+	}
+	if _u.mutation.PollCleared() {
+		_spec.ClearField(blog.FieldPoll, field.TypeString)
+	}
+	if value, ok := _u.mutation.ReactionTally(); ok {
+		_spec.SetField(blog.FieldReactionTally, field.TypeString, value)
+	}
+	if _u.mutation.ReactionTallyCleared() {
+		_spec.ClearField(blog.FieldReactionTally, field.TypeString)
+	}
+	if value, ok := _u.mutation.VoteTally(); ok {
+		_spec.SetField(blog.FieldVoteTally, field.TypeString, value)
+	}
+	if _u.mutation.VoteTallyCleared() {
+		_spec.ClearField(blog.FieldVoteTally, field.TypeString)
+	}
 	if value, ok := _u.mutation.TakenDown(); ok {
 		_spec.SetField(blog.FieldTakenDown, field.TypeBool, value)
+	}
+	if value, ok := _u.mutation.TakeDownReason(); ok {
+		_spec.SetField(blog.FieldTakeDownReason, field.TypeString, value)
+	}
+	if _u.mutation.TakeDownReasonCleared() {
+		_spec.ClearField(blog.FieldTakeDownReason, field.TypeString)
 	}
 	if value, ok := _u.mutation.Audience(); ok {
 		_spec.SetField(blog.FieldAudience, field.TypeInt, value)
@@ -1025,6 +1129,66 @@ func (_u *BlogUpdateOne) ClearMentions() *BlogUpdateOne {
 	return _u
 }
 
+// SetPoll sets the "poll" field.
+func (_u *BlogUpdateOne) SetPoll(v string) *BlogUpdateOne {
+	_u.mutation.SetPoll(v)
+	return _u
+}
+
+// SetNillablePoll sets the "poll" field if the given value is not nil.
+func (_u *BlogUpdateOne) SetNillablePoll(v *string) *BlogUpdateOne {
+	if v != nil {
+		_u.SetPoll(*v)
+	}
+	return _u
+}
+
+// ClearPoll clears the value of the "poll" field.
+func (_u *BlogUpdateOne) ClearPoll() *BlogUpdateOne {
+	_u.mutation.ClearPoll()
+	return _u
+}
+
+// SetReactionTally sets the "reaction_tally" field.
+func (_u *BlogUpdateOne) SetReactionTally(v string) *BlogUpdateOne {
+	_u.mutation.SetReactionTally(v)
+	return _u
+}
+
+// SetNillableReactionTally sets the "reaction_tally" field if the given value is not nil.
+func (_u *BlogUpdateOne) SetNillableReactionTally(v *string) *BlogUpdateOne {
+	if v != nil {
+		_u.SetReactionTally(*v)
+	}
+	return _u
+}
+
+// ClearReactionTally clears the value of the "reaction_tally" field.
+func (_u *BlogUpdateOne) ClearReactionTally() *BlogUpdateOne {
+	_u.mutation.ClearReactionTally()
+	return _u
+}
+
+// SetVoteTally sets the "vote_tally" field.
+func (_u *BlogUpdateOne) SetVoteTally(v string) *BlogUpdateOne {
+	_u.mutation.SetVoteTally(v)
+	return _u
+}
+
+// SetNillableVoteTally sets the "vote_tally" field if the given value is not nil.
+func (_u *BlogUpdateOne) SetNillableVoteTally(v *string) *BlogUpdateOne {
+	if v != nil {
+		_u.SetVoteTally(*v)
+	}
+	return _u
+}
+
+// ClearVoteTally clears the value of the "vote_tally" field.
+func (_u *BlogUpdateOne) ClearVoteTally() *BlogUpdateOne {
+	_u.mutation.ClearVoteTally()
+	return _u
+}
+
 // SetTakenDown sets the "taken_down" field.
 func (_u *BlogUpdateOne) SetTakenDown(v bool) *BlogUpdateOne {
 	_u.mutation.SetTakenDown(v)
@@ -1036,6 +1200,26 @@ func (_u *BlogUpdateOne) SetNillableTakenDown(v *bool) *BlogUpdateOne {
 	if v != nil {
 		_u.SetTakenDown(*v)
 	}
+	return _u
+}
+
+// SetTakeDownReason sets the "take_down_reason" field.
+func (_u *BlogUpdateOne) SetTakeDownReason(v string) *BlogUpdateOne {
+	_u.mutation.SetTakeDownReason(v)
+	return _u
+}
+
+// SetNillableTakeDownReason sets the "take_down_reason" field if the given value is not nil.
+func (_u *BlogUpdateOne) SetNillableTakeDownReason(v *string) *BlogUpdateOne {
+	if v != nil {
+		_u.SetTakeDownReason(*v)
+	}
+	return _u
+}
+
+// ClearTakeDownReason clears the value of the "take_down_reason" field.
+func (_u *BlogUpdateOne) ClearTakeDownReason() *BlogUpdateOne {
+	_u.mutation.ClearTakeDownReason()
 	return _u
 }
 
@@ -1373,8 +1557,32 @@ func (_u *BlogUpdateOne) sqlSave(ctx context.Context) (_node *Blog, err error) {
 	if _u.mutation.MentionsCleared() {
 		_spec.ClearField(blog.FieldMentions, field.TypeString)
 	}
+	if value, ok := _u.mutation.Poll(); ok {
+		_spec.SetField(blog.FieldPoll, field.TypeString, value)
+	}
+	if _u.mutation.PollCleared() {
+		_spec.ClearField(blog.FieldPoll, field.TypeString)
+	}
+	if value, ok := _u.mutation.ReactionTally(); ok {
+		_spec.SetField(blog.FieldReactionTally, field.TypeString, value)
+	}
+	if _u.mutation.ReactionTallyCleared() {
+		_spec.ClearField(blog.FieldReactionTally, field.TypeString)
+	}
+	if value, ok := _u.mutation.VoteTally(); ok {
+		_spec.SetField(blog.FieldVoteTally, field.TypeString, value)
+	}
+	if _u.mutation.VoteTallyCleared() {
+		_spec.ClearField(blog.FieldVoteTally, field.TypeString)
+	}
 	if value, ok := _u.mutation.TakenDown(); ok {
 		_spec.SetField(blog.FieldTakenDown, field.TypeBool, value)
+	}
+	if value, ok := _u.mutation.TakeDownReason(); ok {
+		_spec.SetField(blog.FieldTakeDownReason, field.TypeString, value)
+	}
+	if _u.mutation.TakeDownReasonCleared() {
+		_spec.ClearField(blog.FieldTakeDownReason, field.TypeString)
 	}
 	if value, ok := _u.mutation.Audience(); ok {
 		_spec.SetField(blog.FieldAudience, field.TypeInt, value)

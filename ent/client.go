@@ -41,6 +41,7 @@ import (
 	"fanline/ent/mutedword"
 	"fanline/ent/notification"
 	"fanline/ent/notificationactor"
+	"fanline/ent/notificationmute"
 	"fanline/ent/ranking"
 	"fanline/ent/record"
 	"fanline/ent/report"
@@ -52,6 +53,7 @@ import (
 	"fanline/ent/user"
 	"fanline/ent/userlist"
 	"fanline/ent/username"
+	"fanline/ent/vote"
 	"fanline/ent/webhook"
 	"fanline/ent/webhookmessage"
 
@@ -126,6 +128,8 @@ type Client struct {
 	Notification *NotificationClient
 	// NotificationActor is the client for interacting with the NotificationActor builders.
 	NotificationActor *NotificationActorClient
+	// NotificationMute is the client for interacting with the NotificationMute builders.
+	NotificationMute *NotificationMuteClient
 	// Ranking is the client for interacting with the Ranking builders.
 	Ranking *RankingClient
 	// Record is the client for interacting with the Record builders.
@@ -148,6 +152,8 @@ type Client struct {
 	UserList *UserListClient
 	// UserName is the client for interacting with the UserName builders.
 	UserName *UserNameClient
+	// Vote is the client for interacting with the Vote builders.
+	Vote *VoteClient
 	// Webhook is the client for interacting with the Webhook builders.
 	Webhook *WebhookClient
 	// WebhookMessage is the client for interacting with the WebhookMessage builders.
@@ -192,6 +198,7 @@ func (c *Client) init() {
 	c.MutedWord = NewMutedWordClient(c.config)
 	c.Notification = NewNotificationClient(c.config)
 	c.NotificationActor = NewNotificationActorClient(c.config)
+	c.NotificationMute = NewNotificationMuteClient(c.config)
 	c.Ranking = NewRankingClient(c.config)
 	c.Record = NewRecordClient(c.config)
 	c.Report = NewReportClient(c.config)
@@ -203,6 +210,7 @@ func (c *Client) init() {
 	c.User = NewUserClient(c.config)
 	c.UserList = NewUserListClient(c.config)
 	c.UserName = NewUserNameClient(c.config)
+	c.Vote = NewVoteClient(c.config)
 	c.Webhook = NewWebhookClient(c.config)
 	c.WebhookMessage = NewWebhookMessageClient(c.config)
 }
@@ -326,6 +334,7 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		MutedWord:         NewMutedWordClient(cfg),
 		Notification:      NewNotificationClient(cfg),
 		NotificationActor: NewNotificationActorClient(cfg),
+		NotificationMute:  NewNotificationMuteClient(cfg),
 		Ranking:           NewRankingClient(cfg),
 		Record:            NewRecordClient(cfg),
 		Report:            NewReportClient(cfg),
@@ -337,6 +346,7 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		User:              NewUserClient(cfg),
 		UserList:          NewUserListClient(cfg),
 		UserName:          NewUserNameClient(cfg),
+		Vote:              NewVoteClient(cfg),
 		Webhook:           NewWebhookClient(cfg),
 		WebhookMessage:    NewWebhookMessageClient(cfg),
 	}, nil
@@ -387,6 +397,7 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		MutedWord:         NewMutedWordClient(cfg),
 		Notification:      NewNotificationClient(cfg),
 		NotificationActor: NewNotificationActorClient(cfg),
+		NotificationMute:  NewNotificationMuteClient(cfg),
 		Ranking:           NewRankingClient(cfg),
 		Record:            NewRecordClient(cfg),
 		Report:            NewReportClient(cfg),
@@ -398,6 +409,7 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		User:              NewUserClient(cfg),
 		UserList:          NewUserListClient(cfg),
 		UserName:          NewUserNameClient(cfg),
+		Vote:              NewVoteClient(cfg),
 		Webhook:           NewWebhookClient(cfg),
 		WebhookMessage:    NewWebhookMessageClient(cfg),
 	}, nil
@@ -433,9 +445,9 @@ func (c *Client) Use(hooks ...Hook) {
 		c.Delivery, c.Deployment, c.FeedPosition, c.Follow, c.FollowRequest,
 		c.FollowedTag, c.Group, c.GroupEntry, c.GroupName, c.HashtagUse, c.Hide,
 		c.Hold, c.IndexedBlog, c.Lane, c.Like, c.ListMember, c.Mailbox, c.Membership,
-		c.Mute, c.MutedWord, c.Notification, c.NotificationActor, c.Ranking, c.Record,
-		c.Report, c.Repost, c.RepostMute, c.Session, c.Tombstone, c.Upload, c.User,
-		c.UserList, c.UserName, c.Webhook, c.WebhookMessage,
+		c.Mute, c.MutedWord, c.Notification, c.NotificationActor, c.NotificationMute,
+		c.Ranking, c.Record, c.Report, c.Repost, c.RepostMute, c.Session, c.Tombstone,
+		c.Upload, c.User, c.UserList, c.UserName, c.Vote, c.Webhook, c.WebhookMessage,
 	} {
 		n.Use(hooks...)
 	}
@@ -449,9 +461,9 @@ func (c *Client) Intercept(interceptors ...Interceptor) {
 		c.Delivery, c.Deployment, c.FeedPosition, c.Follow, c.FollowRequest,
 		c.FollowedTag, c.Group, c.GroupEntry, c.GroupName, c.HashtagUse, c.Hide,
 		c.Hold, c.IndexedBlog, c.Lane, c.Like, c.ListMember, c.Mailbox, c.Membership,
-		c.Mute, c.MutedWord, c.Notification, c.NotificationActor, c.Ranking, c.Record,
-		c.Report, c.Repost, c.RepostMute, c.Session, c.Tombstone, c.Upload, c.User,
-		c.UserList, c.UserName, c.Webhook, c.WebhookMessage,
+		c.Mute, c.MutedWord, c.Notification, c.NotificationActor, c.NotificationMute,
+		c.Ranking, c.Record, c.Report, c.Repost, c.RepostMute, c.Session, c.Tombstone,
+		c.Upload, c.User, c.UserList, c.UserName, c.Vote, c.Webhook, c.WebhookMessage,
 	} {
 		n.Intercept(interceptors...)
 	}
@@ -518,6 +530,8 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.Notification.mutate(ctx, m)
 	case *NotificationActorMutation:
 		return c.NotificationActor.mutate(ctx, m)
+	case *NotificationMuteMutation:
+		return c.NotificationMute.mutate(ctx, m)
 	case *RankingMutation:
 		return c.Ranking.mutate(ctx, m)
 	case *RecordMutation:
@@ -540,6 +554,8 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.UserList.mutate(ctx, m)
 	case *UserNameMutation:
 		return c.UserName.mutate(ctx, m)
+	case *VoteMutation:
+		return c.Vote.mutate(ctx, m)
 	case *WebhookMutation:
 		return c.Webhook.mutate(ctx, m)
 	case *WebhookMessageMutation:
@@ -4582,6 +4598,139 @@ func (c *NotificationActorClient) mutate(ctx context.Context, m *NotificationAct
 	}
 }
 
+// NotificationMuteClient is a client for the NotificationMute schema.
+type NotificationMuteClient struct {
+	config
+}
+
+// NewNotificationMuteClient returns a client for the NotificationMute from the given config.
+func NewNotificationMuteClient(c config) *NotificationMuteClient {
+	return &NotificationMuteClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `notificationmute.Hooks(f(g(h())))`.
+func (c *NotificationMuteClient) Use(hooks ...Hook) {
+	c.hooks.NotificationMute = append(c.hooks.NotificationMute, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `notificationmute.Intercept(f(g(h())))`.
+func (c *NotificationMuteClient) Intercept(interceptors ...Interceptor) {
+	c.inters.NotificationMute = append(c.inters.NotificationMute, interceptors...)
+}
+
+// Create returns a builder for creating a NotificationMute entity.
+func (c *NotificationMuteClient) Create() *NotificationMuteCreate {
+	mutation := newNotificationMuteMutation(c.config, OpCreate)
+	return &NotificationMuteCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of NotificationMute entities.
+func (c *NotificationMuteClient) CreateBulk(builders ...*NotificationMuteCreate) *NotificationMuteCreateBulk {
+	return &NotificationMuteCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *NotificationMuteClient) MapCreateBulk(slice any, setFunc func(*NotificationMuteCreate, int)) *NotificationMuteCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &NotificationMuteCreateBulk{err: fmt.Errorf("calling to NotificationMuteClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*NotificationMuteCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &NotificationMuteCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for NotificationMute.
+func (c *NotificationMuteClient) Update() *NotificationMuteUpdate {
+	mutation := newNotificationMuteMutation(c.config, OpUpdate)
+	return &NotificationMuteUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *NotificationMuteClient) UpdateOne(_m *NotificationMute) *NotificationMuteUpdateOne {
+	mutation := newNotificationMuteMutation(c.config, OpUpdateOne, withNotificationMute(_m))
+	return &NotificationMuteUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *NotificationMuteClient) UpdateOneID(id int64) *NotificationMuteUpdateOne {
+	mutation := newNotificationMuteMutation(c.config, OpUpdateOne, withNotificationMuteID(id))
+	return &NotificationMuteUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for NotificationMute.
+func (c *NotificationMuteClient) Delete() *NotificationMuteDelete {
+	mutation := newNotificationMuteMutation(c.config, OpDelete)
+	return &NotificationMuteDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *NotificationMuteClient) DeleteOne(_m *NotificationMute) *NotificationMuteDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *NotificationMuteClient) DeleteOneID(id int64) *NotificationMuteDeleteOne {
+	builder := c.Delete().Where(notificationmute.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &NotificationMuteDeleteOne{builder}
+}
+
+// Query returns a query builder for NotificationMute.
+func (c *NotificationMuteClient) Query() *NotificationMuteQuery {
+	return &NotificationMuteQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeNotificationMute},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a NotificationMute entity by its id.
+func (c *NotificationMuteClient) Get(ctx context.Context, id int64) (*NotificationMute, error) {
+	return c.Query().Where(notificationmute.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *NotificationMuteClient) GetX(ctx context.Context, id int64) *NotificationMute {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *NotificationMuteClient) Hooks() []Hook {
+	return c.hooks.NotificationMute
+}
+
+// Interceptors returns the client interceptors.
+func (c *NotificationMuteClient) Interceptors() []Interceptor {
+	return c.inters.NotificationMute
+}
+
+func (c *NotificationMuteClient) mutate(ctx context.Context, m *NotificationMuteMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&NotificationMuteCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&NotificationMuteUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&NotificationMuteUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&NotificationMuteDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown NotificationMute mutation op: %q", m.Op())
+	}
+}
+
 // RankingClient is a client for the Ranking schema.
 type RankingClient struct {
 	config
@@ -6061,6 +6210,139 @@ func (c *UserNameClient) mutate(ctx context.Context, m *UserNameMutation) (Value
 	}
 }
 
+// VoteClient is a client for the Vote schema.
+type VoteClient struct {
+	config
+}
+
+// NewVoteClient returns a client for the Vote from the given config.
+func NewVoteClient(c config) *VoteClient {
+	return &VoteClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `vote.Hooks(f(g(h())))`.
+func (c *VoteClient) Use(hooks ...Hook) {
+	c.hooks.Vote = append(c.hooks.Vote, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `vote.Intercept(f(g(h())))`.
+func (c *VoteClient) Intercept(interceptors ...Interceptor) {
+	c.inters.Vote = append(c.inters.Vote, interceptors...)
+}
+
+// Create returns a builder for creating a Vote entity.
+func (c *VoteClient) Create() *VoteCreate {
+	mutation := newVoteMutation(c.config, OpCreate)
+	return &VoteCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of Vote entities.
+func (c *VoteClient) CreateBulk(builders ...*VoteCreate) *VoteCreateBulk {
+	return &VoteCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *VoteClient) MapCreateBulk(slice any, setFunc func(*VoteCreate, int)) *VoteCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &VoteCreateBulk{err: fmt.Errorf("calling to VoteClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*VoteCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &VoteCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for Vote.
+func (c *VoteClient) Update() *VoteUpdate {
+	mutation := newVoteMutation(c.config, OpUpdate)
+	return &VoteUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *VoteClient) UpdateOne(_m *Vote) *VoteUpdateOne {
+	mutation := newVoteMutation(c.config, OpUpdateOne, withVote(_m))
+	return &VoteUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *VoteClient) UpdateOneID(id int64) *VoteUpdateOne {
+	mutation := newVoteMutation(c.config, OpUpdateOne, withVoteID(id))
+	return &VoteUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for Vote.
+func (c *VoteClient) Delete() *VoteDelete {
+	mutation := newVoteMutation(c.config, OpDelete)
+	return &VoteDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *VoteClient) DeleteOne(_m *Vote) *VoteDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *VoteClient) DeleteOneID(id int64) *VoteDeleteOne {
+	builder := c.Delete().Where(vote.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &VoteDeleteOne{builder}
+}
+
+// Query returns a query builder for Vote.
+func (c *VoteClient) Query() *VoteQuery {
+	return &VoteQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeVote},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a Vote entity by its id.
+func (c *VoteClient) Get(ctx context.Context, id int64) (*Vote, error) {
+	return c.Query().Where(vote.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *VoteClient) GetX(ctx context.Context, id int64) *Vote {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *VoteClient) Hooks() []Hook {
+	return c.hooks.Vote
+}
+
+// Interceptors returns the client interceptors.
+func (c *VoteClient) Interceptors() []Interceptor {
+	return c.inters.Vote
+}
+
+func (c *VoteClient) mutate(ctx context.Context, m *VoteMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&VoteCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&VoteUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&VoteUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&VoteDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown Vote mutation op: %q", m.Op())
+	}
+}
+
 // WebhookClient is a client for the Webhook schema.
 type WebhookClient struct {
 	config
@@ -6334,17 +6616,18 @@ type (
 		Deployment, FeedPosition, Follow, FollowRequest, FollowedTag, Group,
 		GroupEntry, GroupName, HashtagUse, Hide, Hold, IndexedBlog, Lane, Like,
 		ListMember, Mailbox, Membership, Mute, MutedWord, Notification,
-		NotificationActor, Ranking, Record, Report, Repost, RepostMute, Session,
-		Tombstone, Upload, User, UserList, UserName, Webhook, WebhookMessage []ent.Hook
+		NotificationActor, NotificationMute, Ranking, Record, Report, Repost,
+		RepostMute, Session, Tombstone, Upload, User, UserList, UserName, Vote,
+		Webhook, WebhookMessage []ent.Hook
 	}
 	inters struct {
 		Block, Blog, BlogTag, Bookmark, Comment, CommentLike, DeletedBlog, Delivery,
 		Deployment, FeedPosition, Follow, FollowRequest, FollowedTag, Group,
 		GroupEntry, GroupName, HashtagUse, Hide, Hold, IndexedBlog, Lane, Like,
 		ListMember, Mailbox, Membership, Mute, MutedWord, Notification,
-		NotificationActor, Ranking, Record, Report, Repost, RepostMute, Session,
-		Tombstone, Upload, User, UserList, UserName, Webhook,
-		WebhookMessage []ent.Interceptor
+		NotificationActor, NotificationMute, Ranking, Record, Report, Repost,
+		RepostMute, Session, Tombstone, Upload, User, UserList, UserName, Vote,
+		Webhook, WebhookMessage []ent.Interceptor
 	}
 )
 

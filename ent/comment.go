@@ -42,6 +42,8 @@ type Comment struct {
 	LikeCount int `json:"like_count,omitempty"`
 	// TakenDown holds the value of the "taken_down" field.
 	TakenDown bool `json:"taken_down,omitempty"`
+	// What a moderator tells the author.
+	TakeDownReason *string `json:"take_down_reason,omitempty"`
 	// A deleted comment has no author and no text. It stays for as long as it has replies.
 	Deleted bool `json:"deleted,omitempty"`
 	// The erasure has yet to look at this deleted comment.
@@ -62,7 +64,7 @@ func (*Comment) scanValues(columns []string) ([]any, error) {
 			values[i] = new(sql.NullBool)
 		case comment.FieldID, comment.FieldHostID, comment.FieldBlogID, comment.FieldParentID, comment.FieldReplyToID, comment.FieldAuthorID, comment.FieldCreatedAt, comment.FieldEditedAt, comment.FieldReplyCount, comment.FieldLikeCount:
 			values[i] = new(sql.NullInt64)
-		case comment.FieldContent, comment.FieldMentions, comment.FieldIdempotencyKey, comment.FieldImportID:
+		case comment.FieldContent, comment.FieldMentions, comment.FieldTakeDownReason, comment.FieldIdempotencyKey, comment.FieldImportID:
 			values[i] = new(sql.NullString)
 		default:
 			values[i] = new(sql.UnknownType)
@@ -157,6 +159,13 @@ func (_m *Comment) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field taken_down", values[i])
 			} else if value.Valid {
 				_m.TakenDown = value.Bool
+			}
+		case comment.FieldTakeDownReason:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field take_down_reason", values[i])
+			} else if value.Valid {
+				_m.TakeDownReason = new(string)
+				*_m.TakeDownReason = value.String
 			}
 		case comment.FieldDeleted:
 			if value, ok := values[i].(*sql.NullBool); !ok {
@@ -257,6 +266,11 @@ func (_m *Comment) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("taken_down=")
 	builder.WriteString(fmt.Sprintf("%v", _m.TakenDown))
+	builder.WriteString(", ")
+	if v := _m.TakeDownReason; v != nil {
+		builder.WriteString("take_down_reason=")
+		builder.WriteString(*v)
+	}
 	builder.WriteString(", ")
 	builder.WriteString("deleted=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Deleted))

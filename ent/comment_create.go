@@ -133,6 +133,20 @@ func (_c *CommentCreate) SetNillableTakenDown(v *bool) *CommentCreate {
 	return _c
 }
 
+// SetTakeDownReason sets the "take_down_reason" field.
+func (_c *CommentCreate) SetTakeDownReason(v string) *CommentCreate {
+	_c.mutation.SetTakeDownReason(v)
+	return _c
+}
+
+// SetNillableTakeDownReason sets the "take_down_reason" field if the given value is not nil.
+func (_c *CommentCreate) SetNillableTakeDownReason(v *string) *CommentCreate {
+	if v != nil {
+		_c.SetTakeDownReason(*v)
+	}
+	return _c
+}
+
 // SetDeleted sets the "deleted" field.
 func (_c *CommentCreate) SetDeleted(v bool) *CommentCreate {
 	_c.mutation.SetDeleted(v)
@@ -376,6 +390,10 @@ func (_c *CommentCreate) createSpec() (*Comment, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.TakenDown(); ok {
 		_spec.SetField(comment.FieldTakenDown, field.TypeBool, value)
 		_node.TakenDown = value
+	}
+	if value, ok := _c.mutation.TakeDownReason(); ok {
+		_spec.SetField(comment.FieldTakeDownReason, field.TypeString, value)
+		_node.TakeDownReason = &value
 	}
 	if value, ok := _c.mutation.Deleted(); ok {
 		_spec.SetField(comment.FieldDeleted, field.TypeBool, value)

@@ -267,6 +267,26 @@ func (_u *CommentUpdate) SetNillableTakenDown(v *bool) *CommentUpdate {
 	return _u
 }
 
+// SetTakeDownReason sets the "take_down_reason" field.
+func (_u *CommentUpdate) SetTakeDownReason(v string) *CommentUpdate {
+	_u.mutation.SetTakeDownReason(v)
+	return _u
+}
+
+// SetNillableTakeDownReason sets the "take_down_reason" field if the given value is not nil.
+func (_u *CommentUpdate) SetNillableTakeDownReason(v *string) *CommentUpdate {
+	if v != nil {
+		_u.SetTakeDownReason(*v)
+	}
+	return _u
+}
+
+// ClearTakeDownReason clears the value of the "take_down_reason" field.
+func (_u *CommentUpdate) ClearTakeDownReason() *CommentUpdate {
+	_u.mutation.ClearTakeDownReason()
+	return _u
+}
+
 // SetDeleted sets the "deleted" field.
 func (_u *CommentUpdate) SetDeleted(v bool) *CommentUpdate {
 	_u.mutation.SetDeleted(v)
@@ -447,6 +467,12 @@ func (_u *CommentUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if value, ok := _u.mutation.TakenDown(); ok {
 		_spec.SetField(comment.FieldTakenDown, field.TypeBool, value)
+	}
+	if value, ok := _u.mutation.TakeDownReason(); ok {
+		_spec.SetField(comment.FieldTakeDownReason, field.TypeString, value)
+	}
+	if _u.mutation.TakeDownReasonCleared() {
+		_spec.ClearField(comment.FieldTakeDownReason, field.TypeString)
 	}
 	if value, ok := _u.mutation.Deleted(); ok {
 		_spec.SetField(comment.FieldDeleted, field.TypeBool, value)
@@ -725,6 +751,26 @@ func (_u *CommentUpdateOne) SetNillableTakenDown(v *bool) *CommentUpdateOne {
 	return _u
 }
 
+// SetTakeDownReason sets the "take_down_reason" field.
+func (_u *CommentUpdateOne) SetTakeDownReason(v string) *CommentUpdateOne {
+	_u.mutation.SetTakeDownReason(v)
+	return _u
+}
+
+// SetNillableTakeDownReason sets the "take_down_reason" field if the given value is not nil.
+func (_u *CommentUpdateOne) SetNillableTakeDownReason(v *string) *CommentUpdateOne {
+	if v != nil {
+		_u.SetTakeDownReason(*v)
+	}
+	return _u
+}
+
+// ClearTakeDownReason clears the value of the "take_down_reason" field.
+func (_u *CommentUpdateOne) ClearTakeDownReason() *CommentUpdateOne {
+	_u.mutation.ClearTakeDownReason()
+	return _u
+}
+
 // SetDeleted sets the "deleted" field.
 func (_u *CommentUpdateOne) SetDeleted(v bool) *CommentUpdateOne {
 	_u.mutation.SetDeleted(v)
@@ -935,6 +981,12 @@ func (_u *CommentUpdateOne) sqlSave(ctx context.Context) (_node *Comment, err er
 	}
 	if value, ok := _u.mutation.TakenDown(); ok {
 		_spec.SetField(comment.FieldTakenDown, field.TypeBool, value)
+	}
+	if value, ok := _u.mutation.TakeDownReason(); ok {
+		_spec.SetField(comment.FieldTakeDownReason, field.TypeString, value)
+	}
+	if _u.mutation.TakeDownReasonCleared() {
+		_spec.ClearField(comment.FieldTakeDownReason, field.TypeString)
 	}
 	if value, ok := _u.mutation.Deleted(); ok {
 		_spec.SetField(comment.FieldDeleted, field.TypeBool, value)

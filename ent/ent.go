@@ -34,6 +34,7 @@ import (
 	"fanline/ent/mutedword"
 	"fanline/ent/notification"
 	"fanline/ent/notificationactor"
+	"fanline/ent/notificationmute"
 	"fanline/ent/ranking"
 	"fanline/ent/record"
 	"fanline/ent/report"
@@ -45,6 +46,7 @@ import (
 	"fanline/ent/user"
 	"fanline/ent/userlist"
 	"fanline/ent/username"
+	"fanline/ent/vote"
 	"fanline/ent/webhook"
 	"fanline/ent/webhookmessage"
 	"fmt"
@@ -143,6 +145,7 @@ func checkColumn(t, c string) error {
 			mutedword.Table:         mutedword.ValidColumn,
 			notification.Table:      notification.ValidColumn,
 			notificationactor.Table: notificationactor.ValidColumn,
+			notificationmute.Table:  notificationmute.ValidColumn,
 			ranking.Table:           ranking.ValidColumn,
 			record.Table:            record.ValidColumn,
 			report.Table:            report.ValidColumn,
@@ -154,6 +157,7 @@ func checkColumn(t, c string) error {
 			user.Table:              user.ValidColumn,
 			userlist.Table:          userlist.ValidColumn,
 			username.Table:          username.ValidColumn,
+			vote.Table:              vote.ValidColumn,
 			webhook.Table:           webhook.ValidColumn,
 			webhookmessage.Table:    webhookmessage.ValidColumn,
 		})

@@ -26,6 +26,8 @@ type Like struct {
 	BlogID ident.BlogID `json:"blog_id,omitempty"`
 	// CreatedAt holds the value of the "created_at" field.
 	CreatedAt clock.Millis `json:"created_at,omitempty"`
+	// The like's name, which is empty for a plain one.
+	Reaction string `json:"reaction,omitempty"`
 	// Edges holds the relations/edges for other nodes in the graph.
 	// The values are being populated by the LikeQuery when eager-loading is set.
 	Edges        LikeEdges `json:"edges"`
@@ -72,6 +74,8 @@ func (*Like) scanValues(columns []string) ([]any, error) {
 		switch columns[i] {
 		case like.FieldID, like.FieldUserID, like.FieldBlogID, like.FieldCreatedAt:
 			values[i] = new(sql.NullInt64)
+		case like.FieldReaction:
+			values[i] = new(sql.NullString)
 		default:
 			values[i] = new(sql.UnknownType)
 		}
@@ -110,6 +114,12 @@ func (_m *Like) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field created_at", values[i])
 			} else if value.Valid {
 				_m.CreatedAt = clock.Millis(value.Int64)
+			}
+		case like.FieldReaction:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field reaction", values[i])
+			} else if value.Valid {
+				_m.Reaction = value.String
 			}
 		default:
 			_m.selectValues.Set(columns[i], values[i])
@@ -165,6 +175,9 @@ func (_m *Like) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("created_at=")
 	builder.WriteString(fmt.Sprintf("%v", _m.CreatedAt))
+	builder.WriteString(", ")
+	builder.WriteString("reaction=")
+	builder.WriteString(_m.Reaction)
 	builder.WriteByte(')')
 	return builder.String()
 }

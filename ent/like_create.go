@@ -41,6 +41,20 @@ func (_c *LikeCreate) SetCreatedAt(v clock.Millis) *LikeCreate {
 	return _c
 }
 
+// SetReaction sets the "reaction" field.
+func (_c *LikeCreate) SetReaction(v string) *LikeCreate {
+	_c.mutation.SetReaction(v)
+	return _c
+}
+
+// SetNillableReaction sets the "reaction" field if the given value is not nil.
+func (_c *LikeCreate) SetNillableReaction(v *string) *LikeCreate {
+	if v != nil {
+		_c.SetReaction(*v)
+	}
+	return _c
+}
+
 // SetID sets the "id" field.
 func (_c *LikeCreate) SetID(v int64) *LikeCreate {
 	_c.mutation.SetID(v)
@@ -64,6 +78,7 @@ func (_c *LikeCreate) Mutation() *LikeMutation {
 
 // Save creates the Like in the database.
 func (_c *LikeCreate) Save(ctx context.Context) (*Like, error) {
+	_c.defaults()
 	return withHooks(ctx, _c.sqlSave, _c.mutation, _c.hooks)
 }
 
@@ -89,6 +104,14 @@ func (_c *LikeCreate) ExecX(ctx context.Context) {
 	}
 }
 
+// defaults sets the default values of the builder before save.
+func (_c *LikeCreate) defaults() {
+	if _, ok := _c.mutation.Reaction(); !ok {
+		v := like.DefaultReaction
+		_c.mutation.SetReaction(v)
+	}
+}
+
 // check runs all checks and user-defined validators on the builder.
 func (_c *LikeCreate) check() error {
 	if _, ok := _c.mutation.UserID(); !ok {
@@ -99,6 +122,9 @@ func (_c *LikeCreate) check() error {
 	}
 	if _, ok := _c.mutation.CreatedAt(); !ok {
 		return &ValidationError{Name: "created_at", err: errors.New(`ent: missing required field "Like.created_at"`)}
+	}
+	if _, ok := _c.mutation.Reaction(); !ok {
+		return &ValidationError{Name: "reaction", err: errors.New(`ent: missing required field "Like.reaction"`)}
 	}
 	if len(_c.mutation.UserIDs()) == 0 {
 		return &ValidationError{Name: "user", err: errors.New(`ent: missing required edge "Like.user"`)}
@@ -141,6 +167,10 @@ func (_c *LikeCreate) createSpec() (*Like, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.CreatedAt(); ok {
 		_spec.SetField(like.FieldCreatedAt, field.TypeInt64, value)
 		_node.CreatedAt = value
+	}
+	if value, ok := _c.mutation.Reaction(); ok {
+		_spec.SetField(like.FieldReaction, field.TypeString, value)
+		_node.Reaction = value
 	}
 	if nodes := _c.mutation.UserIDs(); len(nodes) > 0 {
 		edge := &sqlgraph.EdgeSpec{
@@ -197,6 +227,7 @@ func (_c *LikeCreateBulk) Save(ctx context.Context) ([]*Like, error) {
 	for i := range _c.builders {
 		func(i int, root context.Context) {
 			builder := _c.builders[i]
+			builder.defaults()
 			var mut Mutator = MutateFunc(func(ctx context.Context, m Mutation) (Value, error) {
 				mutation, ok := m.(*LikeMutation)
 				if !ok {

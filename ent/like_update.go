@@ -81,6 +81,20 @@ func (_u *LikeUpdate) AddCreatedAt(v clock.Millis) *LikeUpdate {
 	return _u
 }
 
+// SetReaction sets the "reaction" field.
+func (_u *LikeUpdate) SetReaction(v string) *LikeUpdate {
+	_u.mutation.SetReaction(v)
+	return _u
+}
+
+// SetNillableReaction sets the "reaction" field if the given value is not nil.
+func (_u *LikeUpdate) SetNillableReaction(v *string) *LikeUpdate {
+	if v != nil {
+		_u.SetReaction(*v)
+	}
+	return _u
+}
+
 // SetUser sets the "user" edge to the User entity.
 func (_u *LikeUpdate) SetUser(v *User) *LikeUpdate {
 	return _u.SetUserID(v.ID)
@@ -169,6 +183,9 @@ func (_u *LikeUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if value, ok := _u.mutation.AddedCreatedAt(); ok {
 		_spec.AddField(like.FieldCreatedAt, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.Reaction(); ok {
+		_spec.SetField(like.FieldReaction, field.TypeString, value)
 	}
 	if _u.mutation.UserCleared() {
 		edge := &sqlgraph.EdgeSpec{
@@ -299,6 +316,20 @@ func (_u *LikeUpdateOne) AddCreatedAt(v clock.Millis) *LikeUpdateOne {
 	return _u
 }
 
+// SetReaction sets the "reaction" field.
+func (_u *LikeUpdateOne) SetReaction(v string) *LikeUpdateOne {
+	_u.mutation.SetReaction(v)
+	return _u
+}
+
+// SetNillableReaction sets the "reaction" field if the given value is not nil.
+func (_u *LikeUpdateOne) SetNillableReaction(v *string) *LikeUpdateOne {
+	if v != nil {
+		_u.SetReaction(*v)
+	}
+	return _u
+}
+
 // SetUser sets the "user" edge to the User entity.
 func (_u *LikeUpdateOne) SetUser(v *User) *LikeUpdateOne {
 	return _u.SetUserID(v.ID)
@@ -417,6 +448,9 @@ func (_u *LikeUpdateOne) sqlSave(ctx context.Context) (_node *Like, err error) {
 	}
 	if value, ok := _u.mutation.AddedCreatedAt(); ok {
 		_spec.AddField(like.FieldCreatedAt, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.Reaction(); ok {
+		_spec.SetField(like.FieldReaction, field.TypeString, value)
 	}
 	if _u.mutation.UserCleared() {
 		edge := &sqlgraph.EdgeSpec{

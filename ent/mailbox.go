@@ -23,6 +23,8 @@ type Mailbox struct {
 	LastPosition int64 `json:"last_position,omitempty"`
 	// Entries up to this position are read.
 	ReadPosition int64 `json:"read_position,omitempty"`
+	// The same for each kind whose own mark is further on, as JSON.
+	KindMarks    *string `json:"kind_marks,omitempty"`
 	selectValues sql.SelectValues
 }
 
@@ -33,6 +35,8 @@ func (*Mailbox) scanValues(columns []string) ([]any, error) {
 		switch columns[i] {
 		case mailbox.FieldID, mailbox.FieldUserID, mailbox.FieldLastPosition, mailbox.FieldReadPosition:
 			values[i] = new(sql.NullInt64)
+		case mailbox.FieldKindMarks:
+			values[i] = new(sql.NullString)
 		default:
 			values[i] = new(sql.UnknownType)
 		}
@@ -71,6 +75,13 @@ func (_m *Mailbox) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field read_position", values[i])
 			} else if value.Valid {
 				_m.ReadPosition = value.Int64
+			}
+		case mailbox.FieldKindMarks:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field kind_marks", values[i])
+			} else if value.Valid {
+				_m.KindMarks = new(string)
+				*_m.KindMarks = value.String
 			}
 		default:
 			_m.selectValues.Set(columns[i], values[i])
@@ -116,6 +127,11 @@ func (_m *Mailbox) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("read_position=")
 	builder.WriteString(fmt.Sprintf("%v", _m.ReadPosition))
+	builder.WriteString(", ")
+	if v := _m.KindMarks; v != nil {
+		builder.WriteString("kind_marks=")
+		builder.WriteString(*v)
+	}
 	builder.WriteByte(')')
 	return builder.String()
 }

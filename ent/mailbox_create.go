@@ -46,6 +46,20 @@ func (_c *MailboxCreate) SetNillableReadPosition(v *int64) *MailboxCreate {
 	return _c
 }
 
+// SetKindMarks sets the "kind_marks" field.
+func (_c *MailboxCreate) SetKindMarks(v string) *MailboxCreate {
+	_c.mutation.SetKindMarks(v)
+	return _c
+}
+
+// SetNillableKindMarks sets the "kind_marks" field if the given value is not nil.
+func (_c *MailboxCreate) SetNillableKindMarks(v *string) *MailboxCreate {
+	if v != nil {
+		_c.SetKindMarks(*v)
+	}
+	return _c
+}
+
 // SetID sets the "id" field.
 func (_c *MailboxCreate) SetID(v int64) *MailboxCreate {
 	_c.mutation.SetID(v)
@@ -147,6 +161,10 @@ func (_c *MailboxCreate) createSpec() (*Mailbox, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.ReadPosition(); ok {
 		_spec.SetField(mailbox.FieldReadPosition, field.TypeInt64, value)
 		_node.ReadPosition = value
+	}
+	if value, ok := _c.mutation.KindMarks(); ok {
+		_spec.SetField(mailbox.FieldKindMarks, field.TypeString, value)
+		_node.KindMarks = &value
 	}
 	return _node, _spec
 }

@@ -92,6 +92,26 @@ func (_u *MailboxUpdate) AddReadPosition(v int64) *MailboxUpdate {
 	return _u
 }
 
+// SetKindMarks sets the "kind_marks" field.
+func (_u *MailboxUpdate) SetKindMarks(v string) *MailboxUpdate {
+	_u.mutation.SetKindMarks(v)
+	return _u
+}
+
+// SetNillableKindMarks sets the "kind_marks" field if the given value is not nil.
+func (_u *MailboxUpdate) SetNillableKindMarks(v *string) *MailboxUpdate {
+	if v != nil {
+		_u.SetKindMarks(*v)
+	}
+	return _u
+}
+
+// ClearKindMarks clears the value of the "kind_marks" field.
+func (_u *MailboxUpdate) ClearKindMarks() *MailboxUpdate {
+	_u.mutation.ClearKindMarks()
+	return _u
+}
+
 // Mutation returns the MailboxMutation object of the builder.
 func (_u *MailboxUpdate) Mutation() *MailboxMutation {
 	return _u.mutation
@@ -156,6 +176,12 @@ func (_u *MailboxUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if value, ok := _u.mutation.AddedReadPosition(); ok {
 		_spec.AddField(mailbox.FieldReadPosition, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.KindMarks(); ok {
+		_spec.SetField(mailbox.FieldKindMarks, field.TypeString, value)
+	}
+	if _u.mutation.KindMarksCleared() {
+		_spec.ClearField(mailbox.FieldKindMarks, field.TypeString)
 	}
 	_spec.AddModifiers(_u.modifiers...)
 	if _node, err = sqlgraph.UpdateNodes(ctx, _u.driver, _spec); err != nil {
@@ -239,6 +265,26 @@ func (_u *MailboxUpdateOne) SetNillableReadPosition(v *int64) *MailboxUpdateOne 
 // AddReadPosition adds value to the "read_position" field.
 func (_u *MailboxUpdateOne) AddReadPosition(v int64) *MailboxUpdateOne {
 	_u.mutation.AddReadPosition(v)
+	return _u
+}
+
+// SetKindMarks sets the "kind_marks" field.
+func (_u *MailboxUpdateOne) SetKindMarks(v string) *MailboxUpdateOne {
+	_u.mutation.SetKindMarks(v)
+	return _u
+}
+
+// SetNillableKindMarks sets the "kind_marks" field if the given value is not nil.
+func (_u *MailboxUpdateOne) SetNillableKindMarks(v *string) *MailboxUpdateOne {
+	if v != nil {
+		_u.SetKindMarks(*v)
+	}
+	return _u
+}
+
+// ClearKindMarks clears the value of the "kind_marks" field.
+func (_u *MailboxUpdateOne) ClearKindMarks() *MailboxUpdateOne {
+	_u.mutation.ClearKindMarks()
 	return _u
 }
 
@@ -336,6 +382,12 @@ func (_u *MailboxUpdateOne) sqlSave(ctx context.Context) (_node *Mailbox, err er
 	}
 	if value, ok := _u.mutation.AddedReadPosition(); ok {
 		_spec.AddField(mailbox.FieldReadPosition, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.KindMarks(); ok {
+		_spec.SetField(mailbox.FieldKindMarks, field.TypeString, value)
+	}
+	if _u.mutation.KindMarksCleared() {
+		_spec.ClearField(mailbox.FieldKindMarks, field.TypeString)
 	}
 	_spec.AddModifiers(_u.modifiers...)
 	_node = &Mailbox{config: _u.config}

@@ -34,6 +34,7 @@ import (
 	"fanline/ent/mutedword"
 	"fanline/ent/notification"
 	"fanline/ent/notificationactor"
+	"fanline/ent/notificationmute"
 	"fanline/ent/predicate"
 	"fanline/ent/ranking"
 	"fanline/ent/record"
@@ -46,6 +47,7 @@ import (
 	"fanline/ent/user"
 	"fanline/ent/userlist"
 	"fanline/ent/username"
+	"fanline/ent/vote"
 	"fanline/ent/webhook"
 	"fanline/ent/webhookmessage"
 	"fanline/internal/domain/clock"
@@ -95,6 +97,7 @@ const (
 	TypeMutedWord         = "MutedWord"
 	TypeNotification      = "Notification"
 	TypeNotificationActor = "NotificationActor"
+	TypeNotificationMute  = "NotificationMute"
 	TypeRanking           = "Ranking"
 	TypeRecord            = "Record"
 	TypeReport            = "Report"
@@ -106,6 +109,7 @@ const (
 	TypeUser              = "User"
 	TypeUserList          = "UserList"
 	TypeUserName          = "UserName"
+	TypeVote              = "Vote"
 	TypeWebhook           = "Webhook"
 	TypeWebhookMessage    = "WebhookMessage"
 )
@@ -715,7 +719,11 @@ type BlogMutation struct {
 	quote_of_id      *ident.BlogID
 	addquote_of_id   *ident.BlogID
 	mentions         *string
+	poll             *string
+	reaction_tally   *string
+	vote_tally       *string
 	taken_down       *bool
+	take_down_reason *string
 	audience         *int
 	addaudience      *int
 	unlisted         *bool
@@ -1628,6 +1636,153 @@ func (m *BlogMutation) ResetMentions() {
 	delete(m.clearedFields, blog.FieldMentions)
 }
 
+// SetPoll sets the "poll" field.
+func (m *BlogMutation) SetPoll(s string) {
+	m.poll = &s
+}
+
+// Poll returns the value of the "poll" field in the mutation.
+func (m *BlogMutation) Poll() (r string, exists bool) {
+	v := m.poll
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldPoll returns the old "poll" field's value of the Blog entity.
+// If the Blog object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *BlogMutation) OldPoll(ctx context.Context) (v *string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldPoll is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldPoll requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldPoll: %w", err)
+	}
+	return oldValue.Poll, nil
+}
+
+// ClearPoll clears the value of the "poll" field.
+func (m *BlogMutation) ClearPoll() {
+	m.poll = nil
+	m.clearedFields[blog.FieldPoll] = struct{}{}
+}
+
+// PollCleared returns if the "poll" field was cleared in this mutation.
+func (m *BlogMutation) PollCleared() bool {
+	_, ok := m.clearedFields[blog.FieldPoll]
+	return ok
+}
+
+// ResetPoll resets all changes to the "poll" field.
+func (m *BlogMutation) ResetPoll() {
+	m.poll = nil
+	delete(m.clearedFields, blog.FieldPoll)
+}
+
+// SetReactionTally sets the "reaction_tally" field.
+func (m *BlogMutation) SetReactionTally(s string) {
+	m.reaction_tally = &s
+}
+
+// ReactionTally returns the value of the "reaction_tally" field in the mutation.
+func (m *BlogMutation) ReactionTally() (r string, exists bool) {
+	v := m.reaction_tally
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldReactionTally returns the old "reaction_tally" field's value of the Blog entity.
+// If the Blog object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *BlogMutation) OldReactionTally(ctx context.Context) (v *string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldReactionTally is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldReactionTally requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldReactionTally: %w", err)
+	}
+	return oldValue.ReactionTally, nil
+}
+
+// ClearReactionTally clears the value of the "reaction_tally" field.
+func (m *BlogMutation) ClearReactionTally() {
+	m.reaction_tally = nil
+	m.clearedFields[blog.FieldReactionTally] = struct{}{}
+}
+
+// ReactionTallyCleared returns if the "reaction_tally" field was cleared in this mutation.
+func (m *BlogMutation) ReactionTallyCleared() bool {
+	_, ok := m.clearedFields[blog.FieldReactionTally]
+	return ok
+}
+
+// ResetReactionTally resets all changes to the "reaction_tally" field.
+func (m *BlogMutation) ResetReactionTally() {
+	m.reaction_tally = nil
+	delete(m.clearedFields, blog.FieldReactionTally)
+}
+
+// SetVoteTally sets the "vote_tally" field.
+func (m *BlogMutation) SetVoteTally(s string) {
+	m.vote_tally = &s
+}
+
+// VoteTally returns the value of the "vote_tally" field in the mutation.
+func (m *BlogMutation) VoteTally() (r string, exists bool) {
+	v := m.vote_tally
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldVoteTally returns the old "vote_tally" field's value of the Blog entity.
+// If the Blog object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *BlogMutation) OldVoteTally(ctx context.Context) (v *string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldVoteTally is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldVoteTally requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldVoteTally: %w", err)
+	}
+	return oldValue.VoteTally, nil
+}
+
+// ClearVoteTally clears the value of the "vote_tally" field.
+func (m *BlogMutation) ClearVoteTally() {
+	m.vote_tally = nil
+	m.clearedFields[blog.FieldVoteTally] = struct{}{}
+}
+
+// VoteTallyCleared returns if the "vote_tally" field was cleared in this mutation.
+func (m *BlogMutation) VoteTallyCleared() bool {
+	_, ok := m.clearedFields[blog.FieldVoteTally]
+	return ok
+}
+
+// ResetVoteTally resets all changes to the "vote_tally" field.
+func (m *BlogMutation) ResetVoteTally() {
+	m.vote_tally = nil
+	delete(m.clearedFields, blog.FieldVoteTally)
+}
+
 // SetTakenDown sets the "taken_down" field.
 func (m *BlogMutation) SetTakenDown(b bool) {
 	m.taken_down = &b
@@ -1662,6 +1817,55 @@ func (m *BlogMutation) OldTakenDown(ctx context.Context) (v bool, err error) {
 // ResetTakenDown resets all changes to the "taken_down" field.
 func (m *BlogMutation) ResetTakenDown() {
 	m.taken_down = nil
+}
+
+// SetTakeDownReason sets the "take_down_reason" field.
+func (m *BlogMutation) SetTakeDownReason(s string) {
+	m.take_down_reason = &s
+}
+
+// TakeDownReason returns the value of the "take_down_reason" field in the mutation.
+func (m *BlogMutation) TakeDownReason() (r string, exists bool) {
+	v := m.take_down_reason
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldTakeDownReason returns the old "take_down_reason" field's value of the Blog entity.
+// If the Blog object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *BlogMutation) OldTakeDownReason(ctx context.Context) (v *string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldTakeDownReason is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldTakeDownReason requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldTakeDownReason: %w", err)
+	}
+	return oldValue.TakeDownReason, nil
+}
+
+// ClearTakeDownReason clears the value of the "take_down_reason" field.
+func (m *BlogMutation) ClearTakeDownReason() {
+	m.take_down_reason = nil
+	m.clearedFields[blog.FieldTakeDownReason] = struct{}{}
+}
+
+// TakeDownReasonCleared returns if the "take_down_reason" field was cleared in this mutation.
+func (m *BlogMutation) TakeDownReasonCleared() bool {
+	_, ok := m.clearedFields[blog.FieldTakeDownReason]
+	return ok
+}
+
+// ResetTakeDownReason resets all changes to the "take_down_reason" field.
+func (m *BlogMutation) ResetTakeDownReason() {
+	m.take_down_reason = nil
+	delete(m.clearedFields, blog.FieldTakeDownReason)
 }
 
 // SetAudience sets the "audience" field.
@@ -2092,7 +2296,7 @@ func (m *BlogMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *BlogMutation) Fields() []string {
-	fields := make([]string, 0, 24)
+	fields := make([]string, 0, 28)
 	if m.author != nil {
 		fields = append(fields, blog.FieldAuthorID)
 	}
@@ -2138,8 +2342,20 @@ func (m *BlogMutation) Fields() []string {
 	if m.mentions != nil {
 		fields = append(fields, blog.FieldMentions)
 	}
+	if m.poll != nil {
+		fields = append(fields, blog.FieldPoll)
+	}
+	if m.reaction_tally != nil {
+		fields = append(fields, blog.FieldReactionTally)
+	}
+	if m.vote_tally != nil {
+		fields = append(fields, blog.FieldVoteTally)
+	}
 	if m.taken_down != nil {
 		fields = append(fields, blog.FieldTakenDown)
+	}
+	if m.take_down_reason != nil {
+		fields = append(fields, blog.FieldTakeDownReason)
 	}
 	if m.audience != nil {
 		fields = append(fields, blog.FieldAudience)
@@ -2203,8 +2419,16 @@ func (m *BlogMutation) Field(name string) (ent.Value, bool) {
 		return m.QuoteOfID()
 	case blog.FieldMentions:
 		return m.Mentions()
+	case blog.FieldPoll:
+		return m.Poll()
+	case blog.FieldReactionTally:
+		return m.ReactionTally()
+	case blog.FieldVoteTally:
+		return m.VoteTally()
 	case blog.FieldTakenDown:
 		return m.TakenDown()
+	case blog.FieldTakeDownReason:
+		return m.TakeDownReason()
 	case blog.FieldAudience:
 		return m.Audience()
 	case blog.FieldUnlisted:
@@ -2260,8 +2484,16 @@ func (m *BlogMutation) OldField(ctx context.Context, name string) (ent.Value, er
 		return m.OldQuoteOfID(ctx)
 	case blog.FieldMentions:
 		return m.OldMentions(ctx)
+	case blog.FieldPoll:
+		return m.OldPoll(ctx)
+	case blog.FieldReactionTally:
+		return m.OldReactionTally(ctx)
+	case blog.FieldVoteTally:
+		return m.OldVoteTally(ctx)
 	case blog.FieldTakenDown:
 		return m.OldTakenDown(ctx)
+	case blog.FieldTakeDownReason:
+		return m.OldTakeDownReason(ctx)
 	case blog.FieldAudience:
 		return m.OldAudience(ctx)
 	case blog.FieldUnlisted:
@@ -2392,12 +2624,40 @@ func (m *BlogMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetMentions(v)
 		return nil
+	case blog.FieldPoll:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetPoll(v)
+		return nil
+	case blog.FieldReactionTally:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetReactionTally(v)
+		return nil
+	case blog.FieldVoteTally:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetVoteTally(v)
+		return nil
 	case blog.FieldTakenDown:
 		v, ok := value.(bool)
 		if !ok {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetTakenDown(v)
+		return nil
+	case blog.FieldTakeDownReason:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetTakeDownReason(v)
 		return nil
 	case blog.FieldAudience:
 		v, ok := value.(int)
@@ -2614,6 +2874,18 @@ func (m *BlogMutation) ClearedFields() []string {
 	if m.FieldCleared(blog.FieldMentions) {
 		fields = append(fields, blog.FieldMentions)
 	}
+	if m.FieldCleared(blog.FieldPoll) {
+		fields = append(fields, blog.FieldPoll)
+	}
+	if m.FieldCleared(blog.FieldReactionTally) {
+		fields = append(fields, blog.FieldReactionTally)
+	}
+	if m.FieldCleared(blog.FieldVoteTally) {
+		fields = append(fields, blog.FieldVoteTally)
+	}
+	if m.FieldCleared(blog.FieldTakeDownReason) {
+		fields = append(fields, blog.FieldTakeDownReason)
+	}
 	if m.FieldCleared(blog.FieldGroupIds) {
 		fields = append(fields, blog.FieldGroupIds)
 	}
@@ -2654,6 +2926,18 @@ func (m *BlogMutation) ClearField(name string) error {
 		return nil
 	case blog.FieldMentions:
 		m.ClearMentions()
+		return nil
+	case blog.FieldPoll:
+		m.ClearPoll()
+		return nil
+	case blog.FieldReactionTally:
+		m.ClearReactionTally()
+		return nil
+	case blog.FieldVoteTally:
+		m.ClearVoteTally()
+		return nil
+	case blog.FieldTakeDownReason:
+		m.ClearTakeDownReason()
 		return nil
 	case blog.FieldGroupIds:
 		m.ClearGroupIds()
@@ -2717,8 +3001,20 @@ func (m *BlogMutation) ResetField(name string) error {
 	case blog.FieldMentions:
 		m.ResetMentions()
 		return nil
+	case blog.FieldPoll:
+		m.ResetPoll()
+		return nil
+	case blog.FieldReactionTally:
+		m.ResetReactionTally()
+		return nil
+	case blog.FieldVoteTally:
+		m.ResetVoteTally()
+		return nil
 	case blog.FieldTakenDown:
 		m.ResetTakenDown()
+		return nil
+	case blog.FieldTakeDownReason:
+		m.ResetTakeDownReason()
 		return nil
 	case blog.FieldAudience:
 		m.ResetAudience()
@@ -3963,38 +4259,39 @@ func (m *BookmarkMutation) ResetEdge(name string) error {
 // CommentMutation represents an operation that mutates the Comment nodes in the graph.
 type CommentMutation struct {
 	config
-	op              Op
-	typ             string
-	id              *ident.CommentID
-	host_id         *ident.UserID
-	addhost_id      *ident.UserID
-	blog_id         *ident.BlogID
-	addblog_id      *ident.BlogID
-	parent_id       *ident.CommentID
-	addparent_id    *ident.CommentID
-	reply_to_id     *ident.CommentID
-	addreply_to_id  *ident.CommentID
-	author_id       *ident.UserID
-	addauthor_id    *ident.UserID
-	content         *string
-	mentions        *string
-	created_at      *clock.Millis
-	addcreated_at   *clock.Millis
-	edited_at       *clock.Millis
-	addedited_at    *clock.Millis
-	reply_count     *int
-	addreply_count  *int
-	like_count      *int
-	addlike_count   *int
-	taken_down      *bool
-	deleted         *bool
-	erasing         *bool
-	idempotency_key *string
-	import_id       *string
-	clearedFields   map[string]struct{}
-	done            bool
-	oldValue        func(context.Context) (*Comment, error)
-	predicates      []predicate.Comment
+	op               Op
+	typ              string
+	id               *ident.CommentID
+	host_id          *ident.UserID
+	addhost_id       *ident.UserID
+	blog_id          *ident.BlogID
+	addblog_id       *ident.BlogID
+	parent_id        *ident.CommentID
+	addparent_id     *ident.CommentID
+	reply_to_id      *ident.CommentID
+	addreply_to_id   *ident.CommentID
+	author_id        *ident.UserID
+	addauthor_id     *ident.UserID
+	content          *string
+	mentions         *string
+	created_at       *clock.Millis
+	addcreated_at    *clock.Millis
+	edited_at        *clock.Millis
+	addedited_at     *clock.Millis
+	reply_count      *int
+	addreply_count   *int
+	like_count       *int
+	addlike_count    *int
+	taken_down       *bool
+	take_down_reason *string
+	deleted          *bool
+	erasing          *bool
+	idempotency_key  *string
+	import_id        *string
+	clearedFields    map[string]struct{}
+	done             bool
+	oldValue         func(context.Context) (*Comment, error)
+	predicates       []predicate.Comment
 }
 
 var _ ent.Mutation = (*CommentMutation)(nil)
@@ -4726,6 +5023,55 @@ func (m *CommentMutation) ResetTakenDown() {
 	m.taken_down = nil
 }
 
+// SetTakeDownReason sets the "take_down_reason" field.
+func (m *CommentMutation) SetTakeDownReason(s string) {
+	m.take_down_reason = &s
+}
+
+// TakeDownReason returns the value of the "take_down_reason" field in the mutation.
+func (m *CommentMutation) TakeDownReason() (r string, exists bool) {
+	v := m.take_down_reason
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldTakeDownReason returns the old "take_down_reason" field's value of the Comment entity.
+// If the Comment object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *CommentMutation) OldTakeDownReason(ctx context.Context) (v *string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldTakeDownReason is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldTakeDownReason requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldTakeDownReason: %w", err)
+	}
+	return oldValue.TakeDownReason, nil
+}
+
+// ClearTakeDownReason clears the value of the "take_down_reason" field.
+func (m *CommentMutation) ClearTakeDownReason() {
+	m.take_down_reason = nil
+	m.clearedFields[comment.FieldTakeDownReason] = struct{}{}
+}
+
+// TakeDownReasonCleared returns if the "take_down_reason" field was cleared in this mutation.
+func (m *CommentMutation) TakeDownReasonCleared() bool {
+	_, ok := m.clearedFields[comment.FieldTakeDownReason]
+	return ok
+}
+
+// ResetTakeDownReason resets all changes to the "take_down_reason" field.
+func (m *CommentMutation) ResetTakeDownReason() {
+	m.take_down_reason = nil
+	delete(m.clearedFields, comment.FieldTakeDownReason)
+}
+
 // SetDeleted sets the "deleted" field.
 func (m *CommentMutation) SetDeleted(b bool) {
 	m.deleted = &b
@@ -4930,7 +5276,7 @@ func (m *CommentMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *CommentMutation) Fields() []string {
-	fields := make([]string, 0, 16)
+	fields := make([]string, 0, 17)
 	if m.host_id != nil {
 		fields = append(fields, comment.FieldHostID)
 	}
@@ -4966,6 +5312,9 @@ func (m *CommentMutation) Fields() []string {
 	}
 	if m.taken_down != nil {
 		fields = append(fields, comment.FieldTakenDown)
+	}
+	if m.take_down_reason != nil {
+		fields = append(fields, comment.FieldTakeDownReason)
 	}
 	if m.deleted != nil {
 		fields = append(fields, comment.FieldDeleted)
@@ -5011,6 +5360,8 @@ func (m *CommentMutation) Field(name string) (ent.Value, bool) {
 		return m.LikeCount()
 	case comment.FieldTakenDown:
 		return m.TakenDown()
+	case comment.FieldTakeDownReason:
+		return m.TakeDownReason()
 	case comment.FieldDeleted:
 		return m.Deleted()
 	case comment.FieldErasing:
@@ -5052,6 +5403,8 @@ func (m *CommentMutation) OldField(ctx context.Context, name string) (ent.Value,
 		return m.OldLikeCount(ctx)
 	case comment.FieldTakenDown:
 		return m.OldTakenDown(ctx)
+	case comment.FieldTakeDownReason:
+		return m.OldTakeDownReason(ctx)
 	case comment.FieldDeleted:
 		return m.OldDeleted(ctx)
 	case comment.FieldErasing:
@@ -5152,6 +5505,13 @@ func (m *CommentMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetTakenDown(v)
+		return nil
+	case comment.FieldTakeDownReason:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetTakeDownReason(v)
 		return nil
 	case comment.FieldDeleted:
 		v, ok := value.(bool)
@@ -5325,6 +5685,9 @@ func (m *CommentMutation) ClearedFields() []string {
 	if m.FieldCleared(comment.FieldMentions) {
 		fields = append(fields, comment.FieldMentions)
 	}
+	if m.FieldCleared(comment.FieldTakeDownReason) {
+		fields = append(fields, comment.FieldTakeDownReason)
+	}
 	if m.FieldCleared(comment.FieldIdempotencyKey) {
 		fields = append(fields, comment.FieldIdempotencyKey)
 	}
@@ -5347,6 +5710,9 @@ func (m *CommentMutation) ClearField(name string) error {
 	switch name {
 	case comment.FieldMentions:
 		m.ClearMentions()
+		return nil
+	case comment.FieldTakeDownReason:
+		m.ClearTakeDownReason()
 		return nil
 	case comment.FieldIdempotencyKey:
 		m.ClearIdempotencyKey()
@@ -5397,6 +5763,9 @@ func (m *CommentMutation) ResetField(name string) error {
 		return nil
 	case comment.FieldTakenDown:
 		m.ResetTakenDown()
+		return nil
+	case comment.FieldTakeDownReason:
+		m.ResetTakeDownReason()
 		return nil
 	case comment.FieldDeleted:
 		m.ResetDeleted()
@@ -15670,6 +16039,7 @@ type LikeMutation struct {
 	id            *int64
 	created_at    *clock.Millis
 	addcreated_at *clock.Millis
+	reaction      *string
 	clearedFields map[string]struct{}
 	user          *ident.UserID
 	cleareduser   bool
@@ -15912,6 +16282,42 @@ func (m *LikeMutation) ResetCreatedAt() {
 	m.addcreated_at = nil
 }
 
+// SetReaction sets the "reaction" field.
+func (m *LikeMutation) SetReaction(s string) {
+	m.reaction = &s
+}
+
+// Reaction returns the value of the "reaction" field in the mutation.
+func (m *LikeMutation) Reaction() (r string, exists bool) {
+	v := m.reaction
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldReaction returns the old "reaction" field's value of the Like entity.
+// If the Like object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LikeMutation) OldReaction(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldReaction is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldReaction requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldReaction: %w", err)
+	}
+	return oldValue.Reaction, nil
+}
+
+// ResetReaction resets all changes to the "reaction" field.
+func (m *LikeMutation) ResetReaction() {
+	m.reaction = nil
+}
+
 // ClearUser clears the "user" edge to the User entity.
 func (m *LikeMutation) ClearUser() {
 	m.cleareduser = true
@@ -16000,7 +16406,7 @@ func (m *LikeMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *LikeMutation) Fields() []string {
-	fields := make([]string, 0, 3)
+	fields := make([]string, 0, 4)
 	if m.user != nil {
 		fields = append(fields, like.FieldUserID)
 	}
@@ -16009,6 +16415,9 @@ func (m *LikeMutation) Fields() []string {
 	}
 	if m.created_at != nil {
 		fields = append(fields, like.FieldCreatedAt)
+	}
+	if m.reaction != nil {
+		fields = append(fields, like.FieldReaction)
 	}
 	return fields
 }
@@ -16024,6 +16433,8 @@ func (m *LikeMutation) Field(name string) (ent.Value, bool) {
 		return m.BlogID()
 	case like.FieldCreatedAt:
 		return m.CreatedAt()
+	case like.FieldReaction:
+		return m.Reaction()
 	}
 	return nil, false
 }
@@ -16039,6 +16450,8 @@ func (m *LikeMutation) OldField(ctx context.Context, name string) (ent.Value, er
 		return m.OldBlogID(ctx)
 	case like.FieldCreatedAt:
 		return m.OldCreatedAt(ctx)
+	case like.FieldReaction:
+		return m.OldReaction(ctx)
 	}
 	return nil, fmt.Errorf("unknown Like field %s", name)
 }
@@ -16068,6 +16481,13 @@ func (m *LikeMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetCreatedAt(v)
+		return nil
+	case like.FieldReaction:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetReaction(v)
 		return nil
 	}
 	return fmt.Errorf("unknown Like field %s", name)
@@ -16141,6 +16561,9 @@ func (m *LikeMutation) ResetField(name string) error {
 		return nil
 	case like.FieldCreatedAt:
 		m.ResetCreatedAt()
+		return nil
+	case like.FieldReaction:
+		m.ResetReaction()
 		return nil
 	}
 	return fmt.Errorf("unknown Like field %s", name)
@@ -16879,6 +17302,7 @@ type MailboxMutation struct {
 	addlast_position *int64
 	read_position    *int64
 	addread_position *int64
+	kind_marks       *string
 	clearedFields    map[string]struct{}
 	done             bool
 	oldValue         func(context.Context) (*Mailbox, error)
@@ -17157,6 +17581,55 @@ func (m *MailboxMutation) ResetReadPosition() {
 	m.addread_position = nil
 }
 
+// SetKindMarks sets the "kind_marks" field.
+func (m *MailboxMutation) SetKindMarks(s string) {
+	m.kind_marks = &s
+}
+
+// KindMarks returns the value of the "kind_marks" field in the mutation.
+func (m *MailboxMutation) KindMarks() (r string, exists bool) {
+	v := m.kind_marks
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldKindMarks returns the old "kind_marks" field's value of the Mailbox entity.
+// If the Mailbox object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *MailboxMutation) OldKindMarks(ctx context.Context) (v *string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldKindMarks is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldKindMarks requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldKindMarks: %w", err)
+	}
+	return oldValue.KindMarks, nil
+}
+
+// ClearKindMarks clears the value of the "kind_marks" field.
+func (m *MailboxMutation) ClearKindMarks() {
+	m.kind_marks = nil
+	m.clearedFields[mailbox.FieldKindMarks] = struct{}{}
+}
+
+// KindMarksCleared returns if the "kind_marks" field was cleared in this mutation.
+func (m *MailboxMutation) KindMarksCleared() bool {
+	_, ok := m.clearedFields[mailbox.FieldKindMarks]
+	return ok
+}
+
+// ResetKindMarks resets all changes to the "kind_marks" field.
+func (m *MailboxMutation) ResetKindMarks() {
+	m.kind_marks = nil
+	delete(m.clearedFields, mailbox.FieldKindMarks)
+}
+
 // Where appends a list predicates to the MailboxMutation builder.
 func (m *MailboxMutation) Where(ps ...predicate.Mailbox) {
 	m.predicates = append(m.predicates, ps...)
@@ -17191,7 +17664,7 @@ func (m *MailboxMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *MailboxMutation) Fields() []string {
-	fields := make([]string, 0, 3)
+	fields := make([]string, 0, 4)
 	if m.user_id != nil {
 		fields = append(fields, mailbox.FieldUserID)
 	}
@@ -17200,6 +17673,9 @@ func (m *MailboxMutation) Fields() []string {
 	}
 	if m.read_position != nil {
 		fields = append(fields, mailbox.FieldReadPosition)
+	}
+	if m.kind_marks != nil {
+		fields = append(fields, mailbox.FieldKindMarks)
 	}
 	return fields
 }
@@ -17215,6 +17691,8 @@ func (m *MailboxMutation) Field(name string) (ent.Value, bool) {
 		return m.LastPosition()
 	case mailbox.FieldReadPosition:
 		return m.ReadPosition()
+	case mailbox.FieldKindMarks:
+		return m.KindMarks()
 	}
 	return nil, false
 }
@@ -17230,6 +17708,8 @@ func (m *MailboxMutation) OldField(ctx context.Context, name string) (ent.Value,
 		return m.OldLastPosition(ctx)
 	case mailbox.FieldReadPosition:
 		return m.OldReadPosition(ctx)
+	case mailbox.FieldKindMarks:
+		return m.OldKindMarks(ctx)
 	}
 	return nil, fmt.Errorf("unknown Mailbox field %s", name)
 }
@@ -17259,6 +17739,13 @@ func (m *MailboxMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetReadPosition(v)
+		return nil
+	case mailbox.FieldKindMarks:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetKindMarks(v)
 		return nil
 	}
 	return fmt.Errorf("unknown Mailbox field %s", name)
@@ -17328,7 +17815,11 @@ func (m *MailboxMutation) AddField(name string, value ent.Value) error {
 // ClearedFields returns all nullable fields that were cleared during this
 // mutation.
 func (m *MailboxMutation) ClearedFields() []string {
-	return nil
+	var fields []string
+	if m.FieldCleared(mailbox.FieldKindMarks) {
+		fields = append(fields, mailbox.FieldKindMarks)
+	}
+	return fields
 }
 
 // FieldCleared returns a boolean indicating if a field with the given name was
@@ -17341,6 +17832,11 @@ func (m *MailboxMutation) FieldCleared(name string) bool {
 // ClearField clears the value of the field with the given name. It returns an
 // error if the field is not defined in the schema.
 func (m *MailboxMutation) ClearField(name string) error {
+	switch name {
+	case mailbox.FieldKindMarks:
+		m.ClearKindMarks()
+		return nil
+	}
 	return fmt.Errorf("unknown Mailbox nullable field %s", name)
 }
 
@@ -17356,6 +17852,9 @@ func (m *MailboxMutation) ResetField(name string) error {
 		return nil
 	case mailbox.FieldReadPosition:
 		m.ResetReadPosition()
+		return nil
+	case mailbox.FieldKindMarks:
+		m.ResetKindMarks()
 		return nil
 	}
 	return fmt.Errorf("unknown Mailbox field %s", name)
@@ -20543,6 +21042,548 @@ func (m *NotificationActorMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown NotificationActor edge %s", name)
 }
 
+// NotificationMuteMutation represents an operation that mutates the NotificationMute nodes in the graph.
+type NotificationMuteMutation struct {
+	config
+	op            Op
+	typ           string
+	id            *int64
+	user_id       *ident.UserID
+	adduser_id    *ident.UserID
+	blog_id       *ident.BlogID
+	addblog_id    *ident.BlogID
+	created_at    *clock.Millis
+	addcreated_at *clock.Millis
+	clearedFields map[string]struct{}
+	done          bool
+	oldValue      func(context.Context) (*NotificationMute, error)
+	predicates    []predicate.NotificationMute
+}
+
+var _ ent.Mutation = (*NotificationMuteMutation)(nil)
+
+// notificationmuteOption allows management of the mutation configuration using functional options.
+type notificationmuteOption func(*NotificationMuteMutation)
+
+// newNotificationMuteMutation creates new mutation for the NotificationMute entity.
+func newNotificationMuteMutation(c config, op Op, opts ...notificationmuteOption) *NotificationMuteMutation {
+	m := &NotificationMuteMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeNotificationMute,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withNotificationMuteID sets the ID field of the mutation.
+func withNotificationMuteID(id int64) notificationmuteOption {
+	return func(m *NotificationMuteMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *NotificationMute
+		)
+		m.oldValue = func(ctx context.Context) (*NotificationMute, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().NotificationMute.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withNotificationMute sets the old NotificationMute of the mutation.
+func withNotificationMute(node *NotificationMute) notificationmuteOption {
+	return func(m *NotificationMuteMutation) {
+		m.oldValue = func(context.Context) (*NotificationMute, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m NotificationMuteMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m NotificationMuteMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// SetID sets the value of the id field. Note that this
+// operation is only accepted on creation of NotificationMute entities.
+func (m *NotificationMuteMutation) SetID(id int64) {
+	m.id = &id
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *NotificationMuteMutation) ID() (id int64, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *NotificationMuteMutation) IDs(ctx context.Context) ([]int64, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int64{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().NotificationMute.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetUserID sets the "user_id" field.
+func (m *NotificationMuteMutation) SetUserID(ii ident.UserID) {
+	m.user_id = &ii
+	m.adduser_id = nil
+}
+
+// UserID returns the value of the "user_id" field in the mutation.
+func (m *NotificationMuteMutation) UserID() (r ident.UserID, exists bool) {
+	v := m.user_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldUserID returns the old "user_id" field's value of the NotificationMute entity.
+// If the NotificationMute object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *NotificationMuteMutation) OldUserID(ctx context.Context) (v ident.UserID, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldUserID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldUserID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldUserID: %w", err)
+	}
+	return oldValue.UserID, nil
+}
+
+// AddUserID adds ii to the "user_id" field.
+func (m *NotificationMuteMutation) AddUserID(ii ident.UserID) {
+	if m.adduser_id != nil {
+		*m.adduser_id += ii
+	} else {
+		m.adduser_id = &ii
+	}
+}
+
+// AddedUserID returns the value that was added to the "user_id" field in this mutation.
+func (m *NotificationMuteMutation) AddedUserID() (r ident.UserID, exists bool) {
+	v := m.adduser_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetUserID resets all changes to the "user_id" field.
+func (m *NotificationMuteMutation) ResetUserID() {
+	m.user_id = nil
+	m.adduser_id = nil
+}
+
+// SetBlogID sets the "blog_id" field.
+func (m *NotificationMuteMutation) SetBlogID(ii ident.BlogID) {
+	m.blog_id = &ii
+	m.addblog_id = nil
+}
+
+// BlogID returns the value of the "blog_id" field in the mutation.
+func (m *NotificationMuteMutation) BlogID() (r ident.BlogID, exists bool) {
+	v := m.blog_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldBlogID returns the old "blog_id" field's value of the NotificationMute entity.
+// If the NotificationMute object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *NotificationMuteMutation) OldBlogID(ctx context.Context) (v ident.BlogID, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldBlogID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldBlogID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldBlogID: %w", err)
+	}
+	return oldValue.BlogID, nil
+}
+
+// AddBlogID adds ii to the "blog_id" field.
+func (m *NotificationMuteMutation) AddBlogID(ii ident.BlogID) {
+	if m.addblog_id != nil {
+		*m.addblog_id += ii
+	} else {
+		m.addblog_id = &ii
+	}
+}
+
+// AddedBlogID returns the value that was added to the "blog_id" field in this mutation.
+func (m *NotificationMuteMutation) AddedBlogID() (r ident.BlogID, exists bool) {
+	v := m.addblog_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetBlogID resets all changes to the "blog_id" field.
+func (m *NotificationMuteMutation) ResetBlogID() {
+	m.blog_id = nil
+	m.addblog_id = nil
+}
+
+// SetCreatedAt sets the "created_at" field.
+func (m *NotificationMuteMutation) SetCreatedAt(c clock.Millis) {
+	m.created_at = &c
+	m.addcreated_at = nil
+}
+
+// CreatedAt returns the value of the "created_at" field in the mutation.
+func (m *NotificationMuteMutation) CreatedAt() (r clock.Millis, exists bool) {
+	v := m.created_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCreatedAt returns the old "created_at" field's value of the NotificationMute entity.
+// If the NotificationMute object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *NotificationMuteMutation) OldCreatedAt(ctx context.Context) (v clock.Millis, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCreatedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCreatedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCreatedAt: %w", err)
+	}
+	return oldValue.CreatedAt, nil
+}
+
+// AddCreatedAt adds c to the "created_at" field.
+func (m *NotificationMuteMutation) AddCreatedAt(c clock.Millis) {
+	if m.addcreated_at != nil {
+		*m.addcreated_at += c
+	} else {
+		m.addcreated_at = &c
+	}
+}
+
+// AddedCreatedAt returns the value that was added to the "created_at" field in this mutation.
+func (m *NotificationMuteMutation) AddedCreatedAt() (r clock.Millis, exists bool) {
+	v := m.addcreated_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetCreatedAt resets all changes to the "created_at" field.
+func (m *NotificationMuteMutation) ResetCreatedAt() {
+	m.created_at = nil
+	m.addcreated_at = nil
+}
+
+// Where appends a list predicates to the NotificationMuteMutation builder.
+func (m *NotificationMuteMutation) Where(ps ...predicate.NotificationMute) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the NotificationMuteMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *NotificationMuteMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.NotificationMute, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *NotificationMuteMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *NotificationMuteMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (NotificationMute).
+func (m *NotificationMuteMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *NotificationMuteMutation) Fields() []string {
+	fields := make([]string, 0, 3)
+	if m.user_id != nil {
+		fields = append(fields, notificationmute.FieldUserID)
+	}
+	if m.blog_id != nil {
+		fields = append(fields, notificationmute.FieldBlogID)
+	}
+	if m.created_at != nil {
+		fields = append(fields, notificationmute.FieldCreatedAt)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *NotificationMuteMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case notificationmute.FieldUserID:
+		return m.UserID()
+	case notificationmute.FieldBlogID:
+		return m.BlogID()
+	case notificationmute.FieldCreatedAt:
+		return m.CreatedAt()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *NotificationMuteMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case notificationmute.FieldUserID:
+		return m.OldUserID(ctx)
+	case notificationmute.FieldBlogID:
+		return m.OldBlogID(ctx)
+	case notificationmute.FieldCreatedAt:
+		return m.OldCreatedAt(ctx)
+	}
+	return nil, fmt.Errorf("unknown NotificationMute field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *NotificationMuteMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case notificationmute.FieldUserID:
+		v, ok := value.(ident.UserID)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetUserID(v)
+		return nil
+	case notificationmute.FieldBlogID:
+		v, ok := value.(ident.BlogID)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetBlogID(v)
+		return nil
+	case notificationmute.FieldCreatedAt:
+		v, ok := value.(clock.Millis)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCreatedAt(v)
+		return nil
+	}
+	return fmt.Errorf("unknown NotificationMute field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *NotificationMuteMutation) AddedFields() []string {
+	var fields []string
+	if m.adduser_id != nil {
+		fields = append(fields, notificationmute.FieldUserID)
+	}
+	if m.addblog_id != nil {
+		fields = append(fields, notificationmute.FieldBlogID)
+	}
+	if m.addcreated_at != nil {
+		fields = append(fields, notificationmute.FieldCreatedAt)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *NotificationMuteMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case notificationmute.FieldUserID:
+		return m.AddedUserID()
+	case notificationmute.FieldBlogID:
+		return m.AddedBlogID()
+	case notificationmute.FieldCreatedAt:
+		return m.AddedCreatedAt()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *NotificationMuteMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case notificationmute.FieldUserID:
+		v, ok := value.(ident.UserID)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddUserID(v)
+		return nil
+	case notificationmute.FieldBlogID:
+		v, ok := value.(ident.BlogID)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddBlogID(v)
+		return nil
+	case notificationmute.FieldCreatedAt:
+		v, ok := value.(clock.Millis)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddCreatedAt(v)
+		return nil
+	}
+	return fmt.Errorf("unknown NotificationMute numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *NotificationMuteMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *NotificationMuteMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *NotificationMuteMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown NotificationMute nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *NotificationMuteMutation) ResetField(name string) error {
+	switch name {
+	case notificationmute.FieldUserID:
+		m.ResetUserID()
+		return nil
+	case notificationmute.FieldBlogID:
+		m.ResetBlogID()
+		return nil
+	case notificationmute.FieldCreatedAt:
+		m.ResetCreatedAt()
+		return nil
+	}
+	return fmt.Errorf("unknown NotificationMute field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *NotificationMuteMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *NotificationMuteMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *NotificationMuteMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *NotificationMuteMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *NotificationMuteMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *NotificationMuteMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *NotificationMuteMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown NotificationMute unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *NotificationMuteMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown NotificationMute edge %s", name)
+}
+
 // RankingMutation represents an operation that mutates the Ranking nodes in the graph.
 type RankingMutation struct {
 	config
@@ -21762,6 +22803,7 @@ type ReportMutation struct {
 	appendimage_urls []string
 	media            *string
 	metadata         *string
+	poll             *string
 	outcome          *string
 	settled_at       *clock.Millis
 	addsettled_at    *clock.Millis
@@ -22582,6 +23624,55 @@ func (m *ReportMutation) ResetMetadata() {
 	delete(m.clearedFields, report.FieldMetadata)
 }
 
+// SetPoll sets the "poll" field.
+func (m *ReportMutation) SetPoll(s string) {
+	m.poll = &s
+}
+
+// Poll returns the value of the "poll" field in the mutation.
+func (m *ReportMutation) Poll() (r string, exists bool) {
+	v := m.poll
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldPoll returns the old "poll" field's value of the Report entity.
+// If the Report object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ReportMutation) OldPoll(ctx context.Context) (v *string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldPoll is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldPoll requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldPoll: %w", err)
+	}
+	return oldValue.Poll, nil
+}
+
+// ClearPoll clears the value of the "poll" field.
+func (m *ReportMutation) ClearPoll() {
+	m.poll = nil
+	m.clearedFields[report.FieldPoll] = struct{}{}
+}
+
+// PollCleared returns if the "poll" field was cleared in this mutation.
+func (m *ReportMutation) PollCleared() bool {
+	_, ok := m.clearedFields[report.FieldPoll]
+	return ok
+}
+
+// ResetPoll resets all changes to the "poll" field.
+func (m *ReportMutation) ResetPoll() {
+	m.poll = nil
+	delete(m.clearedFields, report.FieldPoll)
+}
+
 // SetOutcome sets the "outcome" field.
 func (m *ReportMutation) SetOutcome(s string) {
 	m.outcome = &s
@@ -22764,7 +23855,7 @@ func (m *ReportMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *ReportMutation) Fields() []string {
-	fields := make([]string, 0, 17)
+	fields := make([]string, 0, 18)
 	if m.reporter_id != nil {
 		fields = append(fields, report.FieldReporterID)
 	}
@@ -22806,6 +23897,9 @@ func (m *ReportMutation) Fields() []string {
 	}
 	if m.metadata != nil {
 		fields = append(fields, report.FieldMetadata)
+	}
+	if m.poll != nil {
+		fields = append(fields, report.FieldPoll)
 	}
 	if m.outcome != nil {
 		fields = append(fields, report.FieldOutcome)
@@ -22852,6 +23946,8 @@ func (m *ReportMutation) Field(name string) (ent.Value, bool) {
 		return m.Media()
 	case report.FieldMetadata:
 		return m.Metadata()
+	case report.FieldPoll:
+		return m.Poll()
 	case report.FieldOutcome:
 		return m.Outcome()
 	case report.FieldSettledAt:
@@ -22895,6 +23991,8 @@ func (m *ReportMutation) OldField(ctx context.Context, name string) (ent.Value, 
 		return m.OldMedia(ctx)
 	case report.FieldMetadata:
 		return m.OldMetadata(ctx)
+	case report.FieldPoll:
+		return m.OldPoll(ctx)
 	case report.FieldOutcome:
 		return m.OldOutcome(ctx)
 	case report.FieldSettledAt:
@@ -23007,6 +24105,13 @@ func (m *ReportMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetMetadata(v)
+		return nil
+	case report.FieldPoll:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetPoll(v)
 		return nil
 	case report.FieldOutcome:
 		v, ok := value.(string)
@@ -23173,6 +24278,9 @@ func (m *ReportMutation) ClearedFields() []string {
 	if m.FieldCleared(report.FieldMetadata) {
 		fields = append(fields, report.FieldMetadata)
 	}
+	if m.FieldCleared(report.FieldPoll) {
+		fields = append(fields, report.FieldPoll)
+	}
 	return fields
 }
 
@@ -23201,6 +24309,9 @@ func (m *ReportMutation) ClearField(name string) error {
 		return nil
 	case report.FieldMetadata:
 		m.ClearMetadata()
+		return nil
+	case report.FieldPoll:
+		m.ClearPoll()
 		return nil
 	}
 	return fmt.Errorf("unknown Report nullable field %s", name)
@@ -23251,6 +24362,9 @@ func (m *ReportMutation) ResetField(name string) error {
 		return nil
 	case report.FieldMetadata:
 		m.ResetMetadata()
+		return nil
+	case report.FieldPoll:
+		m.ResetPoll()
 		return nil
 	case report.FieldOutcome:
 		m.ResetOutcome()
@@ -26404,66 +27518,70 @@ func (m *UploadMutation) ResetEdge(name string) error {
 // UserMutation represents an operation that mutates the User nodes in the graph.
 type UserMutation struct {
 	config
-	op                    Op
-	typ                   string
-	id                    *ident.UserID
-	handle                *string
-	handle_key            *string
-	display_name          *string
-	avatar_url            *string
-	bio                   *string
-	metadata              *string
-	claims_spent          *bool
-	external_id           *string
-	password_hash         *string
-	is_moderator          *bool
-	is_private            *bool
-	suspended_at          *clock.Millis
-	addsuspended_at       *clock.Millis
-	suspended_until       *clock.Millis
-	addsuspended_until    *clock.Millis
-	suspension_reason     *string
-	created_at            *clock.Millis
-	addcreated_at         *clock.Millis
-	deleted               *bool
-	follower_count        *int
-	addfollower_count     *int
-	following_count       *int
-	addfollowing_count    *int
-	request_count         *int
-	addrequest_count      *int
-	requester_count       *int
-	addrequester_count    *int
-	blog_count            *int
-	addblog_count         *int
-	unlisted_count        *int
-	addunlisted_count     *int
-	membership_count      *int
-	addmembership_count   *int
-	followed_tag_count    *int
-	addfollowed_tag_count *int
-	muted_word_count      *int
-	addmuted_word_count   *int
-	repost_mute_count     *int
-	addrepost_mute_count  *int
-	following_version     *int64
-	addfollowing_version  *int64
-	followers_version     *int64
-	addfollowers_version  *int64
-	newest_blog_at        *clock.Millis
-	addnewest_blog_at     *clock.Millis
-	repost_count          *int
-	addrepost_count       *int
-	newest_repost_at      *clock.Millis
-	addnewest_repost_at   *clock.Millis
-	feed_read_at          *clock.Millis
-	addfeed_read_at       *clock.Millis
-	idle_cutoff           *clock.Millis
-	addidle_cutoff        *clock.Millis
-	clearedFields         map[string]struct{}
-	done                  bool
-	oldValue              func(context.Context) (*User, error)
-	predicates            []predicate.User
+	op                         Op
+	typ                        string
+	id                         *ident.UserID
+	handle                     *string
+	handle_key                 *string
+	display_name               *string
+	avatar_url                 *string
+	bio                        *string
+	metadata                   *string
+	claims_spent               *bool
+	external_id                *string
+	password_hash              *string
+	is_moderator               *bool
+	is_private                 *bool
+	suspended_at               *clock.Millis
+	addsuspended_at            *clock.Millis
+	suspended_until            *clock.Millis
+	addsuspended_until         *clock.Millis
+	suspension_reason          *string
+	created_at                 *clock.Millis
+	addcreated_at              *clock.Millis
+	deleted                    *bool
+	follower_count             *int
+	addfollower_count          *int
+	following_count            *int
+	addfollowing_count         *int
+	request_count              *int
+	addrequest_count           *int
+	requester_count            *int
+	addrequester_count         *int
+	blog_count                 *int
+	addblog_count              *int
+	unlisted_count             *int
+	addunlisted_count          *int
+	membership_count           *int
+	addmembership_count        *int
+	followed_tag_count         *int
+	addfollowed_tag_count      *int
+	muted_word_count           *int
+	addmuted_word_count        *int
+	repost_mute_count          *int
+	addrepost_mute_count       *int
+	notification_mute_count    *int
+	addnotification_mute_count *int
+	muted_kinds                *string
+	pins                       *string
+	following_version          *int64
+	addfollowing_version       *int64
+	followers_version          *int64
+	addfollowers_version       *int64
+	newest_blog_at             *clock.Millis
+	addnewest_blog_at          *clock.Millis
+	repost_count               *int
+	addrepost_count            *int
+	newest_repost_at           *clock.Millis
+	addnewest_repost_at        *clock.Millis
+	feed_read_at               *clock.Millis
+	addfeed_read_at            *clock.Millis
+	idle_cutoff                *clock.Millis
+	addidle_cutoff             *clock.Millis
+	clearedFields              map[string]struct{}
+	done                       bool
+	oldValue                   func(context.Context) (*User, error)
+	predicates                 []predicate.User
 }
 
 var _ ent.Mutation = (*UserMutation)(nil)
@@ -27844,6 +28962,160 @@ func (m *UserMutation) ResetRepostMuteCount() {
 	m.addrepost_mute_count = nil
 }
 
+// SetNotificationMuteCount sets the "notification_mute_count" field.
+func (m *UserMutation) SetNotificationMuteCount(i int) {
+	m.notification_mute_count = &i
+	m.addnotification_mute_count = nil
+}
+
+// NotificationMuteCount returns the value of the "notification_mute_count" field in the mutation.
+func (m *UserMutation) NotificationMuteCount() (r int, exists bool) {
+	v := m.notification_mute_count
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldNotificationMuteCount returns the old "notification_mute_count" field's value of the User entity.
+// If the User object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *UserMutation) OldNotificationMuteCount(ctx context.Context) (v int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldNotificationMuteCount is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldNotificationMuteCount requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldNotificationMuteCount: %w", err)
+	}
+	return oldValue.NotificationMuteCount, nil
+}
+
+// AddNotificationMuteCount adds i to the "notification_mute_count" field.
+func (m *UserMutation) AddNotificationMuteCount(i int) {
+	if m.addnotification_mute_count != nil {
+		*m.addnotification_mute_count += i
+	} else {
+		m.addnotification_mute_count = &i
+	}
+}
+
+// AddedNotificationMuteCount returns the value that was added to the "notification_mute_count" field in this mutation.
+func (m *UserMutation) AddedNotificationMuteCount() (r int, exists bool) {
+	v := m.addnotification_mute_count
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetNotificationMuteCount resets all changes to the "notification_mute_count" field.
+func (m *UserMutation) ResetNotificationMuteCount() {
+	m.notification_mute_count = nil
+	m.addnotification_mute_count = nil
+}
+
+// SetMutedKinds sets the "muted_kinds" field.
+func (m *UserMutation) SetMutedKinds(s string) {
+	m.muted_kinds = &s
+}
+
+// MutedKinds returns the value of the "muted_kinds" field in the mutation.
+func (m *UserMutation) MutedKinds() (r string, exists bool) {
+	v := m.muted_kinds
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldMutedKinds returns the old "muted_kinds" field's value of the User entity.
+// If the User object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *UserMutation) OldMutedKinds(ctx context.Context) (v *string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldMutedKinds is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldMutedKinds requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldMutedKinds: %w", err)
+	}
+	return oldValue.MutedKinds, nil
+}
+
+// ClearMutedKinds clears the value of the "muted_kinds" field.
+func (m *UserMutation) ClearMutedKinds() {
+	m.muted_kinds = nil
+	m.clearedFields[user.FieldMutedKinds] = struct{}{}
+}
+
+// MutedKindsCleared returns if the "muted_kinds" field was cleared in this mutation.
+func (m *UserMutation) MutedKindsCleared() bool {
+	_, ok := m.clearedFields[user.FieldMutedKinds]
+	return ok
+}
+
+// ResetMutedKinds resets all changes to the "muted_kinds" field.
+func (m *UserMutation) ResetMutedKinds() {
+	m.muted_kinds = nil
+	delete(m.clearedFields, user.FieldMutedKinds)
+}
+
+// SetPins sets the "pins" field.
+func (m *UserMutation) SetPins(s string) {
+	m.pins = &s
+}
+
+// Pins returns the value of the "pins" field in the mutation.
+func (m *UserMutation) Pins() (r string, exists bool) {
+	v := m.pins
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldPins returns the old "pins" field's value of the User entity.
+// If the User object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *UserMutation) OldPins(ctx context.Context) (v *string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldPins is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldPins requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldPins: %w", err)
+	}
+	return oldValue.Pins, nil
+}
+
+// ClearPins clears the value of the "pins" field.
+func (m *UserMutation) ClearPins() {
+	m.pins = nil
+	m.clearedFields[user.FieldPins] = struct{}{}
+}
+
+// PinsCleared returns if the "pins" field was cleared in this mutation.
+func (m *UserMutation) PinsCleared() bool {
+	_, ok := m.clearedFields[user.FieldPins]
+	return ok
+}
+
+// ResetPins resets all changes to the "pins" field.
+func (m *UserMutation) ResetPins() {
+	m.pins = nil
+	delete(m.clearedFields, user.FieldPins)
+}
+
 // SetFollowingVersion sets the "following_version" field.
 func (m *UserMutation) SetFollowingVersion(i int64) {
 	m.following_version = &i
@@ -28270,7 +29542,7 @@ func (m *UserMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *UserMutation) Fields() []string {
-	fields := make([]string, 0, 33)
+	fields := make([]string, 0, 36)
 	if m.handle != nil {
 		fields = append(fields, user.FieldHandle)
 	}
@@ -28348,6 +29620,15 @@ func (m *UserMutation) Fields() []string {
 	}
 	if m.repost_mute_count != nil {
 		fields = append(fields, user.FieldRepostMuteCount)
+	}
+	if m.notification_mute_count != nil {
+		fields = append(fields, user.FieldNotificationMuteCount)
+	}
+	if m.muted_kinds != nil {
+		fields = append(fields, user.FieldMutedKinds)
+	}
+	if m.pins != nil {
+		fields = append(fields, user.FieldPins)
 	}
 	if m.following_version != nil {
 		fields = append(fields, user.FieldFollowingVersion)
@@ -28430,6 +29711,12 @@ func (m *UserMutation) Field(name string) (ent.Value, bool) {
 		return m.MutedWordCount()
 	case user.FieldRepostMuteCount:
 		return m.RepostMuteCount()
+	case user.FieldNotificationMuteCount:
+		return m.NotificationMuteCount()
+	case user.FieldMutedKinds:
+		return m.MutedKinds()
+	case user.FieldPins:
+		return m.Pins()
 	case user.FieldFollowingVersion:
 		return m.FollowingVersion()
 	case user.FieldFollowersVersion:
@@ -28505,6 +29792,12 @@ func (m *UserMutation) OldField(ctx context.Context, name string) (ent.Value, er
 		return m.OldMutedWordCount(ctx)
 	case user.FieldRepostMuteCount:
 		return m.OldRepostMuteCount(ctx)
+	case user.FieldNotificationMuteCount:
+		return m.OldNotificationMuteCount(ctx)
+	case user.FieldMutedKinds:
+		return m.OldMutedKinds(ctx)
+	case user.FieldPins:
+		return m.OldPins(ctx)
 	case user.FieldFollowingVersion:
 		return m.OldFollowingVersion(ctx)
 	case user.FieldFollowersVersion:
@@ -28710,6 +30003,27 @@ func (m *UserMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetRepostMuteCount(v)
 		return nil
+	case user.FieldNotificationMuteCount:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetNotificationMuteCount(v)
+		return nil
+	case user.FieldMutedKinds:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetMutedKinds(v)
+		return nil
+	case user.FieldPins:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetPins(v)
+		return nil
 	case user.FieldFollowingVersion:
 		v, ok := value.(int64)
 		if !ok {
@@ -28806,6 +30120,9 @@ func (m *UserMutation) AddedFields() []string {
 	if m.addrepost_mute_count != nil {
 		fields = append(fields, user.FieldRepostMuteCount)
 	}
+	if m.addnotification_mute_count != nil {
+		fields = append(fields, user.FieldNotificationMuteCount)
+	}
 	if m.addfollowing_version != nil {
 		fields = append(fields, user.FieldFollowingVersion)
 	}
@@ -28861,6 +30178,8 @@ func (m *UserMutation) AddedField(name string) (ent.Value, bool) {
 		return m.AddedMutedWordCount()
 	case user.FieldRepostMuteCount:
 		return m.AddedRepostMuteCount()
+	case user.FieldNotificationMuteCount:
+		return m.AddedNotificationMuteCount()
 	case user.FieldFollowingVersion:
 		return m.AddedFollowingVersion()
 	case user.FieldFollowersVersion:
@@ -28975,6 +30294,13 @@ func (m *UserMutation) AddField(name string, value ent.Value) error {
 		}
 		m.AddRepostMuteCount(v)
 		return nil
+	case user.FieldNotificationMuteCount:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddNotificationMuteCount(v)
+		return nil
 	case user.FieldFollowingVersion:
 		v, ok := value.(int64)
 		if !ok {
@@ -29050,6 +30376,12 @@ func (m *UserMutation) ClearedFields() []string {
 	if m.FieldCleared(user.FieldSuspensionReason) {
 		fields = append(fields, user.FieldSuspensionReason)
 	}
+	if m.FieldCleared(user.FieldMutedKinds) {
+		fields = append(fields, user.FieldMutedKinds)
+	}
+	if m.FieldCleared(user.FieldPins) {
+		fields = append(fields, user.FieldPins)
+	}
 	return fields
 }
 
@@ -29081,6 +30413,12 @@ func (m *UserMutation) ClearField(name string) error {
 		return nil
 	case user.FieldSuspensionReason:
 		m.ClearSuspensionReason()
+		return nil
+	case user.FieldMutedKinds:
+		m.ClearMutedKinds()
+		return nil
+	case user.FieldPins:
+		m.ClearPins()
 		return nil
 	}
 	return fmt.Errorf("unknown User nullable field %s", name)
@@ -29167,6 +30505,15 @@ func (m *UserMutation) ResetField(name string) error {
 		return nil
 	case user.FieldRepostMuteCount:
 		m.ResetRepostMuteCount()
+		return nil
+	case user.FieldNotificationMuteCount:
+		m.ResetNotificationMuteCount()
+		return nil
+	case user.FieldMutedKinds:
+		m.ResetMutedKinds()
+		return nil
+	case user.FieldPins:
+		m.ResetPins()
 		return nil
 	case user.FieldFollowingVersion:
 		m.ResetFollowingVersion()
@@ -30311,6 +31658,602 @@ func (m *UserNameMutation) ClearEdge(name string) error {
 // It returns an error if the edge is not defined in the schema.
 func (m *UserNameMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown UserName edge %s", name)
+}
+
+// VoteMutation represents an operation that mutates the Vote nodes in the graph.
+type VoteMutation struct {
+	config
+	op            Op
+	typ           string
+	id            *int64
+	user_id       *ident.UserID
+	adduser_id    *ident.UserID
+	blog_id       *ident.BlogID
+	addblog_id    *ident.BlogID
+	choices       *string
+	created_at    *clock.Millis
+	addcreated_at *clock.Millis
+	clearedFields map[string]struct{}
+	done          bool
+	oldValue      func(context.Context) (*Vote, error)
+	predicates    []predicate.Vote
+}
+
+var _ ent.Mutation = (*VoteMutation)(nil)
+
+// voteOption allows management of the mutation configuration using functional options.
+type voteOption func(*VoteMutation)
+
+// newVoteMutation creates new mutation for the Vote entity.
+func newVoteMutation(c config, op Op, opts ...voteOption) *VoteMutation {
+	m := &VoteMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeVote,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withVoteID sets the ID field of the mutation.
+func withVoteID(id int64) voteOption {
+	return func(m *VoteMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *Vote
+		)
+		m.oldValue = func(ctx context.Context) (*Vote, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().Vote.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withVote sets the old Vote of the mutation.
+func withVote(node *Vote) voteOption {
+	return func(m *VoteMutation) {
+		m.oldValue = func(context.Context) (*Vote, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m VoteMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m VoteMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// SetID sets the value of the id field. Note that this
+// operation is only accepted on creation of Vote entities.
+func (m *VoteMutation) SetID(id int64) {
+	m.id = &id
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *VoteMutation) ID() (id int64, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *VoteMutation) IDs(ctx context.Context) ([]int64, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int64{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().Vote.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetUserID sets the "user_id" field.
+func (m *VoteMutation) SetUserID(ii ident.UserID) {
+	m.user_id = &ii
+	m.adduser_id = nil
+}
+
+// UserID returns the value of the "user_id" field in the mutation.
+func (m *VoteMutation) UserID() (r ident.UserID, exists bool) {
+	v := m.user_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldUserID returns the old "user_id" field's value of the Vote entity.
+// If the Vote object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *VoteMutation) OldUserID(ctx context.Context) (v ident.UserID, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldUserID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldUserID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldUserID: %w", err)
+	}
+	return oldValue.UserID, nil
+}
+
+// AddUserID adds ii to the "user_id" field.
+func (m *VoteMutation) AddUserID(ii ident.UserID) {
+	if m.adduser_id != nil {
+		*m.adduser_id += ii
+	} else {
+		m.adduser_id = &ii
+	}
+}
+
+// AddedUserID returns the value that was added to the "user_id" field in this mutation.
+func (m *VoteMutation) AddedUserID() (r ident.UserID, exists bool) {
+	v := m.adduser_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetUserID resets all changes to the "user_id" field.
+func (m *VoteMutation) ResetUserID() {
+	m.user_id = nil
+	m.adduser_id = nil
+}
+
+// SetBlogID sets the "blog_id" field.
+func (m *VoteMutation) SetBlogID(ii ident.BlogID) {
+	m.blog_id = &ii
+	m.addblog_id = nil
+}
+
+// BlogID returns the value of the "blog_id" field in the mutation.
+func (m *VoteMutation) BlogID() (r ident.BlogID, exists bool) {
+	v := m.blog_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldBlogID returns the old "blog_id" field's value of the Vote entity.
+// If the Vote object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *VoteMutation) OldBlogID(ctx context.Context) (v ident.BlogID, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldBlogID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldBlogID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldBlogID: %w", err)
+	}
+	return oldValue.BlogID, nil
+}
+
+// AddBlogID adds ii to the "blog_id" field.
+func (m *VoteMutation) AddBlogID(ii ident.BlogID) {
+	if m.addblog_id != nil {
+		*m.addblog_id += ii
+	} else {
+		m.addblog_id = &ii
+	}
+}
+
+// AddedBlogID returns the value that was added to the "blog_id" field in this mutation.
+func (m *VoteMutation) AddedBlogID() (r ident.BlogID, exists bool) {
+	v := m.addblog_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetBlogID resets all changes to the "blog_id" field.
+func (m *VoteMutation) ResetBlogID() {
+	m.blog_id = nil
+	m.addblog_id = nil
+}
+
+// SetChoices sets the "choices" field.
+func (m *VoteMutation) SetChoices(s string) {
+	m.choices = &s
+}
+
+// Choices returns the value of the "choices" field in the mutation.
+func (m *VoteMutation) Choices() (r string, exists bool) {
+	v := m.choices
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldChoices returns the old "choices" field's value of the Vote entity.
+// If the Vote object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *VoteMutation) OldChoices(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldChoices is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldChoices requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldChoices: %w", err)
+	}
+	return oldValue.Choices, nil
+}
+
+// ResetChoices resets all changes to the "choices" field.
+func (m *VoteMutation) ResetChoices() {
+	m.choices = nil
+}
+
+// SetCreatedAt sets the "created_at" field.
+func (m *VoteMutation) SetCreatedAt(c clock.Millis) {
+	m.created_at = &c
+	m.addcreated_at = nil
+}
+
+// CreatedAt returns the value of the "created_at" field in the mutation.
+func (m *VoteMutation) CreatedAt() (r clock.Millis, exists bool) {
+	v := m.created_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCreatedAt returns the old "created_at" field's value of the Vote entity.
+// If the Vote object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *VoteMutation) OldCreatedAt(ctx context.Context) (v clock.Millis, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCreatedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCreatedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCreatedAt: %w", err)
+	}
+	return oldValue.CreatedAt, nil
+}
+
+// AddCreatedAt adds c to the "created_at" field.
+func (m *VoteMutation) AddCreatedAt(c clock.Millis) {
+	if m.addcreated_at != nil {
+		*m.addcreated_at += c
+	} else {
+		m.addcreated_at = &c
+	}
+}
+
+// AddedCreatedAt returns the value that was added to the "created_at" field in this mutation.
+func (m *VoteMutation) AddedCreatedAt() (r clock.Millis, exists bool) {
+	v := m.addcreated_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetCreatedAt resets all changes to the "created_at" field.
+func (m *VoteMutation) ResetCreatedAt() {
+	m.created_at = nil
+	m.addcreated_at = nil
+}
+
+// Where appends a list predicates to the VoteMutation builder.
+func (m *VoteMutation) Where(ps ...predicate.Vote) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the VoteMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *VoteMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.Vote, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *VoteMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *VoteMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (Vote).
+func (m *VoteMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *VoteMutation) Fields() []string {
+	fields := make([]string, 0, 4)
+	if m.user_id != nil {
+		fields = append(fields, vote.FieldUserID)
+	}
+	if m.blog_id != nil {
+		fields = append(fields, vote.FieldBlogID)
+	}
+	if m.choices != nil {
+		fields = append(fields, vote.FieldChoices)
+	}
+	if m.created_at != nil {
+		fields = append(fields, vote.FieldCreatedAt)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *VoteMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case vote.FieldUserID:
+		return m.UserID()
+	case vote.FieldBlogID:
+		return m.BlogID()
+	case vote.FieldChoices:
+		return m.Choices()
+	case vote.FieldCreatedAt:
+		return m.CreatedAt()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *VoteMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case vote.FieldUserID:
+		return m.OldUserID(ctx)
+	case vote.FieldBlogID:
+		return m.OldBlogID(ctx)
+	case vote.FieldChoices:
+		return m.OldChoices(ctx)
+	case vote.FieldCreatedAt:
+		return m.OldCreatedAt(ctx)
+	}
+	return nil, fmt.Errorf("unknown Vote field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *VoteMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case vote.FieldUserID:
+		v, ok := value.(ident.UserID)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetUserID(v)
+		return nil
+	case vote.FieldBlogID:
+		v, ok := value.(ident.BlogID)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetBlogID(v)
+		return nil
+	case vote.FieldChoices:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetChoices(v)
+		return nil
+	case vote.FieldCreatedAt:
+		v, ok := value.(clock.Millis)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCreatedAt(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Vote field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *VoteMutation) AddedFields() []string {
+	var fields []string
+	if m.adduser_id != nil {
+		fields = append(fields, vote.FieldUserID)
+	}
+	if m.addblog_id != nil {
+		fields = append(fields, vote.FieldBlogID)
+	}
+	if m.addcreated_at != nil {
+		fields = append(fields, vote.FieldCreatedAt)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *VoteMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case vote.FieldUserID:
+		return m.AddedUserID()
+	case vote.FieldBlogID:
+		return m.AddedBlogID()
+	case vote.FieldCreatedAt:
+		return m.AddedCreatedAt()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *VoteMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case vote.FieldUserID:
+		v, ok := value.(ident.UserID)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddUserID(v)
+		return nil
+	case vote.FieldBlogID:
+		v, ok := value.(ident.BlogID)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddBlogID(v)
+		return nil
+	case vote.FieldCreatedAt:
+		v, ok := value.(clock.Millis)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddCreatedAt(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Vote numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *VoteMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *VoteMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *VoteMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown Vote nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *VoteMutation) ResetField(name string) error {
+	switch name {
+	case vote.FieldUserID:
+		m.ResetUserID()
+		return nil
+	case vote.FieldBlogID:
+		m.ResetBlogID()
+		return nil
+	case vote.FieldChoices:
+		m.ResetChoices()
+		return nil
+	case vote.FieldCreatedAt:
+		m.ResetCreatedAt()
+		return nil
+	}
+	return fmt.Errorf("unknown Vote field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *VoteMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *VoteMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *VoteMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *VoteMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *VoteMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *VoteMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *VoteMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown Vote unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *VoteMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown Vote edge %s", name)
 }
 
 // WebhookMutation represents an operation that mutates the Webhook nodes in the graph.

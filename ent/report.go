@@ -47,6 +47,8 @@ type Report struct {
 	Media *string `json:"media,omitempty"`
 	// Metadata holds the value of the "metadata" field.
 	Metadata *string `json:"metadata,omitempty"`
+	// A domain.Poll as JSON.
+	Poll *string `json:"poll,omitempty"`
 	// Outcome holds the value of the "outcome" field.
 	Outcome string `json:"outcome,omitempty"`
 	// SettledAt holds the value of the "settled_at" field.
@@ -65,7 +67,7 @@ func (*Report) scanValues(columns []string) ([]any, error) {
 			values[i] = new([]byte)
 		case report.FieldID, report.FieldReporterID, report.FieldBlogID, report.FieldCreatedAt, report.FieldUserID, report.FieldCommentID, report.FieldGroupID, report.FieldSettledAt, report.FieldSettlerID:
 			values[i] = new(sql.NullInt64)
-		case report.FieldReason, report.FieldKind, report.FieldHandle, report.FieldTitle, report.FieldContent, report.FieldMedia, report.FieldMetadata, report.FieldOutcome:
+		case report.FieldReason, report.FieldKind, report.FieldHandle, report.FieldTitle, report.FieldContent, report.FieldMedia, report.FieldMetadata, report.FieldPoll, report.FieldOutcome:
 			values[i] = new(sql.NullString)
 		default:
 			values[i] = new(sql.UnknownType)
@@ -177,6 +179,13 @@ func (_m *Report) assignValues(columns []string, values []any) error {
 				_m.Metadata = new(string)
 				*_m.Metadata = value.String
 			}
+		case report.FieldPoll:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field poll", values[i])
+			} else if value.Valid {
+				_m.Poll = new(string)
+				*_m.Poll = value.String
+			}
 		case report.FieldOutcome:
 			if value, ok := values[i].(*sql.NullString); !ok {
 				return fmt.Errorf("unexpected type %T for field outcome", values[i])
@@ -276,6 +285,11 @@ func (_m *Report) String() string {
 	builder.WriteString(", ")
 	if v := _m.Metadata; v != nil {
 		builder.WriteString("metadata=")
+		builder.WriteString(*v)
+	}
+	builder.WriteString(", ")
+	if v := _m.Poll; v != nil {
+		builder.WriteString("poll=")
 		builder.WriteString(*v)
 	}
 	builder.WriteString(", ")

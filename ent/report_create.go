@@ -177,6 +177,20 @@ func (_c *ReportCreate) SetNillableMetadata(v *string) *ReportCreate {
 	return _c
 }
 
+// SetPoll sets the "poll" field.
+func (_c *ReportCreate) SetPoll(v string) *ReportCreate {
+	_c.mutation.SetPoll(v)
+	return _c
+}
+
+// SetNillablePoll sets the "poll" field if the given value is not nil.
+func (_c *ReportCreate) SetNillablePoll(v *string) *ReportCreate {
+	if v != nil {
+		_c.SetPoll(*v)
+	}
+	return _c
+}
+
 // SetOutcome sets the "outcome" field.
 func (_c *ReportCreate) SetOutcome(v string) *ReportCreate {
 	_c.mutation.SetOutcome(v)
@@ -419,6 +433,10 @@ func (_c *ReportCreate) createSpec() (*Report, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.Metadata(); ok {
 		_spec.SetField(report.FieldMetadata, field.TypeString, value)
 		_node.Metadata = &value
+	}
+	if value, ok := _c.mutation.Poll(); ok {
+		_spec.SetField(report.FieldPoll, field.TypeString, value)
+		_node.Poll = &value
 	}
 	if value, ok := _c.mutation.Outcome(); ok {
 		_spec.SetField(report.FieldOutcome, field.TypeString, value)

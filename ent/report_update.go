@@ -297,6 +297,26 @@ func (_u *ReportUpdate) ClearMetadata() *ReportUpdate {
 	return _u
 }
 
+// SetPoll sets the "poll" field.
+func (_u *ReportUpdate) SetPoll(v string) *ReportUpdate {
+	_u.mutation.SetPoll(v)
+	return _u
+}
+
+// SetNillablePoll sets the "poll" field if the given value is not nil.
+func (_u *ReportUpdate) SetNillablePoll(v *string) *ReportUpdate {
+	if v != nil {
+		_u.SetPoll(*v)
+	}
+	return _u
+}
+
+// ClearPoll clears the value of the "poll" field.
+func (_u *ReportUpdate) ClearPoll() *ReportUpdate {
+	_u.mutation.ClearPoll()
+	return _u
+}
+
 // SetOutcome sets the "outcome" field.
 func (_u *ReportUpdate) SetOutcome(v string) *ReportUpdate {
 	_u.mutation.SetOutcome(v)
@@ -479,6 +499,12 @@ func (_u *ReportUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if _u.mutation.MetadataCleared() {
 		_spec.ClearField(report.FieldMetadata, field.TypeString)
+	}
+	if value, ok := _u.mutation.Poll(); ok {
+		_spec.SetField(report.FieldPoll, field.TypeString, value)
+	}
+	if _u.mutation.PollCleared() {
+		_spec.ClearField(report.FieldPoll, field.TypeString)
 	}
 	if value, ok := _u.mutation.Outcome(); ok {
 		_spec.SetField(report.FieldOutcome, field.TypeString, value)
@@ -783,6 +809,26 @@ func (_u *ReportUpdateOne) ClearMetadata() *ReportUpdateOne {
 	return _u
 }
 
+// SetPoll sets the "poll" field.
+func (_u *ReportUpdateOne) SetPoll(v string) *ReportUpdateOne {
+	_u.mutation.SetPoll(v)
+	return _u
+}
+
+// SetNillablePoll sets the "poll" field if the given value is not nil.
+func (_u *ReportUpdateOne) SetNillablePoll(v *string) *ReportUpdateOne {
+	if v != nil {
+		_u.SetPoll(*v)
+	}
+	return _u
+}
+
+// ClearPoll clears the value of the "poll" field.
+func (_u *ReportUpdateOne) ClearPoll() *ReportUpdateOne {
+	_u.mutation.ClearPoll()
+	return _u
+}
+
 // SetOutcome sets the "outcome" field.
 func (_u *ReportUpdateOne) SetOutcome(v string) *ReportUpdateOne {
 	_u.mutation.SetOutcome(v)
@@ -995,6 +1041,12 @@ func (_u *ReportUpdateOne) sqlSave(ctx context.Context) (_node *Report, err erro
 	}
 	if _u.mutation.MetadataCleared() {
 		_spec.ClearField(report.FieldMetadata, field.TypeString)
+	}
+	if value, ok := _u.mutation.Poll(); ok {
+		_spec.SetField(report.FieldPoll, field.TypeString, value)
+	}
+	if _u.mutation.PollCleared() {
+		_spec.ClearField(report.FieldPoll, field.TypeString)
 	}
 	if value, ok := _u.mutation.Outcome(); ok {
 		_spec.SetField(report.FieldOutcome, field.TypeString, value)

@@ -12,6 +12,7 @@ import (
 	"fanline/ent/hold"
 	"fanline/ent/indexedblog"
 	"fanline/ent/lane"
+	"fanline/ent/like"
 	"fanline/ent/mailbox"
 	"fanline/ent/report"
 	"fanline/ent/schema"
@@ -49,27 +50,27 @@ func init() {
 	// blog.DefaultQuoteOfID holds the default value on creation for the quote_of_id field.
 	blog.DefaultQuoteOfID = ident.BlogID(blogDescQuoteOfID.Default.(int64))
 	// blogDescTakenDown is the schema descriptor for taken_down field.
-	blogDescTakenDown := blogFields[16].Descriptor()
+	blogDescTakenDown := blogFields[19].Descriptor()
 	// blog.DefaultTakenDown holds the default value on creation for the taken_down field.
 	blog.DefaultTakenDown = blogDescTakenDown.Default.(bool)
 	// blogDescAudience is the schema descriptor for audience field.
-	blogDescAudience := blogFields[17].Descriptor()
+	blogDescAudience := blogFields[21].Descriptor()
 	// blog.DefaultAudience holds the default value on creation for the audience field.
 	blog.DefaultAudience = blogDescAudience.Default.(int)
 	// blogDescUnlisted is the schema descriptor for unlisted field.
-	blogDescUnlisted := blogFields[18].Descriptor()
+	blogDescUnlisted := blogFields[22].Descriptor()
 	// blog.DefaultUnlisted holds the default value on creation for the unlisted field.
 	blog.DefaultUnlisted = blogDescUnlisted.Default.(bool)
 	// blogDescCommenters is the schema descriptor for commenters field.
-	blogDescCommenters := blogFields[19].Descriptor()
+	blogDescCommenters := blogFields[23].Descriptor()
 	// blog.DefaultCommenters holds the default value on creation for the commenters field.
 	blog.DefaultCommenters = blogDescCommenters.Default.(int)
 	// blogDescConfined is the schema descriptor for confined field.
-	blogDescConfined := blogFields[21].Descriptor()
+	blogDescConfined := blogFields[25].Descriptor()
 	// blog.DefaultConfined holds the default value on creation for the confined field.
 	blog.DefaultConfined = blogDescConfined.Default.(bool)
 	// blogDescSearchable is the schema descriptor for searchable field.
-	blogDescSearchable := blogFields[22].Descriptor()
+	blogDescSearchable := blogFields[26].Descriptor()
 	// blog.DefaultSearchable holds the default value on creation for the searchable field.
 	blog.DefaultSearchable = blogDescSearchable.Default.(bool)
 	commentFields := schema.Comment{}.Fields()
@@ -91,11 +92,11 @@ func init() {
 	// comment.DefaultTakenDown holds the default value on creation for the taken_down field.
 	comment.DefaultTakenDown = commentDescTakenDown.Default.(bool)
 	// commentDescDeleted is the schema descriptor for deleted field.
-	commentDescDeleted := commentFields[13].Descriptor()
+	commentDescDeleted := commentFields[14].Descriptor()
 	// comment.DefaultDeleted holds the default value on creation for the deleted field.
 	comment.DefaultDeleted = commentDescDeleted.Default.(bool)
 	// commentDescErasing is the schema descriptor for erasing field.
-	commentDescErasing := commentFields[14].Descriptor()
+	commentDescErasing := commentFields[15].Descriptor()
 	// comment.DefaultErasing holds the default value on creation for the erasing field.
 	comment.DefaultErasing = commentDescErasing.Default.(bool)
 	deliveryFields := schema.Delivery{}.Fields()
@@ -208,6 +209,12 @@ func init() {
 	laneDescMinVersion := laneFields[4].Descriptor()
 	// lane.DefaultMinVersion holds the default value on creation for the min_version field.
 	lane.DefaultMinVersion = laneDescMinVersion.Default.(int64)
+	likeFields := schema.Like{}.Fields()
+	_ = likeFields
+	// likeDescReaction is the schema descriptor for reaction field.
+	likeDescReaction := likeFields[4].Descriptor()
+	// like.DefaultReaction holds the default value on creation for the reaction field.
+	like.DefaultReaction = likeDescReaction.Default.(string)
 	mailboxFields := schema.Mailbox{}.Fields()
 	_ = mailboxFields
 	// mailboxDescReadPosition is the schema descriptor for read_position field.
@@ -237,15 +244,15 @@ func init() {
 	// report.DefaultHandle holds the default value on creation for the handle field.
 	report.DefaultHandle = reportDescHandle.Default.(string)
 	// reportDescOutcome is the schema descriptor for outcome field.
-	reportDescOutcome := reportFields[15].Descriptor()
+	reportDescOutcome := reportFields[16].Descriptor()
 	// report.DefaultOutcome holds the default value on creation for the outcome field.
 	report.DefaultOutcome = reportDescOutcome.Default.(string)
 	// reportDescSettledAt is the schema descriptor for settled_at field.
-	reportDescSettledAt := reportFields[16].Descriptor()
+	reportDescSettledAt := reportFields[17].Descriptor()
 	// report.DefaultSettledAt holds the default value on creation for the settled_at field.
 	report.DefaultSettledAt = clock.Millis(reportDescSettledAt.Default.(int64))
 	// reportDescSettlerID is the schema descriptor for settler_id field.
-	reportDescSettlerID := reportFields[17].Descriptor()
+	reportDescSettlerID := reportFields[18].Descriptor()
 	// report.DefaultSettlerID holds the default value on creation for the settler_id field.
 	report.DefaultSettlerID = ident.UserID(reportDescSettlerID.Default.(int64))
 	userFields := schema.User{}.Fields()
@@ -314,32 +321,36 @@ func init() {
 	userDescRepostMuteCount := userFields[26].Descriptor()
 	// user.DefaultRepostMuteCount holds the default value on creation for the repost_mute_count field.
 	user.DefaultRepostMuteCount = userDescRepostMuteCount.Default.(int)
+	// userDescNotificationMuteCount is the schema descriptor for notification_mute_count field.
+	userDescNotificationMuteCount := userFields[27].Descriptor()
+	// user.DefaultNotificationMuteCount holds the default value on creation for the notification_mute_count field.
+	user.DefaultNotificationMuteCount = userDescNotificationMuteCount.Default.(int)
 	// userDescFollowingVersion is the schema descriptor for following_version field.
-	userDescFollowingVersion := userFields[27].Descriptor()
+	userDescFollowingVersion := userFields[30].Descriptor()
 	// user.DefaultFollowingVersion holds the default value on creation for the following_version field.
 	user.DefaultFollowingVersion = userDescFollowingVersion.Default.(int64)
 	// userDescFollowersVersion is the schema descriptor for followers_version field.
-	userDescFollowersVersion := userFields[28].Descriptor()
+	userDescFollowersVersion := userFields[31].Descriptor()
 	// user.DefaultFollowersVersion holds the default value on creation for the followers_version field.
 	user.DefaultFollowersVersion = userDescFollowersVersion.Default.(int64)
 	// userDescNewestBlogAt is the schema descriptor for newest_blog_at field.
-	userDescNewestBlogAt := userFields[29].Descriptor()
+	userDescNewestBlogAt := userFields[32].Descriptor()
 	// user.DefaultNewestBlogAt holds the default value on creation for the newest_blog_at field.
 	user.DefaultNewestBlogAt = clock.Millis(userDescNewestBlogAt.Default.(int64))
 	// userDescRepostCount is the schema descriptor for repost_count field.
-	userDescRepostCount := userFields[30].Descriptor()
+	userDescRepostCount := userFields[33].Descriptor()
 	// user.DefaultRepostCount holds the default value on creation for the repost_count field.
 	user.DefaultRepostCount = userDescRepostCount.Default.(int)
 	// userDescNewestRepostAt is the schema descriptor for newest_repost_at field.
-	userDescNewestRepostAt := userFields[31].Descriptor()
+	userDescNewestRepostAt := userFields[34].Descriptor()
 	// user.DefaultNewestRepostAt holds the default value on creation for the newest_repost_at field.
 	user.DefaultNewestRepostAt = clock.Millis(userDescNewestRepostAt.Default.(int64))
 	// userDescFeedReadAt is the schema descriptor for feed_read_at field.
-	userDescFeedReadAt := userFields[32].Descriptor()
+	userDescFeedReadAt := userFields[35].Descriptor()
 	// user.DefaultFeedReadAt holds the default value on creation for the feed_read_at field.
 	user.DefaultFeedReadAt = clock.Millis(userDescFeedReadAt.Default.(int64))
 	// userDescIdleCutoff is the schema descriptor for idle_cutoff field.
-	userDescIdleCutoff := userFields[33].Descriptor()
+	userDescIdleCutoff := userFields[36].Descriptor()
 	// user.DefaultIdleCutoff holds the default value on creation for the idle_cutoff field.
 	user.DefaultIdleCutoff = clock.Millis(userDescIdleCutoff.Default.(int64))
 	usernameFields := schema.UserName{}.Fields()

@@ -72,6 +72,8 @@ type Tx struct {
 	Notification *NotificationClient
 	// NotificationActor is the client for interacting with the NotificationActor builders.
 	NotificationActor *NotificationActorClient
+	// NotificationMute is the client for interacting with the NotificationMute builders.
+	NotificationMute *NotificationMuteClient
 	// Ranking is the client for interacting with the Ranking builders.
 	Ranking *RankingClient
 	// Record is the client for interacting with the Record builders.
@@ -94,6 +96,8 @@ type Tx struct {
 	UserList *UserListClient
 	// UserName is the client for interacting with the UserName builders.
 	UserName *UserNameClient
+	// Vote is the client for interacting with the Vote builders.
+	Vote *VoteClient
 	// Webhook is the client for interacting with the Webhook builders.
 	Webhook *WebhookClient
 	// WebhookMessage is the client for interacting with the WebhookMessage builders.
@@ -258,6 +262,7 @@ func (tx *Tx) init() {
 	tx.MutedWord = NewMutedWordClient(tx.config)
 	tx.Notification = NewNotificationClient(tx.config)
 	tx.NotificationActor = NewNotificationActorClient(tx.config)
+	tx.NotificationMute = NewNotificationMuteClient(tx.config)
 	tx.Ranking = NewRankingClient(tx.config)
 	tx.Record = NewRecordClient(tx.config)
 	tx.Report = NewReportClient(tx.config)
@@ -269,6 +274,7 @@ func (tx *Tx) init() {
 	tx.User = NewUserClient(tx.config)
 	tx.UserList = NewUserListClient(tx.config)
 	tx.UserName = NewUserNameClient(tx.config)
+	tx.Vote = NewVoteClient(tx.config)
 	tx.Webhook = NewWebhookClient(tx.config)
 	tx.WebhookMessage = NewWebhookMessageClient(tx.config)
 }

@@ -70,6 +70,12 @@ type User struct {
 	MutedWordCount int `json:"muted_word_count,omitempty"`
 	// RepostMuteCount holds the value of the "repost_mute_count" field.
 	RepostMuteCount int `json:"repost_mute_count,omitempty"`
+	// NotificationMuteCount holds the value of the "notification_mute_count" field.
+	NotificationMuteCount int `json:"notification_mute_count,omitempty"`
+	// The kinds of notification that the user has turned off, as JSON.
+	MutedKinds *string `json:"muted_kinds,omitempty"`
+	// The ids of the pinned blogs, latest first, as JSON. Some may have been deleted.
+	Pins *string `json:"pins,omitempty"`
 	// Stamps the set of followees and the inbox. Raising it discards both.
 	FollowingVersion int64 `json:"following_version,omitempty"`
 	// Stamps the set of followers.
@@ -94,9 +100,9 @@ func (*User) scanValues(columns []string) ([]any, error) {
 		switch columns[i] {
 		case user.FieldClaimsSpent, user.FieldIsModerator, user.FieldIsPrivate, user.FieldDeleted:
 			values[i] = new(sql.NullBool)
-		case user.FieldID, user.FieldSuspendedAt, user.FieldSuspendedUntil, user.FieldCreatedAt, user.FieldFollowerCount, user.FieldFollowingCount, user.FieldRequestCount, user.FieldRequesterCount, user.FieldBlogCount, user.FieldUnlistedCount, user.FieldMembershipCount, user.FieldFollowedTagCount, user.FieldMutedWordCount, user.FieldRepostMuteCount, user.FieldFollowingVersion, user.FieldFollowersVersion, user.FieldNewestBlogAt, user.FieldRepostCount, user.FieldNewestRepostAt, user.FieldFeedReadAt, user.FieldIdleCutoff:
+		case user.FieldID, user.FieldSuspendedAt, user.FieldSuspendedUntil, user.FieldCreatedAt, user.FieldFollowerCount, user.FieldFollowingCount, user.FieldRequestCount, user.FieldRequesterCount, user.FieldBlogCount, user.FieldUnlistedCount, user.FieldMembershipCount, user.FieldFollowedTagCount, user.FieldMutedWordCount, user.FieldRepostMuteCount, user.FieldNotificationMuteCount, user.FieldFollowingVersion, user.FieldFollowersVersion, user.FieldNewestBlogAt, user.FieldRepostCount, user.FieldNewestRepostAt, user.FieldFeedReadAt, user.FieldIdleCutoff:
 			values[i] = new(sql.NullInt64)
-		case user.FieldHandle, user.FieldHandleKey, user.FieldDisplayName, user.FieldAvatarURL, user.FieldBio, user.FieldMetadata, user.FieldExternalID, user.FieldPasswordHash, user.FieldSuspensionReason:
+		case user.FieldHandle, user.FieldHandleKey, user.FieldDisplayName, user.FieldAvatarURL, user.FieldBio, user.FieldMetadata, user.FieldExternalID, user.FieldPasswordHash, user.FieldSuspensionReason, user.FieldMutedKinds, user.FieldPins:
 			values[i] = new(sql.NullString)
 		default:
 			values[i] = new(sql.UnknownType)
@@ -281,6 +287,26 @@ func (_m *User) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.RepostMuteCount = int(value.Int64)
 			}
+		case user.FieldNotificationMuteCount:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field notification_mute_count", values[i])
+			} else if value.Valid {
+				_m.NotificationMuteCount = int(value.Int64)
+			}
+		case user.FieldMutedKinds:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field muted_kinds", values[i])
+			} else if value.Valid {
+				_m.MutedKinds = new(string)
+				*_m.MutedKinds = value.String
+			}
+		case user.FieldPins:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field pins", values[i])
+			} else if value.Valid {
+				_m.Pins = new(string)
+				*_m.Pins = value.String
+			}
 		case user.FieldFollowingVersion:
 			if value, ok := values[i].(*sql.NullInt64); !ok {
 				return fmt.Errorf("unexpected type %T for field following_version", values[i])
@@ -445,6 +471,19 @@ func (_m *User) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("repost_mute_count=")
 	builder.WriteString(fmt.Sprintf("%v", _m.RepostMuteCount))
+	builder.WriteString(", ")
+	builder.WriteString("notification_mute_count=")
+	builder.WriteString(fmt.Sprintf("%v", _m.NotificationMuteCount))
+	builder.WriteString(", ")
+	if v := _m.MutedKinds; v != nil {
+		builder.WriteString("muted_kinds=")
+		builder.WriteString(*v)
+	}
+	builder.WriteString(", ")
+	if v := _m.Pins; v != nil {
+		builder.WriteString("pins=")
+		builder.WriteString(*v)
+	}
 	builder.WriteString(", ")
 	builder.WriteString("following_version=")
 	builder.WriteString(fmt.Sprintf("%v", _m.FollowingVersion))

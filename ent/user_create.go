@@ -353,6 +353,48 @@ func (_c *UserCreate) SetNillableRepostMuteCount(v *int) *UserCreate {
 	return _c
 }
 
+// SetNotificationMuteCount sets the "notification_mute_count" field.
+func (_c *UserCreate) SetNotificationMuteCount(v int) *UserCreate {
+	_c.mutation.SetNotificationMuteCount(v)
+	return _c
+}
+
+// SetNillableNotificationMuteCount sets the "notification_mute_count" field if the given value is not nil.
+func (_c *UserCreate) SetNillableNotificationMuteCount(v *int) *UserCreate {
+	if v != nil {
+		_c.SetNotificationMuteCount(*v)
+	}
+	return _c
+}
+
+// SetMutedKinds sets the "muted_kinds" field.
+func (_c *UserCreate) SetMutedKinds(v string) *UserCreate {
+	_c.mutation.SetMutedKinds(v)
+	return _c
+}
+
+// SetNillableMutedKinds sets the "muted_kinds" field if the given value is not nil.
+func (_c *UserCreate) SetNillableMutedKinds(v *string) *UserCreate {
+	if v != nil {
+		_c.SetMutedKinds(*v)
+	}
+	return _c
+}
+
+// SetPins sets the "pins" field.
+func (_c *UserCreate) SetPins(v string) *UserCreate {
+	_c.mutation.SetPins(v)
+	return _c
+}
+
+// SetNillablePins sets the "pins" field if the given value is not nil.
+func (_c *UserCreate) SetNillablePins(v *string) *UserCreate {
+	if v != nil {
+		_c.SetPins(*v)
+	}
+	return _c
+}
+
 // SetFollowingVersion sets the "following_version" field.
 func (_c *UserCreate) SetFollowingVersion(v int64) *UserCreate {
 	_c.mutation.SetFollowingVersion(v)
@@ -556,6 +598,10 @@ func (_c *UserCreate) defaults() {
 		v := user.DefaultRepostMuteCount
 		_c.mutation.SetRepostMuteCount(v)
 	}
+	if _, ok := _c.mutation.NotificationMuteCount(); !ok {
+		v := user.DefaultNotificationMuteCount
+		_c.mutation.SetNotificationMuteCount(v)
+	}
 	if _, ok := _c.mutation.FollowingVersion(); !ok {
 		v := user.DefaultFollowingVersion
 		_c.mutation.SetFollowingVersion(v)
@@ -647,6 +693,9 @@ func (_c *UserCreate) check() error {
 	}
 	if _, ok := _c.mutation.RepostMuteCount(); !ok {
 		return &ValidationError{Name: "repost_mute_count", err: errors.New(`ent: missing required field "User.repost_mute_count"`)}
+	}
+	if _, ok := _c.mutation.NotificationMuteCount(); !ok {
+		return &ValidationError{Name: "notification_mute_count", err: errors.New(`ent: missing required field "User.notification_mute_count"`)}
 	}
 	if _, ok := _c.mutation.FollowingVersion(); !ok {
 		return &ValidationError{Name: "following_version", err: errors.New(`ent: missing required field "User.following_version"`)}
@@ -804,6 +853,18 @@ func (_c *UserCreate) createSpec() (*User, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.RepostMuteCount(); ok {
 		_spec.SetField(user.FieldRepostMuteCount, field.TypeInt, value)
 		_node.RepostMuteCount = value
+	}
+	if value, ok := _c.mutation.NotificationMuteCount(); ok {
+		_spec.SetField(user.FieldNotificationMuteCount, field.TypeInt, value)
+		_node.NotificationMuteCount = value
+	}
+	if value, ok := _c.mutation.MutedKinds(); ok {
+		_spec.SetField(user.FieldMutedKinds, field.TypeString, value)
+		_node.MutedKinds = &value
+	}
+	if value, ok := _c.mutation.Pins(); ok {
+		_spec.SetField(user.FieldPins, field.TypeString, value)
+		_node.Pins = &value
 	}
 	if value, ok := _c.mutation.FollowingVersion(); ok {
 		_spec.SetField(user.FieldFollowingVersion, field.TypeInt64, value)

@@ -520,6 +520,67 @@ func (_u *UserUpdate) AddRepostMuteCount(v int) *UserUpdate {
 	return _u
 }
 
+// SetNotificationMuteCount sets the "notification_mute_count" field.
+func (_u *UserUpdate) SetNotificationMuteCount(v int) *UserUpdate {
+	_u.mutation.ResetNotificationMuteCount()
+	_u.mutation.SetNotificationMuteCount(v)
+	return _u
+}
+
+// SetNillableNotificationMuteCount sets the "notification_mute_count" field if the given value is not nil.
+func (_u *UserUpdate) SetNillableNotificationMuteCount(v *int) *UserUpdate {
+	if v != nil {
+		_u.SetNotificationMuteCount(*v)
+	}
+	return _u
+}
+
+// AddNotificationMuteCount adds value to the "notification_mute_count" field.
+func (_u *UserUpdate) AddNotificationMuteCount(v int) *UserUpdate {
+	_u.mutation.AddNotificationMuteCount(v)
+	return _u
+}
+
+// SetMutedKinds sets the "muted_kinds" field.
+func (_u *UserUpdate) SetMutedKinds(v string) *UserUpdate {
+	_u.mutation.SetMutedKinds(v)
+	return _u
+}
+
+// SetNillableMutedKinds sets the "muted_kinds" field if the given value is not nil.
+func (_u *UserUpdate) SetNillableMutedKinds(v *string) *UserUpdate {
+	if v != nil {
+		_u.SetMutedKinds(*v)
+	}
+	return _u
+}
+
+// ClearMutedKinds clears the value of the "muted_kinds" field.
+func (_u *UserUpdate) ClearMutedKinds() *UserUpdate {
+	_u.mutation.ClearMutedKinds()
+	return _u
+}
+
+// SetPins sets the "pins" field.
+func (_u *UserUpdate) SetPins(v string) *UserUpdate {
+	_u.mutation.SetPins(v)
+	return _u
+}
+
+// SetNillablePins sets the "pins" field if the given value is not nil.
+func (_u *UserUpdate) SetNillablePins(v *string) *UserUpdate {
+	if v != nil {
+		_u.SetPins(*v)
+	}
+	return _u
+}
+
+// ClearPins clears the value of the "pins" field.
+func (_u *UserUpdate) ClearPins() *UserUpdate {
+	_u.mutation.ClearPins()
+	return _u
+}
+
 // SetFollowingVersion sets the "following_version" field.
 func (_u *UserUpdate) SetFollowingVersion(v int64) *UserUpdate {
 	_u.mutation.ResetFollowingVersion()
@@ -848,6 +909,24 @@ func (_u *UserUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if value, ok := _u.mutation.AddedRepostMuteCount(); ok {
 		_spec.AddField(user.FieldRepostMuteCount, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.NotificationMuteCount(); ok {
+		_spec.SetField(user.FieldNotificationMuteCount, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedNotificationMuteCount(); ok {
+		_spec.AddField(user.FieldNotificationMuteCount, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.MutedKinds(); ok {
+		_spec.SetField(user.FieldMutedKinds, field.TypeString, value)
+	}
+	if _u.mutation.MutedKindsCleared() {
+		_spec.ClearField(user.FieldMutedKinds, field.TypeString)
+	}
+	if value, ok := _u.mutation.Pins(); ok {
+		_spec.SetField(user.FieldPins, field.TypeString, value)
+	}
+	if _u.mutation.PinsCleared() {
+		_spec.ClearField(user.FieldPins, field.TypeString)
 	}
 	if value, ok := _u.mutation.FollowingVersion(); ok {
 		_spec.SetField(user.FieldFollowingVersion, field.TypeInt64, value)
@@ -1404,6 +1483,67 @@ func (_u *UserUpdateOne) AddRepostMuteCount(v int) *UserUpdateOne {
 	return _u
 }
 
+// SetNotificationMuteCount sets the "notification_mute_count" field.
+func (_u *UserUpdateOne) SetNotificationMuteCount(v int) *UserUpdateOne {
+	_u.mutation.ResetNotificationMuteCount()
+	_u.mutation.SetNotificationMuteCount(v)
+	return _u
+}
+
+// SetNillableNotificationMuteCount sets the "notification_mute_count" field if the given value is not nil.
+func (_u *UserUpdateOne) SetNillableNotificationMuteCount(v *int) *UserUpdateOne {
+	if v != nil {
+		_u.SetNotificationMuteCount(*v)
+	}
+	return _u
+}
+
+// AddNotificationMuteCount adds value to the "notification_mute_count" field.
+func (_u *UserUpdateOne) AddNotificationMuteCount(v int) *UserUpdateOne {
+	_u.mutation.AddNotificationMuteCount(v)
+	return _u
+}
+
+// SetMutedKinds sets the "muted_kinds" field.
+func (_u *UserUpdateOne) SetMutedKinds(v string) *UserUpdateOne {
+	_u.mutation.SetMutedKinds(v)
+	return _u
+}
+
+// SetNillableMutedKinds sets the "muted_kinds" field if the given value is not nil.
+func (_u *UserUpdateOne) SetNillableMutedKinds(v *string) *UserUpdateOne {
+	if v != nil {
+		_u.SetMutedKinds(*v)
+	}
+	return _u
+}
+
+// ClearMutedKinds clears the value of the "muted_kinds" field.
+func (_u *UserUpdateOne) ClearMutedKinds() *UserUpdateOne {
+	_u.mutation.ClearMutedKinds()
+	return _u
+}
+
+// SetPins sets the "pins" field.
+func (_u *UserUpdateOne) SetPins(v string) *UserUpdateOne {
+	_u.mutation.SetPins(v)
+	return _u
+}
+
+// SetNillablePins sets the "pins" field if the given value is not nil.
+func (_u *UserUpdateOne) SetNillablePins(v *string) *UserUpdateOne {
+	if v != nil {
+		_u.SetPins(*v)
+	}
+	return _u
+}
+
+// ClearPins clears the value of the "pins" field.
+func (_u *UserUpdateOne) ClearPins() *UserUpdateOne {
+	_u.mutation.ClearPins()
+	return _u
+}
+
 // SetFollowingVersion sets the "following_version" field.
 func (_u *UserUpdateOne) SetFollowingVersion(v int64) *UserUpdateOne {
 	_u.mutation.ResetFollowingVersion()
@@ -1762,6 +1902,24 @@ func (_u *UserUpdateOne) sqlSave(ctx context.Context) (_node *User, err error) {
 	}
 	if value, ok := _u.mutation.AddedRepostMuteCount(); ok {
 		_spec.AddField(user.FieldRepostMuteCount, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.NotificationMuteCount(); ok {
+		_spec.SetField(user.FieldNotificationMuteCount, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedNotificationMuteCount(); ok {
+		_spec.AddField(user.FieldNotificationMuteCount, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.MutedKinds(); ok {
+		_spec.SetField(user.FieldMutedKinds, field.TypeString, value)
+	}
+	if _u.mutation.MutedKindsCleared() {
+		_spec.ClearField(user.FieldMutedKinds, field.TypeString)
+	}
+	if value, ok := _u.mutation.Pins(); ok {
+		_spec.SetField(user.FieldPins, field.TypeString, value)
+	}
+	if _u.mutation.PinsCleared() {
+		_spec.ClearField(user.FieldPins, field.TypeString)
 	}
 	if value, ok := _u.mutation.FollowingVersion(); ok {
 		_spec.SetField(user.FieldFollowingVersion, field.TypeInt64, value)

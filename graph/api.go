@@ -32,19 +32,23 @@ func (r *Resolver) API() engine.API {
 // directResolvers lists the resolvers that apps call for every item of a page. A field works without being here.
 func (r *Resolver) directResolvers() map[string]engine.DirectResolver {
 	return map[string]engine.DirectResolver{
-		"Blog.groups":                engine.Direct(r.Blog().Groups),
-		"Blog.media":                 engine.Direct(r.Blog().Media),
-		"Blog.parts":                 engine.Direct(r.Blog().Parts),
-		"Blog.quoteOf":               engine.Direct(r.Blog().QuoteOf),
-		"Blog.viewerCanComment":      engine.Direct(r.Blog().ViewerCanComment),
-		"Blog.viewerCanRepost":       engine.Direct(r.Blog().ViewerCanRepost),
-		"Blog.viewerHasBookmarked":   engine.Direct(r.Blog().ViewerHasBookmarked),
-		"Blog.viewerHasReposted":     engine.Direct(r.Blog().ViewerHasReposted),
-		"Comment.parts":              engine.Direct(r.Comment().Parts),
-		"User.viewerIsBlocking":      engine.Direct(r.User().ViewerIsBlocking),
-		"User.viewerIsFollowing":     engine.Direct(r.User().ViewerIsFollowing),
-		"User.viewerIsMutingReposts": engine.Direct(r.User().ViewerIsMutingReposts),
-		"User.viewerIsMuting":        engine.Direct(r.User().ViewerIsMuting),
+		"Blog.groups":                      engine.Direct(r.Blog().Groups),
+		"Blog.media":                       engine.Direct(r.Blog().Media),
+		"Blog.parts":                       engine.Direct(r.Blog().Parts),
+		"Blog.poll":                        engine.Direct(r.Blog().Poll),
+		"Blog.reactions":                   engine.Direct(r.Blog().Reactions),
+		"Blog.viewerReaction":              engine.Direct(r.Blog().ViewerReaction),
+		"Blog.viewerIsMutingNotifications": engine.Direct(r.Blog().ViewerIsMutingNotifications),
+		"Blog.quoteOf":                     engine.Direct(r.Blog().QuoteOf),
+		"Blog.viewerCanComment":            engine.Direct(r.Blog().ViewerCanComment),
+		"Blog.viewerCanRepost":             engine.Direct(r.Blog().ViewerCanRepost),
+		"Blog.viewerHasBookmarked":         engine.Direct(r.Blog().ViewerHasBookmarked),
+		"Blog.viewerHasReposted":           engine.Direct(r.Blog().ViewerHasReposted),
+		"Comment.parts":                    engine.Direct(r.Comment().Parts),
+		"User.viewerIsBlocking":            engine.Direct(r.User().ViewerIsBlocking),
+		"User.viewerIsFollowing":           engine.Direct(r.User().ViewerIsFollowing),
+		"User.viewerIsMutingReposts":       engine.Direct(r.User().ViewerIsMutingReposts),
+		"User.viewerIsMuting":              engine.Direct(r.User().ViewerIsMuting),
 	}
 }
 

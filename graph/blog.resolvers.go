@@ -13,12 +13,12 @@ import (
 )
 
 // Likers is the resolver for the likers field.
-func (r *blogResolver) Likers(ctx context.Context, obj *model.Blog, first *int, after *string, order model.ListOrder) (*model.UserConnection, error) {
+func (r *blogResolver) Likers(ctx context.Context, obj *model.Blog, first *int, after *string, order model.ListOrder, reaction *string) (*model.UserConnection, error) {
 	req := pageRequest(first, after)
 	key := newListKey("likers", req)
-	key.order = order
+	key.order, key.reaction, key.hasReaction = order, orEmpty(reaction), reaction != nil
 	return nestedUserList(ctx, obj.Batch, obj.View, key, func(blogs []*blog.View) ([]account.List, error) {
-		return r.Blogs.Likers(ctx, blogs, order == model.ListOrderOldestFirst, req)
+		return r.Blogs.Likers(ctx, blogs, reaction, order == model.ListOrderOldestFirst, req)
 	})
 }
 
@@ -46,6 +46,9 @@ func (r *mutationResolver) CreateBlog(ctx context.Context, input model.CreateBlo
 			Metadata: orEmpty(input.Metadata),
 			Tags:     input.Tags,
 		},
+	}
+	if poll := input.Poll; poll != nil {
+		post.Poll = &domain.Poll{Options: poll.Options, EndsAt: poll.EndsAt, AllowsMultiple: poll.AllowsMultiple}
 	}
 	if input.QuoteOfID != nil {
 		post.QuoteOf = new(ident.ParseBlog(*input.QuoteOfID))
@@ -83,13 +86,13 @@ func (r *mutationResolver) DeleteBlog(ctx context.Context, input model.DeleteBlo
 
 // LikeBlog is the resolver for the likeBlog field.
 func (r *mutationResolver) LikeBlog(ctx context.Context, input model.LikeBlogInput) (*model.BlogPayload, error) {
-	view, err := r.Blogs.SetLiked(ctx, viewerID(ctx), ident.ParseBlog(input.BlogID), true)
+	view, err := r.Blogs.Like(ctx, viewerID(ctx), ident.ParseBlog(input.BlogID), input.Reaction)
 	return blogPayload(ctx, view, err)
 }
 
 // UnlikeBlog is the resolver for the unlikeBlog field.
 func (r *mutationResolver) UnlikeBlog(ctx context.Context, input model.UnlikeBlogInput) (*model.BlogPayload, error) {
-	view, err := r.Blogs.SetLiked(ctx, viewerID(ctx), ident.ParseBlog(input.BlogID), false)
+	view, err := r.Blogs.Unlike(ctx, viewerID(ctx), ident.ParseBlog(input.BlogID))
 	return blogPayload(ctx, view, err)
 }
 

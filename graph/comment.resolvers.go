@@ -9,6 +9,7 @@ import (
 	"fanline/internal/domain/lists"
 	"fanline/internal/social/blog"
 	"fanline/internal/social/comment"
+	"fanline/internal/social/moderation"
 )
 
 // Comments is the resolver for the comments field.
@@ -133,13 +134,13 @@ func (r *mutationResolver) ReportComment(ctx context.Context, input model.Report
 
 // TakeDownComment is the resolver for the takeDownComment field.
 func (r *mutationResolver) TakeDownComment(ctx context.Context, input model.TakeDownCommentInput) (*model.CommentPayload, error) {
-	view, err := r.Moderation.SetCommentTakenDown(ctx, readerOf(ctx), ident.ParseComment(input.CommentID), true)
+	view, err := r.Moderation.SetCommentTakenDown(ctx, readerOf(ctx), ident.ParseComment(input.CommentID), moderation.Verdict{TakenDown: true, Reason: input.Reason})
 	return commentPayload(ctx, view, err)
 }
 
 // ApproveComment is the resolver for the approveComment field.
 func (r *mutationResolver) ApproveComment(ctx context.Context, input model.ApproveCommentInput) (*model.CommentPayload, error) {
-	view, err := r.Moderation.SetCommentTakenDown(ctx, readerOf(ctx), ident.ParseComment(input.CommentID), false)
+	view, err := r.Moderation.SetCommentTakenDown(ctx, readerOf(ctx), ident.ParseComment(input.CommentID), moderation.Verdict{})
 	return commentPayload(ctx, view, err)
 }
 

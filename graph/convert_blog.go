@@ -10,6 +10,7 @@ import (
 	"fanline/internal/domain/ident"
 	"fanline/internal/domain/lists"
 	"fanline/internal/domain/paging"
+	"fanline/internal/domain/visibility"
 	"fanline/internal/social/blog"
 	"fanline/internal/social/feed"
 	"fanline/internal/social/rank"
@@ -37,11 +38,15 @@ func convertBlogs(ctx context.Context, views []*blog.View) []*model.Blog {
 			Audience:        audiences[v.Audience],
 			WhoCanComment:   commenters[v.Commenters],
 			IsQuote:         v.QuoteOf != 0,
+			IsPinned:        v.IsPinned(),
 			IsTakenDown:     v.TakenDown,
 			ViewerHasLiked:  v.Relations.Any(domain.Likes),
 			ViewerHasHidden: v.Relations.Any(domain.Hides),
 			View:            v,
 			Batch:           together,
+		}
+		if v.TakeDownReason != "" && visibility.ShowsAccountDetails(readerOf(ctx), v.Author) {
+			blogs[i].TakeDownReason = &v.TakeDownReason
 		}
 		if v.EditedAt != 0 {
 			blogs[i].EditedAt = &v.EditedAt

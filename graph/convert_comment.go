@@ -8,6 +8,8 @@ import (
 	"fanline/internal/domain"
 	"fanline/internal/domain/ident"
 	"fanline/internal/domain/lists"
+	"fanline/internal/domain/paging"
+	"fanline/internal/social/blog"
 	"fanline/internal/social/comment"
 )
 
@@ -54,4 +56,20 @@ func newCommentConnection(page comment.Page, nodes []*model.Comment) *model.Comm
 		return model.CommentEdge{Node: node, Cursor: cursor}
 	})
 	return &model.CommentConnection{Nodes: nodes, Edges: edges, PageInfo: pageInfo(page)}
+}
+
+func ownCommentConnection(ctx context.Context, page paging.Page[*comment.Own]) *model.OwnCommentConnection {
+	blogs := convertNullable(ctx, lists.Map(page.Items, func(c *comment.Own) *blog.View { return c.Blog }),
+		convertBlogs)
+	nodes := make([]*model.OwnComment, len(page.Items))
+	for i, c := range page.Items {
+		nodes[i] = &model.OwnComment{
+			CommentID: c.ID.Global(), Content: c.Content, CreatedAt: c.CreatedAt, Blog: blogs[i],
+			IsTakenDown: c.TakenDown, TakeDownReason: nilIfEmpty(&c.TakeDownReason),
+		}
+	}
+	edges := newEdges(nodes, page.Cursors, func(node *model.OwnComment, cursor string) model.OwnCommentEdge {
+		return model.OwnCommentEdge{Node: node, Cursor: cursor}
+	})
+	return &model.OwnCommentConnection{Nodes: nodes, Edges: edges, PageInfo: pageInfo(page)}
 }

@@ -55,12 +55,13 @@ func convertReports(ctx context.Context, rows []*moderation.Report) []*model.Rep
 func convertEvidence(ctx context.Context, e *domain.Evidence) *model.ReportEvidence {
 	media := convertMedia(ctx, e.Media, false, false)
 	return &model.ReportEvidence{
-		Handle:    string(e.Handle),
-		Title:     e.Title,
-		Content:   e.Content,
-		Media:     media,
-		ImageUrls: imageURLs(media),
-		Metadata:  nilIfEmpty(&e.Metadata),
+		Handle:      string(e.Handle),
+		Title:       e.Title,
+		Content:     e.Content,
+		Media:       media,
+		ImageUrls:   imageURLs(media),
+		Metadata:    nilIfEmpty(&e.Metadata),
+		PollOptions: e.Poll.Texts(),
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"fanline/graph/model"
 	"fanline/internal/domain"
 	"fanline/internal/domain/ident"
+	"fanline/internal/social/moderation"
 	"fanline/internal/storage/store"
 )
 
@@ -16,13 +17,13 @@ func (r *mutationResolver) ReportBlog(ctx context.Context, input model.ReportBlo
 
 // TakeDownBlog is the resolver for the takeDownBlog field.
 func (r *mutationResolver) TakeDownBlog(ctx context.Context, input model.TakeDownBlogInput) (*model.BlogPayload, error) {
-	view, err := r.Moderation.SetTakenDown(ctx, readerOf(ctx), ident.ParseBlog(input.BlogID), true)
+	view, err := r.Moderation.SetTakenDown(ctx, readerOf(ctx), ident.ParseBlog(input.BlogID), moderation.Verdict{TakenDown: true, Reason: input.Reason})
 	return blogPayload(ctx, view, err)
 }
 
 // ApproveBlog is the resolver for the approveBlog field.
 func (r *mutationResolver) ApproveBlog(ctx context.Context, input model.ApproveBlogInput) (*model.BlogPayload, error) {
-	view, err := r.Moderation.SetTakenDown(ctx, readerOf(ctx), ident.ParseBlog(input.BlogID), false)
+	view, err := r.Moderation.SetTakenDown(ctx, readerOf(ctx), ident.ParseBlog(input.BlogID), moderation.Verdict{})
 	return blogPayload(ctx, view, err)
 }
 

@@ -26,6 +26,8 @@ type listKey struct {
 	order          model.ListOrder
 	includeReposts bool
 	role           domain.GroupRole
+	reaction       string
+	hasReaction    bool
 }
 
 func newListKey(field string, req paging.Request) listKey {

@@ -42,6 +42,10 @@ CREATE TABLE IF NOT EXISTS reposts_seq (id bigint NOT NULL PRIMARY KEY, next_id 
 INSERT IGNORE INTO reposts_seq (id, next_id, cache) VALUES (0, 1, 1000);
 CREATE TABLE IF NOT EXISTS bookmarks_seq (id bigint NOT NULL PRIMARY KEY, next_id bigint NOT NULL, cache bigint NOT NULL) COMMENT 'vitess_sequence';
 INSERT IGNORE INTO bookmarks_seq (id, next_id, cache) VALUES (0, 1, 1000);
+CREATE TABLE IF NOT EXISTS votes_seq (id bigint NOT NULL PRIMARY KEY, next_id bigint NOT NULL, cache bigint NOT NULL) COMMENT 'vitess_sequence';
+INSERT IGNORE INTO votes_seq (id, next_id, cache) VALUES (0, 1, 1000);
+CREATE TABLE IF NOT EXISTS notification_mutes_seq (id bigint NOT NULL PRIMARY KEY, next_id bigint NOT NULL, cache bigint NOT NULL) COMMENT 'vitess_sequence';
+INSERT IGNORE INTO notification_mutes_seq (id, next_id, cache) VALUES (0, 1, 1000);
 CREATE TABLE IF NOT EXISTS feed_positions_seq (id bigint NOT NULL PRIMARY KEY, next_id bigint NOT NULL, cache bigint NOT NULL) COMMENT 'vitess_sequence';
 INSERT IGNORE INTO feed_positions_seq (id, next_id, cache) VALUES (0, 1, 1000);
 CREATE TABLE IF NOT EXISTS user_groups_seq (id bigint NOT NULL PRIMARY KEY, next_id bigint NOT NULL, cache bigint NOT NULL) COMMENT 'vitess_sequence';

@@ -45,8 +45,16 @@ const (
 	FieldQuoteOfID = "quote_of_id"
 	// FieldMentions holds the string denoting the mentions field in the database.
 	FieldMentions = "mentions"
+	// FieldPoll holds the string denoting the poll field in the database.
+	FieldPoll = "poll"
+	// FieldReactionTally holds the string denoting the reaction_tally field in the database.
+	FieldReactionTally = "reaction_tally"
+	// FieldVoteTally holds the string denoting the vote_tally field in the database.
+	FieldVoteTally = "vote_tally"
 	// FieldTakenDown holds the string denoting the taken_down field in the database.
 	FieldTakenDown = "taken_down"
+	// FieldTakeDownReason holds the string denoting the take_down_reason field in the database.
+	FieldTakeDownReason = "take_down_reason"
 	// FieldAudience holds the string denoting the audience field in the database.
 	FieldAudience = "audience"
 	// FieldUnlisted holds the string denoting the unlisted field in the database.
@@ -94,7 +102,11 @@ var Columns = []string{
 	FieldRepostCount,
 	FieldQuoteOfID,
 	FieldMentions,
+	FieldPoll,
+	FieldReactionTally,
+	FieldVoteTally,
 	FieldTakenDown,
+	FieldTakeDownReason,
 	FieldAudience,
 	FieldUnlisted,
 	FieldCommenters,
@@ -213,9 +225,29 @@ func ByMentions(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldMentions, opts...).ToFunc()
 }
 
+// ByPoll orders the results by the poll field.
+func ByPoll(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldPoll, opts...).ToFunc()
+}
+
+// ByReactionTally orders the results by the reaction_tally field.
+func ByReactionTally(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldReactionTally, opts...).ToFunc()
+}
+
+// ByVoteTally orders the results by the vote_tally field.
+func ByVoteTally(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldVoteTally, opts...).ToFunc()
+}
+
 // ByTakenDown orders the results by the taken_down field.
 func ByTakenDown(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldTakenDown, opts...).ToFunc()
+}
+
+// ByTakeDownReason orders the results by the take_down_reason field.
+func ByTakeDownReason(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldTakeDownReason, opts...).ToFunc()
 }
 
 // ByAudience orders the results by the audience field.

@@ -125,9 +125,29 @@ func Mentions(v string) predicate.Blog {
 	return predicate.Blog(sql.FieldEQ(FieldMentions, v))
 }
 
+// Poll applies equality check predicate on the "poll" field. It's identical to PollEQ.
+func Poll(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldEQ(FieldPoll, v))
+}
+
+// ReactionTally applies equality check predicate on the "reaction_tally" field. It's identical to ReactionTallyEQ.
+func ReactionTally(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldEQ(FieldReactionTally, v))
+}
+
+// VoteTally applies equality check predicate on the "vote_tally" field. It's identical to VoteTallyEQ.
+func VoteTally(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldEQ(FieldVoteTally, v))
+}
+
 // TakenDown applies equality check predicate on the "taken_down" field. It's identical to TakenDownEQ.
 func TakenDown(v bool) predicate.Blog {
 	return predicate.Blog(sql.FieldEQ(FieldTakenDown, v))
+}
+
+// TakeDownReason applies equality check predicate on the "take_down_reason" field. It's identical to TakeDownReasonEQ.
+func TakeDownReason(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldEQ(FieldTakeDownReason, v))
 }
 
 // Audience applies equality check predicate on the "audience" field. It's identical to AudienceEQ.
@@ -907,6 +927,231 @@ func MentionsContainsFold(v string) predicate.Blog {
 	return predicate.Blog(sql.FieldContainsFold(FieldMentions, v))
 }
 
+// PollEQ applies the EQ predicate on the "poll" field.
+func PollEQ(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldEQ(FieldPoll, v))
+}
+
+// PollNEQ applies the NEQ predicate on the "poll" field.
+func PollNEQ(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldNEQ(FieldPoll, v))
+}
+
+// PollIn applies the In predicate on the "poll" field.
+func PollIn(vs ...string) predicate.Blog {
+	return predicate.Blog(sql.FieldIn(FieldPoll, vs...))
+}
+
+// PollNotIn applies the NotIn predicate on the "poll" field.
+func PollNotIn(vs ...string) predicate.Blog {
+	return predicate.Blog(sql.FieldNotIn(FieldPoll, vs...))
+}
+
+// PollGT applies the GT predicate on the "poll" field.
+func PollGT(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldGT(FieldPoll, v))
+}
+
+// PollGTE applies the GTE predicate on the "poll" field.
+func PollGTE(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldGTE(FieldPoll, v))
+}
+
+// PollLT applies the LT predicate on the "poll" field.
+func PollLT(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldLT(FieldPoll, v))
+}
+
+// PollLTE applies the LTE predicate on the "poll" field.
+func PollLTE(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldLTE(FieldPoll, v))
+}
+
+// PollContains applies the Contains predicate on the "poll" field.
+func PollContains(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldContains(FieldPoll, v))
+}
+
+// PollHasPrefix applies the HasPrefix predicate on the "poll" field.
+func PollHasPrefix(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldHasPrefix(FieldPoll, v))
+}
+
+// PollHasSuffix applies the HasSuffix predicate on the "poll" field.
+func PollHasSuffix(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldHasSuffix(FieldPoll, v))
+}
+
+// PollIsNil applies the IsNil predicate on the "poll" field.
+func PollIsNil() predicate.Blog {
+	return predicate.Blog(sql.FieldIsNull(FieldPoll))
+}
+
+// PollNotNil applies the NotNil predicate on the "poll" field.
+func PollNotNil() predicate.Blog {
+	return predicate.Blog(sql.FieldNotNull(FieldPoll))
+}
+
+// PollEqualFold applies the EqualFold predicate on the "poll" field.
+func PollEqualFold(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldEqualFold(FieldPoll, v))
+}
+
+// PollContainsFold applies the ContainsFold predicate on the "poll" field.
+func PollContainsFold(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldContainsFold(FieldPoll, v))
+}
+
+// ReactionTallyEQ applies the EQ predicate on the "reaction_tally" field.
+func ReactionTallyEQ(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldEQ(FieldReactionTally, v))
+}
+
+// ReactionTallyNEQ applies the NEQ predicate on the "reaction_tally" field.
+func ReactionTallyNEQ(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldNEQ(FieldReactionTally, v))
+}
+
+// ReactionTallyIn applies the In predicate on the "reaction_tally" field.
+func ReactionTallyIn(vs ...string) predicate.Blog {
+	return predicate.Blog(sql.FieldIn(FieldReactionTally, vs...))
+}
+
+// ReactionTallyNotIn applies the NotIn predicate on the "reaction_tally" field.
+func ReactionTallyNotIn(vs ...string) predicate.Blog {
+	return predicate.Blog(sql.FieldNotIn(FieldReactionTally, vs...))
+}
+
+// ReactionTallyGT applies the GT predicate on the "reaction_tally" field.
+func ReactionTallyGT(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldGT(FieldReactionTally, v))
+}
+
+// ReactionTallyGTE applies the GTE predicate on the "reaction_tally" field.
+func ReactionTallyGTE(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldGTE(FieldReactionTally, v))
+}
+
+// ReactionTallyLT applies the LT predicate on the "reaction_tally" field.
+func ReactionTallyLT(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldLT(FieldReactionTally, v))
+}
+
+// ReactionTallyLTE applies the LTE predicate on the "reaction_tally" field.
+func ReactionTallyLTE(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldLTE(FieldReactionTally, v))
+}
+
+// ReactionTallyContains applies the Contains predicate on the "reaction_tally" field.
+func ReactionTallyContains(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldContains(FieldReactionTally, v))
+}
+
+// ReactionTallyHasPrefix applies the HasPrefix predicate on the "reaction_tally" field.
+func ReactionTallyHasPrefix(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldHasPrefix(FieldReactionTally, v))
+}
+
+// ReactionTallyHasSuffix applies the HasSuffix predicate on the "reaction_tally" field.
+func ReactionTallyHasSuffix(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldHasSuffix(FieldReactionTally, v))
+}
+
+// ReactionTallyIsNil applies the IsNil predicate on the "reaction_tally" field.
+func ReactionTallyIsNil() predicate.Blog {
+	return predicate.Blog(sql.FieldIsNull(FieldReactionTally))
+}
+
+// ReactionTallyNotNil applies the NotNil predicate on the "reaction_tally" field.
+func ReactionTallyNotNil() predicate.Blog {
+	return predicate.Blog(sql.FieldNotNull(FieldReactionTally))
+}
+
+// ReactionTallyEqualFold applies the EqualFold predicate on the "reaction_tally" field.
+func ReactionTallyEqualFold(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldEqualFold(FieldReactionTally, v))
+}
+
+// ReactionTallyContainsFold applies the ContainsFold predicate on the "reaction_tally" field.
+func ReactionTallyContainsFold(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldContainsFold(FieldReactionTally, v))
+}
+
+// VoteTallyEQ applies the EQ predicate on the "vote_tally" field.
+func VoteTallyEQ(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldEQ(FieldVoteTally, v))
+}
+
+// VoteTallyNEQ applies the NEQ predicate on the "vote_tally" field.
+func VoteTallyNEQ(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldNEQ(FieldVoteTally, v))
+}
+
+// VoteTallyIn applies the In predicate on the "vote_tally" field.
+func VoteTallyIn(vs ...string) predicate.Blog {
+	return predicate.Blog(sql.FieldIn(FieldVoteTally, vs...))
+}
+
+// VoteTallyNotIn applies the NotIn predicate on the "vote_tally" field.
+func VoteTallyNotIn(vs ...string) predicate.Blog {
+	return predicate.Blog(sql.FieldNotIn(FieldVoteTally, vs...))
+}
+
+// VoteTallyGT applies the GT predicate on the "vote_tally" field.
+func VoteTallyGT(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldGT(FieldVoteTally, v))
+}
+
+// VoteTallyGTE applies the GTE predicate on the "vote_tally" field.
+func VoteTallyGTE(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldGTE(FieldVoteTally, v))
+}
+
+// VoteTallyLT applies the LT predicate on the "vote_tally" field.
+func VoteTallyLT(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldLT(FieldVoteTally, v))
+}
+
+// VoteTallyLTE applies the LTE predicate on the "vote_tally" field.
+func VoteTallyLTE(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldLTE(FieldVoteTally, v))
+}
+
+// VoteTallyContains applies the Contains predicate on the "vote_tally" field.
+func VoteTallyContains(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldContains(FieldVoteTally, v))
+}
+
+// VoteTallyHasPrefix applies the HasPrefix predicate on the "vote_tally" field.
+func VoteTallyHasPrefix(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldHasPrefix(FieldVoteTally, v))
+}
+
+// VoteTallyHasSuffix applies the HasSuffix predicate on the "vote_tally" field.
+func VoteTallyHasSuffix(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldHasSuffix(FieldVoteTally, v))
+}
+
+// VoteTallyIsNil applies the IsNil predicate on the "vote_tally" field.
+func VoteTallyIsNil() predicate.Blog {
+	return predicate.Blog(sql.FieldIsNull(FieldVoteTally))
+}
+
+// VoteTallyNotNil applies the NotNil predicate on the "vote_tally" field.
+func VoteTallyNotNil() predicate.Blog {
+	return predicate.Blog(sql.FieldNotNull(FieldVoteTally))
+}
+
+// VoteTallyEqualFold applies the EqualFold predicate on the "vote_tally" field.
+func VoteTallyEqualFold(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldEqualFold(FieldVoteTally, v))
+}
+
+// VoteTallyContainsFold applies the ContainsFold predicate on the "vote_tally" field.
+func VoteTallyContainsFold(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldContainsFold(FieldVoteTally, v))
+}
+
 // TakenDownEQ applies the EQ predicate on the "taken_down" field.
 func TakenDownEQ(v bool) predicate.Blog {
 	return predicate.Blog(sql.FieldEQ(FieldTakenDown, v))
@@ -915,6 +1160,81 @@ func TakenDownEQ(v bool) predicate.Blog {
 // TakenDownNEQ applies the NEQ predicate on the "taken_down" field.
 func TakenDownNEQ(v bool) predicate.Blog {
 	return predicate.Blog(sql.FieldNEQ(FieldTakenDown, v))
+}
+
+// TakeDownReasonEQ applies the EQ predicate on the "take_down_reason" field.
+func TakeDownReasonEQ(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldEQ(FieldTakeDownReason, v))
+}
+
+// TakeDownReasonNEQ applies the NEQ predicate on the "take_down_reason" field.
+func TakeDownReasonNEQ(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldNEQ(FieldTakeDownReason, v))
+}
+
+// TakeDownReasonIn applies the In predicate on the "take_down_reason" field.
+func TakeDownReasonIn(vs ...string) predicate.Blog {
+	return predicate.Blog(sql.FieldIn(FieldTakeDownReason, vs...))
+}
+
+// TakeDownReasonNotIn applies the NotIn predicate on the "take_down_reason" field.
+func TakeDownReasonNotIn(vs ...string) predicate.Blog {
+	return predicate.Blog(sql.FieldNotIn(FieldTakeDownReason, vs...))
+}
+
+// TakeDownReasonGT applies the GT predicate on the "take_down_reason" field.
+func TakeDownReasonGT(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldGT(FieldTakeDownReason, v))
+}
+
+// TakeDownReasonGTE applies the GTE predicate on the "take_down_reason" field.
+func TakeDownReasonGTE(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldGTE(FieldTakeDownReason, v))
+}
+
+// TakeDownReasonLT applies the LT predicate on the "take_down_reason" field.
+func TakeDownReasonLT(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldLT(FieldTakeDownReason, v))
+}
+
+// TakeDownReasonLTE applies the LTE predicate on the "take_down_reason" field.
+func TakeDownReasonLTE(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldLTE(FieldTakeDownReason, v))
+}
+
+// TakeDownReasonContains applies the Contains predicate on the "take_down_reason" field.
+func TakeDownReasonContains(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldContains(FieldTakeDownReason, v))
+}
+
+// TakeDownReasonHasPrefix applies the HasPrefix predicate on the "take_down_reason" field.
+func TakeDownReasonHasPrefix(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldHasPrefix(FieldTakeDownReason, v))
+}
+
+// TakeDownReasonHasSuffix applies the HasSuffix predicate on the "take_down_reason" field.
+func TakeDownReasonHasSuffix(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldHasSuffix(FieldTakeDownReason, v))
+}
+
+// TakeDownReasonIsNil applies the IsNil predicate on the "take_down_reason" field.
+func TakeDownReasonIsNil() predicate.Blog {
+	return predicate.Blog(sql.FieldIsNull(FieldTakeDownReason))
+}
+
+// TakeDownReasonNotNil applies the NotNil predicate on the "take_down_reason" field.
+func TakeDownReasonNotNil() predicate.Blog {
+	return predicate.Blog(sql.FieldNotNull(FieldTakeDownReason))
+}
+
+// TakeDownReasonEqualFold applies the EqualFold predicate on the "take_down_reason" field.
+func TakeDownReasonEqualFold(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldEqualFold(FieldTakeDownReason, v))
+}
+
+// TakeDownReasonContainsFold applies the ContainsFold predicate on the "take_down_reason" field.
+func TakeDownReasonContainsFold(v string) predicate.Blog {
+	return predicate.Blog(sql.FieldContainsFold(FieldTakeDownReason, v))
 }
 
 // AudienceEQ applies the EQ predicate on the "audience" field.

@@ -37,6 +37,8 @@ const (
 	FieldLikeCount = "like_count"
 	// FieldTakenDown holds the string denoting the taken_down field in the database.
 	FieldTakenDown = "taken_down"
+	// FieldTakeDownReason holds the string denoting the take_down_reason field in the database.
+	FieldTakeDownReason = "take_down_reason"
 	// FieldDeleted holds the string denoting the deleted field in the database.
 	FieldDeleted = "deleted"
 	// FieldErasing holds the string denoting the erasing field in the database.
@@ -64,6 +66,7 @@ var Columns = []string{
 	FieldReplyCount,
 	FieldLikeCount,
 	FieldTakenDown,
+	FieldTakeDownReason,
 	FieldDeleted,
 	FieldErasing,
 	FieldIdempotencyKey,
@@ -161,6 +164,11 @@ func ByLikeCount(opts ...sql.OrderTermOption) OrderOption {
 // ByTakenDown orders the results by the taken_down field.
 func ByTakenDown(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldTakenDown, opts...).ToFunc()
+}
+
+// ByTakeDownReason orders the results by the take_down_reason field.
+func ByTakeDownReason(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldTakeDownReason, opts...).ToFunc()
 }
 
 // ByDeleted orders the results by the deleted field.

@@ -122,6 +122,11 @@ func TakenDown(v bool) predicate.Comment {
 	return predicate.Comment(sql.FieldEQ(FieldTakenDown, v))
 }
 
+// TakeDownReason applies equality check predicate on the "take_down_reason" field. It's identical to TakeDownReasonEQ.
+func TakeDownReason(v string) predicate.Comment {
+	return predicate.Comment(sql.FieldEQ(FieldTakeDownReason, v))
+}
+
 // Deleted applies equality check predicate on the "deleted" field. It's identical to DeletedEQ.
 func Deleted(v bool) predicate.Comment {
 	return predicate.Comment(sql.FieldEQ(FieldDeleted, v))
@@ -748,6 +753,81 @@ func TakenDownEQ(v bool) predicate.Comment {
 // TakenDownNEQ applies the NEQ predicate on the "taken_down" field.
 func TakenDownNEQ(v bool) predicate.Comment {
 	return predicate.Comment(sql.FieldNEQ(FieldTakenDown, v))
+}
+
+// TakeDownReasonEQ applies the EQ predicate on the "take_down_reason" field.
+func TakeDownReasonEQ(v string) predicate.Comment {
+	return predicate.Comment(sql.FieldEQ(FieldTakeDownReason, v))
+}
+
+// TakeDownReasonNEQ applies the NEQ predicate on the "take_down_reason" field.
+func TakeDownReasonNEQ(v string) predicate.Comment {
+	return predicate.Comment(sql.FieldNEQ(FieldTakeDownReason, v))
+}
+
+// TakeDownReasonIn applies the In predicate on the "take_down_reason" field.
+func TakeDownReasonIn(vs ...string) predicate.Comment {
+	return predicate.Comment(sql.FieldIn(FieldTakeDownReason, vs...))
+}
+
+// TakeDownReasonNotIn applies the NotIn predicate on the "take_down_reason" field.
+func TakeDownReasonNotIn(vs ...string) predicate.Comment {
+	return predicate.Comment(sql.FieldNotIn(FieldTakeDownReason, vs...))
+}
+
+// TakeDownReasonGT applies the GT predicate on the "take_down_reason" field.
+func TakeDownReasonGT(v string) predicate.Comment {
+	return predicate.Comment(sql.FieldGT(FieldTakeDownReason, v))
+}
+
+// TakeDownReasonGTE applies the GTE predicate on the "take_down_reason" field.
+func TakeDownReasonGTE(v string) predicate.Comment {
+	return predicate.Comment(sql.FieldGTE(FieldTakeDownReason, v))
+}
+
+// TakeDownReasonLT applies the LT predicate on the "take_down_reason" field.
+func TakeDownReasonLT(v string) predicate.Comment {
+	return predicate.Comment(sql.FieldLT(FieldTakeDownReason, v))
+}
+
+// TakeDownReasonLTE applies the LTE predicate on the "take_down_reason" field.
+func TakeDownReasonLTE(v string) predicate.Comment {
+	return predicate.Comment(sql.FieldLTE(FieldTakeDownReason, v))
+}
+
+// TakeDownReasonContains applies the Contains predicate on the "take_down_reason" field.
+func TakeDownReasonContains(v string) predicate.Comment {
+	return predicate.Comment(sql.FieldContains(FieldTakeDownReason, v))
+}
+
+// TakeDownReasonHasPrefix applies the HasPrefix predicate on the "take_down_reason" field.
+func TakeDownReasonHasPrefix(v string) predicate.Comment {
+	return predicate.Comment(sql.FieldHasPrefix(FieldTakeDownReason, v))
+}
+
+// TakeDownReasonHasSuffix applies the HasSuffix predicate on the "take_down_reason" field.
+func TakeDownReasonHasSuffix(v string) predicate.Comment {
+	return predicate.Comment(sql.FieldHasSuffix(FieldTakeDownReason, v))
+}
+
+// TakeDownReasonIsNil applies the IsNil predicate on the "take_down_reason" field.
+func TakeDownReasonIsNil() predicate.Comment {
+	return predicate.Comment(sql.FieldIsNull(FieldTakeDownReason))
+}
+
+// TakeDownReasonNotNil applies the NotNil predicate on the "take_down_reason" field.
+func TakeDownReasonNotNil() predicate.Comment {
+	return predicate.Comment(sql.FieldNotNull(FieldTakeDownReason))
+}
+
+// TakeDownReasonEqualFold applies the EqualFold predicate on the "take_down_reason" field.
+func TakeDownReasonEqualFold(v string) predicate.Comment {
+	return predicate.Comment(sql.FieldEqualFold(FieldTakeDownReason, v))
+}
+
+// TakeDownReasonContainsFold applies the ContainsFold predicate on the "take_down_reason" field.
+func TakeDownReasonContainsFold(v string) predicate.Comment {
+	return predicate.Comment(sql.FieldContainsFold(FieldTakeDownReason, v))
 }
 
 // DeletedEQ applies the EQ predicate on the "deleted" field.

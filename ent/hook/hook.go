@@ -356,6 +356,18 @@ func (f NotificationActorFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.NotificationActorMutation", m)
 }
 
+// The NotificationMuteFunc type is an adapter to allow the use of ordinary
+// function as NotificationMute mutator.
+type NotificationMuteFunc func(context.Context, *ent.NotificationMuteMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f NotificationMuteFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.NotificationMuteMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.NotificationMuteMutation", m)
+}
+
 // The RankingFunc type is an adapter to allow the use of ordinary
 // function as Ranking mutator.
 type RankingFunc func(context.Context, *ent.RankingMutation) (ent.Value, error)
@@ -486,6 +498,18 @@ func (f UserNameFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, er
 		return f(ctx, mv)
 	}
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.UserNameMutation", m)
+}
+
+// The VoteFunc type is an adapter to allow the use of ordinary
+// function as Vote mutator.
+type VoteFunc func(context.Context, *ent.VoteMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f VoteFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.VoteMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.VoteMutation", m)
 }
 
 // The WebhookFunc type is an adapter to allow the use of ordinary

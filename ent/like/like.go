@@ -18,6 +18,8 @@ const (
 	FieldBlogID = "blog_id"
 	// FieldCreatedAt holds the string denoting the created_at field in the database.
 	FieldCreatedAt = "created_at"
+	// FieldReaction holds the string denoting the reaction field in the database.
+	FieldReaction = "reaction"
 	// EdgeUser holds the string denoting the user edge name in mutations.
 	EdgeUser = "user"
 	// EdgeBlog holds the string denoting the blog edge name in mutations.
@@ -46,6 +48,7 @@ var Columns = []string{
 	FieldUserID,
 	FieldBlogID,
 	FieldCreatedAt,
+	FieldReaction,
 }
 
 // ValidColumn reports if the column name is valid (part of the table columns).
@@ -57,6 +60,11 @@ func ValidColumn(column string) bool {
 	}
 	return false
 }
+
+var (
+	// DefaultReaction holds the default value on creation for the "reaction" field.
+	DefaultReaction string
+)
 
 // OrderOption defines the ordering options for the Like queries.
 type OrderOption func(*sql.Selector)
@@ -79,6 +87,11 @@ func ByBlogID(opts ...sql.OrderTermOption) OrderOption {
 // ByCreatedAt orders the results by the created_at field.
 func ByCreatedAt(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldCreatedAt, opts...).ToFunc()
+}
+
+// ByReaction orders the results by the reaction field.
+func ByReaction(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldReaction, opts...).ToFunc()
 }
 
 // ByUserField orders the results by user field.

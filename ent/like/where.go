@@ -74,6 +74,11 @@ func CreatedAt(v clock.Millis) predicate.Like {
 	return predicate.Like(sql.FieldEQ(FieldCreatedAt, vc))
 }
 
+// Reaction applies equality check predicate on the "reaction" field. It's identical to ReactionEQ.
+func Reaction(v string) predicate.Like {
+	return predicate.Like(sql.FieldEQ(FieldReaction, v))
+}
+
 // UserIDEQ applies the EQ predicate on the "user_id" field.
 func UserIDEQ(v ident.UserID) predicate.Like {
 	vc := int64(v)
@@ -186,6 +191,71 @@ func CreatedAtLT(v clock.Millis) predicate.Like {
 func CreatedAtLTE(v clock.Millis) predicate.Like {
 	vc := int64(v)
 	return predicate.Like(sql.FieldLTE(FieldCreatedAt, vc))
+}
+
+// ReactionEQ applies the EQ predicate on the "reaction" field.
+func ReactionEQ(v string) predicate.Like {
+	return predicate.Like(sql.FieldEQ(FieldReaction, v))
+}
+
+// ReactionNEQ applies the NEQ predicate on the "reaction" field.
+func ReactionNEQ(v string) predicate.Like {
+	return predicate.Like(sql.FieldNEQ(FieldReaction, v))
+}
+
+// ReactionIn applies the In predicate on the "reaction" field.
+func ReactionIn(vs ...string) predicate.Like {
+	return predicate.Like(sql.FieldIn(FieldReaction, vs...))
+}
+
+// ReactionNotIn applies the NotIn predicate on the "reaction" field.
+func ReactionNotIn(vs ...string) predicate.Like {
+	return predicate.Like(sql.FieldNotIn(FieldReaction, vs...))
+}
+
+// ReactionGT applies the GT predicate on the "reaction" field.
+func ReactionGT(v string) predicate.Like {
+	return predicate.Like(sql.FieldGT(FieldReaction, v))
+}
+
+// ReactionGTE applies the GTE predicate on the "reaction" field.
+func ReactionGTE(v string) predicate.Like {
+	return predicate.Like(sql.FieldGTE(FieldReaction, v))
+}
+
+// ReactionLT applies the LT predicate on the "reaction" field.
+func ReactionLT(v string) predicate.Like {
+	return predicate.Like(sql.FieldLT(FieldReaction, v))
+}
+
+// ReactionLTE applies the LTE predicate on the "reaction" field.
+func ReactionLTE(v string) predicate.Like {
+	return predicate.Like(sql.FieldLTE(FieldReaction, v))
+}
+
+// ReactionContains applies the Contains predicate on the "reaction" field.
+func ReactionContains(v string) predicate.Like {
+	return predicate.Like(sql.FieldContains(FieldReaction, v))
+}
+
+// ReactionHasPrefix applies the HasPrefix predicate on the "reaction" field.
+func ReactionHasPrefix(v string) predicate.Like {
+	return predicate.Like(sql.FieldHasPrefix(FieldReaction, v))
+}
+
+// ReactionHasSuffix applies the HasSuffix predicate on the "reaction" field.
+func ReactionHasSuffix(v string) predicate.Like {
+	return predicate.Like(sql.FieldHasSuffix(FieldReaction, v))
+}
+
+// ReactionEqualFold applies the EqualFold predicate on the "reaction" field.
+func ReactionEqualFold(v string) predicate.Like {
+	return predicate.Like(sql.FieldEqualFold(FieldReaction, v))
+}
+
+// ReactionContainsFold applies the ContainsFold predicate on the "reaction" field.
+func ReactionContainsFold(v string) predicate.Like {
+	return predicate.Like(sql.FieldContainsFold(FieldReaction, v))
 }
 
 // HasUser applies the HasEdge predicate on the "user" edge.

@@ -17,6 +17,8 @@ const (
 	FieldLastPosition = "last_position"
 	// FieldReadPosition holds the string denoting the read_position field in the database.
 	FieldReadPosition = "read_position"
+	// FieldKindMarks holds the string denoting the kind_marks field in the database.
+	FieldKindMarks = "kind_marks"
 	// Table holds the table name of the mailbox in the database.
 	Table = "mailboxes"
 )
@@ -27,6 +29,7 @@ var Columns = []string{
 	FieldUserID,
 	FieldLastPosition,
 	FieldReadPosition,
+	FieldKindMarks,
 }
 
 // ValidColumn reports if the column name is valid (part of the table columns).
@@ -65,4 +68,9 @@ func ByLastPosition(opts ...sql.OrderTermOption) OrderOption {
 // ByReadPosition orders the results by the read_position field.
 func ByReadPosition(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldReadPosition, opts...).ToFunc()
+}
+
+// ByKindMarks orders the results by the kind_marks field.
+func ByKindMarks(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldKindMarks, opts...).ToFunc()
 }

@@ -70,6 +70,11 @@ func ReadPosition(v int64) predicate.Mailbox {
 	return predicate.Mailbox(sql.FieldEQ(FieldReadPosition, v))
 }
 
+// KindMarks applies equality check predicate on the "kind_marks" field. It's identical to KindMarksEQ.
+func KindMarks(v string) predicate.Mailbox {
+	return predicate.Mailbox(sql.FieldEQ(FieldKindMarks, v))
+}
+
 // UserIDEQ applies the EQ predicate on the "user_id" field.
 func UserIDEQ(v ident.UserID) predicate.Mailbox {
 	vc := int64(v)
@@ -202,6 +207,81 @@ func ReadPositionLT(v int64) predicate.Mailbox {
 // ReadPositionLTE applies the LTE predicate on the "read_position" field.
 func ReadPositionLTE(v int64) predicate.Mailbox {
 	return predicate.Mailbox(sql.FieldLTE(FieldReadPosition, v))
+}
+
+// KindMarksEQ applies the EQ predicate on the "kind_marks" field.
+func KindMarksEQ(v string) predicate.Mailbox {
+	return predicate.Mailbox(sql.FieldEQ(FieldKindMarks, v))
+}
+
+// KindMarksNEQ applies the NEQ predicate on the "kind_marks" field.
+func KindMarksNEQ(v string) predicate.Mailbox {
+	return predicate.Mailbox(sql.FieldNEQ(FieldKindMarks, v))
+}
+
+// KindMarksIn applies the In predicate on the "kind_marks" field.
+func KindMarksIn(vs ...string) predicate.Mailbox {
+	return predicate.Mailbox(sql.FieldIn(FieldKindMarks, vs...))
+}
+
+// KindMarksNotIn applies the NotIn predicate on the "kind_marks" field.
+func KindMarksNotIn(vs ...string) predicate.Mailbox {
+	return predicate.Mailbox(sql.FieldNotIn(FieldKindMarks, vs...))
+}
+
+// KindMarksGT applies the GT predicate on the "kind_marks" field.
+func KindMarksGT(v string) predicate.Mailbox {
+	return predicate.Mailbox(sql.FieldGT(FieldKindMarks, v))
+}
+
+// KindMarksGTE applies the GTE predicate on the "kind_marks" field.
+func KindMarksGTE(v string) predicate.Mailbox {
+	return predicate.Mailbox(sql.FieldGTE(FieldKindMarks, v))
+}
+
+// KindMarksLT applies the LT predicate on the "kind_marks" field.
+func KindMarksLT(v string) predicate.Mailbox {
+	return predicate.Mailbox(sql.FieldLT(FieldKindMarks, v))
+}
+
+// KindMarksLTE applies the LTE predicate on the "kind_marks" field.
+func KindMarksLTE(v string) predicate.Mailbox {
+	return predicate.Mailbox(sql.FieldLTE(FieldKindMarks, v))
+}
+
+// KindMarksContains applies the Contains predicate on the "kind_marks" field.
+func KindMarksContains(v string) predicate.Mailbox {
+	return predicate.Mailbox(sql.FieldContains(FieldKindMarks, v))
+}
+
+// KindMarksHasPrefix applies the HasPrefix predicate on the "kind_marks" field.
+func KindMarksHasPrefix(v string) predicate.Mailbox {
+	return predicate.Mailbox(sql.FieldHasPrefix(FieldKindMarks, v))
+}
+
+// KindMarksHasSuffix applies the HasSuffix predicate on the "kind_marks" field.
+func KindMarksHasSuffix(v string) predicate.Mailbox {
+	return predicate.Mailbox(sql.FieldHasSuffix(FieldKindMarks, v))
+}
+
+// KindMarksIsNil applies the IsNil predicate on the "kind_marks" field.
+func KindMarksIsNil() predicate.Mailbox {
+	return predicate.Mailbox(sql.FieldIsNull(FieldKindMarks))
+}
+
+// KindMarksNotNil applies the NotNil predicate on the "kind_marks" field.
+func KindMarksNotNil() predicate.Mailbox {
+	return predicate.Mailbox(sql.FieldNotNull(FieldKindMarks))
+}
+
+// KindMarksEqualFold applies the EqualFold predicate on the "kind_marks" field.
+func KindMarksEqualFold(v string) predicate.Mailbox {
+	return predicate.Mailbox(sql.FieldEqualFold(FieldKindMarks, v))
+}
+
+// KindMarksContainsFold applies the ContainsFold predicate on the "kind_marks" field.
+func KindMarksContainsFold(v string) predicate.Mailbox {
+	return predicate.Mailbox(sql.FieldContainsFold(FieldKindMarks, v))
 }
 
 // And groups predicates with the AND operator between them.

@@ -70,7 +70,11 @@ var (
 		{Name: "repost_count", Type: field.TypeInt, Default: 0},
 		{Name: "quote_of_id", Type: field.TypeInt64, Default: 0},
 		{Name: "mentions", Type: field.TypeString, Nullable: true, Size: 2147483647},
+		{Name: "poll", Type: field.TypeString, Nullable: true, Size: 2147483647},
+		{Name: "reaction_tally", Type: field.TypeString, Nullable: true, Size: 2147483647},
+		{Name: "vote_tally", Type: field.TypeString, Nullable: true, Size: 2147483647},
 		{Name: "taken_down", Type: field.TypeBool, Default: false},
+		{Name: "take_down_reason", Type: field.TypeString, Nullable: true, Size: 2147483647},
 		{Name: "audience", Type: field.TypeInt, Default: 0},
 		{Name: "unlisted", Type: field.TypeBool, Default: false},
 		{Name: "commenters", Type: field.TypeInt, Default: 0},
@@ -89,7 +93,7 @@ var (
 		ForeignKeys: []*schema.ForeignKey{
 			{
 				Symbol:     "blogs_users_author",
-				Columns:    []*schema.Column{BlogsColumns[24]},
+				Columns:    []*schema.Column{BlogsColumns[28]},
 				RefColumns: []*schema.Column{UsersColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
@@ -98,12 +102,12 @@ var (
 			{
 				Name:    "blogs_outbox_oldest",
 				Unique:  false,
-				Columns: []*schema.Column{BlogsColumns[24], BlogsColumns[15], BlogsColumns[17], BlogsColumns[7], BlogsColumns[0]},
+				Columns: []*schema.Column{BlogsColumns[28], BlogsColumns[18], BlogsColumns[21], BlogsColumns[7], BlogsColumns[0]},
 			},
 			{
 				Name:    "blogs_outbox_newest",
 				Unique:  false,
-				Columns: []*schema.Column{BlogsColumns[24], BlogsColumns[15], BlogsColumns[17], BlogsColumns[7], BlogsColumns[0]},
+				Columns: []*schema.Column{BlogsColumns[28], BlogsColumns[18], BlogsColumns[21], BlogsColumns[7], BlogsColumns[0]},
 				Annotation: &entsql.IndexAnnotation{
 					DescColumns: map[string]bool{
 						BlogsColumns[7].Name: true,
@@ -115,7 +119,7 @@ var (
 			{
 				Name:    "blogs_idempotency",
 				Unique:  true,
-				Columns: []*schema.Column{BlogsColumns[24], BlogsColumns[22]},
+				Columns: []*schema.Column{BlogsColumns[28], BlogsColumns[26]},
 			},
 			{
 				Name:    "blogs_hot",
@@ -125,12 +129,12 @@ var (
 			{
 				Name:    "blogs_best",
 				Unique:  false,
-				Columns: []*schema.Column{BlogsColumns[15], BlogsColumns[10], BlogsColumns[0]},
+				Columns: []*schema.Column{BlogsColumns[18], BlogsColumns[10], BlogsColumns[0]},
 			},
 			{
 				Name:    "blogs_searchable",
 				Unique:  false,
-				Columns: []*schema.Column{BlogsColumns[21], BlogsColumns[0]},
+				Columns: []*schema.Column{BlogsColumns[25], BlogsColumns[0]},
 			},
 		},
 	}
@@ -210,6 +214,7 @@ var (
 		{Name: "reply_count", Type: field.TypeInt, Default: 0},
 		{Name: "like_count", Type: field.TypeInt, Default: 0},
 		{Name: "taken_down", Type: field.TypeBool, Default: false},
+		{Name: "take_down_reason", Type: field.TypeString, Nullable: true, Size: 2147483647},
 		{Name: "deleted", Type: field.TypeBool, Default: false},
 		{Name: "erasing", Type: field.TypeBool, Default: false},
 		{Name: "idempotency_key", Type: field.TypeString, Nullable: true, SchemaType: map[string]string{"mysql": "varbinary(255)"}},
@@ -234,12 +239,17 @@ var (
 			{
 				Name:    "comments_idempotency",
 				Unique:  true,
-				Columns: []*schema.Column{CommentsColumns[5], CommentsColumns[15]},
+				Columns: []*schema.Column{CommentsColumns[5], CommentsColumns[16]},
+			},
+			{
+				Name:    "comments_by_author",
+				Unique:  false,
+				Columns: []*schema.Column{CommentsColumns[5], CommentsColumns[8], CommentsColumns[0]},
 			},
 			{
 				Name:    "comments_erasing",
 				Unique:  false,
-				Columns: []*schema.Column{CommentsColumns[14]},
+				Columns: []*schema.Column{CommentsColumns[15]},
 			},
 		},
 	}
@@ -668,6 +678,7 @@ var (
 	LikesColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeInt64, Increment: true},
 		{Name: "created_at", Type: field.TypeInt64},
+		{Name: "reaction", Type: field.TypeString, Default: "", SchemaType: map[string]string{"mysql": "varbinary(255)"}},
 		{Name: "user_id", Type: field.TypeInt64},
 		{Name: "blog_id", Type: field.TypeInt64},
 	}
@@ -679,13 +690,13 @@ var (
 		ForeignKeys: []*schema.ForeignKey{
 			{
 				Symbol:     "likes_users_user",
-				Columns:    []*schema.Column{LikesColumns[2]},
+				Columns:    []*schema.Column{LikesColumns[3]},
 				RefColumns: []*schema.Column{UsersColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
 			{
 				Symbol:     "likes_blogs_blog",
-				Columns:    []*schema.Column{LikesColumns[3]},
+				Columns:    []*schema.Column{LikesColumns[4]},
 				RefColumns: []*schema.Column{BlogsColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
@@ -694,17 +705,22 @@ var (
 			{
 				Name:    "likes_pair",
 				Unique:  true,
-				Columns: []*schema.Column{LikesColumns[2], LikesColumns[3]},
+				Columns: []*schema.Column{LikesColumns[3], LikesColumns[4]},
 			},
 			{
 				Name:    "likes_likers_list",
 				Unique:  false,
-				Columns: []*schema.Column{LikesColumns[3], LikesColumns[1], LikesColumns[0]},
+				Columns: []*schema.Column{LikesColumns[4], LikesColumns[1], LikesColumns[0]},
+			},
+			{
+				Name:    "likes_by_reaction",
+				Unique:  false,
+				Columns: []*schema.Column{LikesColumns[4], LikesColumns[2], LikesColumns[1], LikesColumns[0]},
 			},
 			{
 				Name:    "likes_list",
 				Unique:  false,
-				Columns: []*schema.Column{LikesColumns[2], LikesColumns[1], LikesColumns[0], LikesColumns[3]},
+				Columns: []*schema.Column{LikesColumns[3], LikesColumns[1], LikesColumns[0], LikesColumns[4]},
 			},
 		},
 	}
@@ -745,6 +761,7 @@ var (
 		{Name: "user_id", Type: field.TypeInt64},
 		{Name: "last_position", Type: field.TypeInt64},
 		{Name: "read_position", Type: field.TypeInt64, Default: 0},
+		{Name: "kind_marks", Type: field.TypeString, Nullable: true, Size: 2147483647},
 	}
 	// MailboxesTable holds the schema information for the "mailboxes" table.
 	MailboxesTable = &schema.Table{
@@ -929,6 +946,31 @@ var (
 			},
 		},
 	}
+	// NotificationMutesColumns holds the columns for the "notification_mutes" table.
+	NotificationMutesColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64, Increment: true},
+		{Name: "user_id", Type: field.TypeInt64},
+		{Name: "blog_id", Type: field.TypeInt64},
+		{Name: "created_at", Type: field.TypeInt64},
+	}
+	// NotificationMutesTable holds the schema information for the "notification_mutes" table.
+	NotificationMutesTable = &schema.Table{
+		Name:       "notification_mutes",
+		Columns:    NotificationMutesColumns,
+		PrimaryKey: []*schema.Column{NotificationMutesColumns[0]},
+		Indexes: []*schema.Index{
+			{
+				Name:    "notification_mutes_pair",
+				Unique:  true,
+				Columns: []*schema.Column{NotificationMutesColumns[1], NotificationMutesColumns[2]},
+			},
+			{
+				Name:    "notification_mutes_blog",
+				Unique:  false,
+				Columns: []*schema.Column{NotificationMutesColumns[2]},
+			},
+		},
+	}
 	// RankingsColumns holds the columns for the "rankings" table.
 	RankingsColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeInt64, Increment: true},
@@ -986,6 +1028,7 @@ var (
 		{Name: "image_urls", Type: field.TypeJSON, Nullable: true},
 		{Name: "media", Type: field.TypeString, Nullable: true, Size: 2147483647},
 		{Name: "metadata", Type: field.TypeString, Nullable: true, Size: 2147483647},
+		{Name: "poll", Type: field.TypeString, Nullable: true, Size: 2147483647},
 		{Name: "outcome", Type: field.TypeString, Default: "", SchemaType: map[string]string{"mysql": "varchar(32)"}},
 		{Name: "settled_at", Type: field.TypeInt64, Default: 0},
 		{Name: "settler_id", Type: field.TypeInt64, Default: 0},
@@ -999,12 +1042,12 @@ var (
 			{
 				Name:    "reports_queue",
 				Unique:  false,
-				Columns: []*schema.Column{ReportsColumns[16], ReportsColumns[0]},
+				Columns: []*schema.Column{ReportsColumns[17], ReportsColumns[0]},
 			},
 			{
 				Name:    "reports_subject",
 				Unique:  false,
-				Columns: []*schema.Column{ReportsColumns[6], ReportsColumns[2], ReportsColumns[7], ReportsColumns[16], ReportsColumns[1]},
+				Columns: []*schema.Column{ReportsColumns[6], ReportsColumns[2], ReportsColumns[7], ReportsColumns[17], ReportsColumns[1]},
 			},
 		},
 	}
@@ -1186,6 +1229,9 @@ var (
 		{Name: "followed_tag_count", Type: field.TypeInt, Default: 0},
 		{Name: "muted_word_count", Type: field.TypeInt, Default: 0},
 		{Name: "repost_mute_count", Type: field.TypeInt, Default: 0},
+		{Name: "notification_mute_count", Type: field.TypeInt, Default: 0},
+		{Name: "muted_kinds", Type: field.TypeString, Nullable: true, Size: 2147483647},
+		{Name: "pins", Type: field.TypeString, Nullable: true, Size: 2147483647},
 		{Name: "following_version", Type: field.TypeInt64, Default: 0},
 		{Name: "followers_version", Type: field.TypeInt64, Default: 0},
 		{Name: "newest_blog_at", Type: field.TypeInt64, Default: 0},
@@ -1263,6 +1309,32 @@ var (
 			},
 		},
 	}
+	// VotesColumns holds the columns for the "votes" table.
+	VotesColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64, Increment: true},
+		{Name: "user_id", Type: field.TypeInt64},
+		{Name: "blog_id", Type: field.TypeInt64},
+		{Name: "choices", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varchar(32)"}},
+		{Name: "created_at", Type: field.TypeInt64},
+	}
+	// VotesTable holds the schema information for the "votes" table.
+	VotesTable = &schema.Table{
+		Name:       "votes",
+		Columns:    VotesColumns,
+		PrimaryKey: []*schema.Column{VotesColumns[0]},
+		Indexes: []*schema.Index{
+			{
+				Name:    "votes_pair",
+				Unique:  true,
+				Columns: []*schema.Column{VotesColumns[1], VotesColumns[2]},
+			},
+			{
+				Name:    "votes_blog",
+				Unique:  false,
+				Columns: []*schema.Column{VotesColumns[2], VotesColumns[3]},
+			},
+		},
+	}
 	// WebhooksColumns holds the columns for the "webhooks" table.
 	WebhooksColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeInt64, Increment: true},
@@ -1334,6 +1406,7 @@ var (
 		MutedWordsTable,
 		NotificationsTable,
 		NotificationActorsTable,
+		NotificationMutesTable,
 		RankingsTable,
 		WriteLogTable,
 		ReportsTable,
@@ -1345,6 +1418,7 @@ var (
 		UsersTable,
 		UserListsTable,
 		UserNamesTable,
+		VotesTable,
 		WebhooksTable,
 		WebhookMessagesTable,
 	}

@@ -93,6 +93,9 @@ type Notification func(*sql.Selector)
 // NotificationActor is the predicate function for notificationactor builders.
 type NotificationActor func(*sql.Selector)
 
+// NotificationMute is the predicate function for notificationmute builders.
+type NotificationMute func(*sql.Selector)
+
 // Ranking is the predicate function for ranking builders.
 type Ranking func(*sql.Selector)
 
@@ -125,6 +128,9 @@ type UserList func(*sql.Selector)
 
 // UserName is the predicate function for username builders.
 type UserName func(*sql.Selector)
+
+// Vote is the predicate function for vote builders.
+type Vote func(*sql.Selector)
 
 // Webhook is the predicate function for webhook builders.
 type Webhook func(*sql.Selector)

@@ -42,6 +42,8 @@ const (
 	FieldMedia = "media"
 	// FieldMetadata holds the string denoting the metadata field in the database.
 	FieldMetadata = "metadata"
+	// FieldPoll holds the string denoting the poll field in the database.
+	FieldPoll = "poll"
 	// FieldOutcome holds the string denoting the outcome field in the database.
 	FieldOutcome = "outcome"
 	// FieldSettledAt holds the string denoting the settled_at field in the database.
@@ -69,6 +71,7 @@ var Columns = []string{
 	FieldImageUrls,
 	FieldMedia,
 	FieldMetadata,
+	FieldPoll,
 	FieldOutcome,
 	FieldSettledAt,
 	FieldSettlerID,
@@ -174,6 +177,11 @@ func ByMedia(opts ...sql.OrderTermOption) OrderOption {
 // ByMetadata orders the results by the metadata field.
 func ByMetadata(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldMetadata, opts...).ToFunc()
+}
+
+// ByPoll orders the results by the poll field.
+func ByPoll(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldPoll, opts...).ToFunc()
 }
 
 // ByOutcome orders the results by the outcome field.

@@ -126,6 +126,11 @@ func Metadata(v string) predicate.Report {
 	return predicate.Report(sql.FieldEQ(FieldMetadata, v))
 }
 
+// Poll applies equality check predicate on the "poll" field. It's identical to PollEQ.
+func Poll(v string) predicate.Report {
+	return predicate.Report(sql.FieldEQ(FieldPoll, v))
+}
+
 // Outcome applies equality check predicate on the "outcome" field. It's identical to OutcomeEQ.
 func Outcome(v string) predicate.Report {
 	return predicate.Report(sql.FieldEQ(FieldOutcome, v))
@@ -970,6 +975,81 @@ func MetadataEqualFold(v string) predicate.Report {
 // MetadataContainsFold applies the ContainsFold predicate on the "metadata" field.
 func MetadataContainsFold(v string) predicate.Report {
 	return predicate.Report(sql.FieldContainsFold(FieldMetadata, v))
+}
+
+// PollEQ applies the EQ predicate on the "poll" field.
+func PollEQ(v string) predicate.Report {
+	return predicate.Report(sql.FieldEQ(FieldPoll, v))
+}
+
+// PollNEQ applies the NEQ predicate on the "poll" field.
+func PollNEQ(v string) predicate.Report {
+	return predicate.Report(sql.FieldNEQ(FieldPoll, v))
+}
+
+// PollIn applies the In predicate on the "poll" field.
+func PollIn(vs ...string) predicate.Report {
+	return predicate.Report(sql.FieldIn(FieldPoll, vs...))
+}
+
+// PollNotIn applies the NotIn predicate on the "poll" field.
+func PollNotIn(vs ...string) predicate.Report {
+	return predicate.Report(sql.FieldNotIn(FieldPoll, vs...))
+}
+
+// PollGT applies the GT predicate on the "poll" field.
+func PollGT(v string) predicate.Report {
+	return predicate.Report(sql.FieldGT(FieldPoll, v))
+}
+
+// PollGTE applies the GTE predicate on the "poll" field.
+func PollGTE(v string) predicate.Report {
+	return predicate.Report(sql.FieldGTE(FieldPoll, v))
+}
+
+// PollLT applies the LT predicate on the "poll" field.
+func PollLT(v string) predicate.Report {
+	return predicate.Report(sql.FieldLT(FieldPoll, v))
+}
+
+// PollLTE applies the LTE predicate on the "poll" field.
+func PollLTE(v string) predicate.Report {
+	return predicate.Report(sql.FieldLTE(FieldPoll, v))
+}
+
+// PollContains applies the Contains predicate on the "poll" field.
+func PollContains(v string) predicate.Report {
+	return predicate.Report(sql.FieldContains(FieldPoll, v))
+}
+
+// PollHasPrefix applies the HasPrefix predicate on the "poll" field.
+func PollHasPrefix(v string) predicate.Report {
+	return predicate.Report(sql.FieldHasPrefix(FieldPoll, v))
+}
+
+// PollHasSuffix applies the HasSuffix predicate on the "poll" field.
+func PollHasSuffix(v string) predicate.Report {
+	return predicate.Report(sql.FieldHasSuffix(FieldPoll, v))
+}
+
+// PollIsNil applies the IsNil predicate on the "poll" field.
+func PollIsNil() predicate.Report {
+	return predicate.Report(sql.FieldIsNull(FieldPoll))
+}
+
+// PollNotNil applies the NotNil predicate on the "poll" field.
+func PollNotNil() predicate.Report {
+	return predicate.Report(sql.FieldNotNull(FieldPoll))
+}
+
+// PollEqualFold applies the EqualFold predicate on the "poll" field.
+func PollEqualFold(v string) predicate.Report {
+	return predicate.Report(sql.FieldEqualFold(FieldPoll, v))
+}
+
+// PollContainsFold applies the ContainsFold predicate on the "poll" field.
+func PollContainsFold(v string) predicate.Report {
+	return predicate.Report(sql.FieldContainsFold(FieldPoll, v))
 }
 
 // OutcomeEQ applies the EQ predicate on the "outcome" field.

@@ -34,7 +34,11 @@ func (Blog) Fields() []ent.Field {
 		field.Int("repost_count").Default(0),
 		field.Int64("quote_of_id").GoType(ident.BlogID(0)).Default(0),
 		mentions(),
+		optionalText("poll", "A domain.Poll as JSON."),
+		optionalText("reaction_tally", "How many of its likes have each name, as JSON. Plain likes are left out."),
+		optionalText("vote_tally", "How many votes each option has, and how many users have voted, as JSON."),
 		field.Bool("taken_down").Default(false),
+		optionalText("take_down_reason", "What a moderator tells the author."),
 		field.Int("audience").Default(0).
 			Comment("A domain.Audience."),
 		field.Bool("unlisted").Default(false).

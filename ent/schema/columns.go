@@ -38,6 +38,11 @@ func groupID(name string) ent.Field { return field.Int64(name).GoType(ident.Grou
 
 func listID(name string) ent.Field { return field.Int64(name).GoType(ident.ListID(0)) }
 
+// optionalText is a text that is NULL while there is none.
+func optionalText(name, comment string) ent.Field {
+	return field.Text(name).Optional().Nillable().Comment(comment)
+}
+
 // mentions is a domain.Mentions as JSON.
 func mentions() ent.Field { return field.Text("mentions").Optional().Nillable() }
 

@@ -29,6 +29,7 @@ func (Comment) Fields() []ent.Field {
 			Comment("Replies that are neither deleted nor taken down."),
 		field.Int("like_count").Default(0),
 		field.Bool("taken_down").Default(false),
+		optionalText("take_down_reason", "What a moderator tells the author."),
 		field.Bool("deleted").Default(false).
 			Comment("A deleted comment has no author and no text. It stays for as long as it has replies."),
 		field.Bool("erasing").Default(false).
@@ -44,6 +45,7 @@ func (Comment) Indexes() []ent.Index {
 		index.Fields("blog_id", "parent_id", "created_at", "id").StorageKey("comments_thread"),
 		index.Fields("parent_id").StorageKey("comments_parent"),
 		index.Fields("author_id", "idempotency_key").Unique().StorageKey("comments_idempotency"),
+		index.Fields("author_id", "created_at", "id").StorageKey("comments_by_author"),
 		index.Fields("erasing").StorageKey("comments_erasing"),
 	}
 }

@@ -2,6 +2,7 @@ package schema
 
 import (
 	"entgo.io/ent"
+	"entgo.io/ent/schema/field"
 	"entgo.io/ent/schema/index"
 )
 
@@ -15,6 +16,8 @@ func (Like) Fields() []ent.Field {
 		userID("user_id"),
 		blogID("blog_id"),
 		instant("created_at"),
+		field.String("reaction").SchemaType(exact).Default("").
+			Comment("The like's name, which is empty for a plain one."),
 	}
 }
 
@@ -28,6 +31,7 @@ func (Like) Indexes() []ent.Index {
 	return []ent.Index{
 		index.Fields("user_id", "blog_id").Unique().StorageKey("likes_pair"),
 		index.Fields("blog_id", "created_at", "id").StorageKey("likes_likers_list"),
+		index.Fields("blog_id", "reaction", "created_at", "id").StorageKey("likes_by_reaction"),
 		index.Fields("user_id", "created_at", "id", "blog_id").StorageKey("likes_list"),
 	}
 }

@@ -75,10 +75,27 @@ func (Mailbox) Fields() []ent.Field {
 		field.Int64("last_position"),
 		field.Int64("read_position").Default(0).
 			Comment("Entries up to this position are read."),
+		optionalText("kind_marks", "The same for each kind whose own mark is further on, as JSON."),
 	}
 }
 
 // Indexes of the Mailbox.
 func (Mailbox) Indexes() []ent.Index {
 	return []ent.Index{index.Fields("user_id").StorageKey("mailboxes_user")}
+}
+
+// NotificationMute says that a user wants no notifications about a blog.
+type NotificationMute struct{ ent.Schema }
+
+// Fields of the NotificationMute.
+func (NotificationMute) Fields() []ent.Field {
+	return []ent.Field{rowID(), userID("user_id"), blogID("blog_id"), instant("created_at")}
+}
+
+// Indexes of the NotificationMute.
+func (NotificationMute) Indexes() []ent.Index {
+	return []ent.Index{
+		index.Fields("user_id", "blog_id").Unique().StorageKey("notification_mutes_pair"),
+		index.Fields("blog_id").StorageKey("notification_mutes_blog"),
+	}
 }

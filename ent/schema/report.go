@@ -34,6 +34,7 @@ func (Report) Fields() []ent.Field {
 		field.Strings("image_urls").Optional(),
 		media(),
 		metadata(),
+		optionalText("poll", "A domain.Poll as JSON."),
 
 		// These are zero while the report is open.
 		field.String("outcome").SchemaType(varchar("32")).Default(""),

@@ -48,6 +48,9 @@ func (User) Fields() []ent.Field {
 		field.Int("followed_tag_count").Default(0),
 		field.Int("muted_word_count").Default(0),
 		field.Int("repost_mute_count").Default(0),
+		field.Int("notification_mute_count").Default(0),
+		optionalText("muted_kinds", "The kinds of notification that the user has turned off, as JSON."),
+		optionalText("pins", "The ids of the pinned blogs, latest first, as JSON. Some may have been deleted."),
 		field.Int64("following_version").Default(0).
 			Comment("Stamps the set of followees and the inbox. Raising it discards both."),
 		field.Int64("followers_version").Default(0).

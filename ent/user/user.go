@@ -65,6 +65,12 @@ const (
 	FieldMutedWordCount = "muted_word_count"
 	// FieldRepostMuteCount holds the string denoting the repost_mute_count field in the database.
 	FieldRepostMuteCount = "repost_mute_count"
+	// FieldNotificationMuteCount holds the string denoting the notification_mute_count field in the database.
+	FieldNotificationMuteCount = "notification_mute_count"
+	// FieldMutedKinds holds the string denoting the muted_kinds field in the database.
+	FieldMutedKinds = "muted_kinds"
+	// FieldPins holds the string denoting the pins field in the database.
+	FieldPins = "pins"
 	// FieldFollowingVersion holds the string denoting the following_version field in the database.
 	FieldFollowingVersion = "following_version"
 	// FieldFollowersVersion holds the string denoting the followers_version field in the database.
@@ -112,6 +118,9 @@ var Columns = []string{
 	FieldFollowedTagCount,
 	FieldMutedWordCount,
 	FieldRepostMuteCount,
+	FieldNotificationMuteCount,
+	FieldMutedKinds,
+	FieldPins,
 	FieldFollowingVersion,
 	FieldFollowersVersion,
 	FieldNewestBlogAt,
@@ -164,6 +173,8 @@ var (
 	DefaultMutedWordCount int
 	// DefaultRepostMuteCount holds the default value on creation for the "repost_mute_count" field.
 	DefaultRepostMuteCount int
+	// DefaultNotificationMuteCount holds the default value on creation for the "notification_mute_count" field.
+	DefaultNotificationMuteCount int
 	// DefaultFollowingVersion holds the default value on creation for the "following_version" field.
 	DefaultFollowingVersion int64
 	// DefaultFollowersVersion holds the default value on creation for the "followers_version" field.
@@ -316,6 +327,21 @@ func ByMutedWordCount(opts ...sql.OrderTermOption) OrderOption {
 // ByRepostMuteCount orders the results by the repost_mute_count field.
 func ByRepostMuteCount(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldRepostMuteCount, opts...).ToFunc()
+}
+
+// ByNotificationMuteCount orders the results by the notification_mute_count field.
+func ByNotificationMuteCount(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldNotificationMuteCount, opts...).ToFunc()
+}
+
+// ByMutedKinds orders the results by the muted_kinds field.
+func ByMutedKinds(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldMutedKinds, opts...).ToFunc()
+}
+
+// ByPins orders the results by the pins field.
+func ByPins(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldPins, opts...).ToFunc()
 }
 
 // ByFollowingVersion orders the results by the following_version field.

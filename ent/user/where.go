@@ -188,6 +188,21 @@ func RepostMuteCount(v int) predicate.User {
 	return predicate.User(sql.FieldEQ(FieldRepostMuteCount, v))
 }
 
+// NotificationMuteCount applies equality check predicate on the "notification_mute_count" field. It's identical to NotificationMuteCountEQ.
+func NotificationMuteCount(v int) predicate.User {
+	return predicate.User(sql.FieldEQ(FieldNotificationMuteCount, v))
+}
+
+// MutedKinds applies equality check predicate on the "muted_kinds" field. It's identical to MutedKindsEQ.
+func MutedKinds(v string) predicate.User {
+	return predicate.User(sql.FieldEQ(FieldMutedKinds, v))
+}
+
+// Pins applies equality check predicate on the "pins" field. It's identical to PinsEQ.
+func Pins(v string) predicate.User {
+	return predicate.User(sql.FieldEQ(FieldPins, v))
+}
+
 // FollowingVersion applies equality check predicate on the "following_version" field. It's identical to FollowingVersionEQ.
 func FollowingVersion(v int64) predicate.User {
 	return predicate.User(sql.FieldEQ(FieldFollowingVersion, v))
@@ -1472,6 +1487,196 @@ func RepostMuteCountLT(v int) predicate.User {
 // RepostMuteCountLTE applies the LTE predicate on the "repost_mute_count" field.
 func RepostMuteCountLTE(v int) predicate.User {
 	return predicate.User(sql.FieldLTE(FieldRepostMuteCount, v))
+}
+
+// NotificationMuteCountEQ applies the EQ predicate on the "notification_mute_count" field.
+func NotificationMuteCountEQ(v int) predicate.User {
+	return predicate.User(sql.FieldEQ(FieldNotificationMuteCount, v))
+}
+
+// NotificationMuteCountNEQ applies the NEQ predicate on the "notification_mute_count" field.
+func NotificationMuteCountNEQ(v int) predicate.User {
+	return predicate.User(sql.FieldNEQ(FieldNotificationMuteCount, v))
+}
+
+// NotificationMuteCountIn applies the In predicate on the "notification_mute_count" field.
+func NotificationMuteCountIn(vs ...int) predicate.User {
+	return predicate.User(sql.FieldIn(FieldNotificationMuteCount, vs...))
+}
+
+// NotificationMuteCountNotIn applies the NotIn predicate on the "notification_mute_count" field.
+func NotificationMuteCountNotIn(vs ...int) predicate.User {
+	return predicate.User(sql.FieldNotIn(FieldNotificationMuteCount, vs...))
+}
+
+// NotificationMuteCountGT applies the GT predicate on the "notification_mute_count" field.
+func NotificationMuteCountGT(v int) predicate.User {
+	return predicate.User(sql.FieldGT(FieldNotificationMuteCount, v))
+}
+
+// NotificationMuteCountGTE applies the GTE predicate on the "notification_mute_count" field.
+func NotificationMuteCountGTE(v int) predicate.User {
+	return predicate.User(sql.FieldGTE(FieldNotificationMuteCount, v))
+}
+
+// NotificationMuteCountLT applies the LT predicate on the "notification_mute_count" field.
+func NotificationMuteCountLT(v int) predicate.User {
+	return predicate.User(sql.FieldLT(FieldNotificationMuteCount, v))
+}
+
+// NotificationMuteCountLTE applies the LTE predicate on the "notification_mute_count" field.
+func NotificationMuteCountLTE(v int) predicate.User {
+	return predicate.User(sql.FieldLTE(FieldNotificationMuteCount, v))
+}
+
+// MutedKindsEQ applies the EQ predicate on the "muted_kinds" field.
+func MutedKindsEQ(v string) predicate.User {
+	return predicate.User(sql.FieldEQ(FieldMutedKinds, v))
+}
+
+// MutedKindsNEQ applies the NEQ predicate on the "muted_kinds" field.
+func MutedKindsNEQ(v string) predicate.User {
+	return predicate.User(sql.FieldNEQ(FieldMutedKinds, v))
+}
+
+// MutedKindsIn applies the In predicate on the "muted_kinds" field.
+func MutedKindsIn(vs ...string) predicate.User {
+	return predicate.User(sql.FieldIn(FieldMutedKinds, vs...))
+}
+
+// MutedKindsNotIn applies the NotIn predicate on the "muted_kinds" field.
+func MutedKindsNotIn(vs ...string) predicate.User {
+	return predicate.User(sql.FieldNotIn(FieldMutedKinds, vs...))
+}
+
+// MutedKindsGT applies the GT predicate on the "muted_kinds" field.
+func MutedKindsGT(v string) predicate.User {
+	return predicate.User(sql.FieldGT(FieldMutedKinds, v))
+}
+
+// MutedKindsGTE applies the GTE predicate on the "muted_kinds" field.
+func MutedKindsGTE(v string) predicate.User {
+	return predicate.User(sql.FieldGTE(FieldMutedKinds, v))
+}
+
+// MutedKindsLT applies the LT predicate on the "muted_kinds" field.
+func MutedKindsLT(v string) predicate.User {
+	return predicate.User(sql.FieldLT(FieldMutedKinds, v))
+}
+
+// MutedKindsLTE applies the LTE predicate on the "muted_kinds" field.
+func MutedKindsLTE(v string) predicate.User {
+	return predicate.User(sql.FieldLTE(FieldMutedKinds, v))
+}
+
+// MutedKindsContains applies the Contains predicate on the "muted_kinds" field.
+func MutedKindsContains(v string) predicate.User {
+	return predicate.User(sql.FieldContains(FieldMutedKinds, v))
+}
+
+// MutedKindsHasPrefix applies the HasPrefix predicate on the "muted_kinds" field.
+func MutedKindsHasPrefix(v string) predicate.User {
+	return predicate.User(sql.FieldHasPrefix(FieldMutedKinds, v))
+}
+
+// MutedKindsHasSuffix applies the HasSuffix predicate on the "muted_kinds" field.
+func MutedKindsHasSuffix(v string) predicate.User {
+	return predicate.User(sql.FieldHasSuffix(FieldMutedKinds, v))
+}
+
+// MutedKindsIsNil applies the IsNil predicate on the "muted_kinds" field.
+func MutedKindsIsNil() predicate.User {
+	return predicate.User(sql.FieldIsNull(FieldMutedKinds))
+}
+
+// MutedKindsNotNil applies the NotNil predicate on the "muted_kinds" field.
+func MutedKindsNotNil() predicate.User {
+	return predicate.User(sql.FieldNotNull(FieldMutedKinds))
+}
+
+// MutedKindsEqualFold applies the EqualFold predicate on the "muted_kinds" field.
+func MutedKindsEqualFold(v string) predicate.User {
+	return predicate.User(sql.FieldEqualFold(FieldMutedKinds, v))
+}
+
+// MutedKindsContainsFold applies the ContainsFold predicate on the "muted_kinds" field.
+func MutedKindsContainsFold(v string) predicate.User {
+	return predicate.User(sql.FieldContainsFold(FieldMutedKinds, v))
+}
+
+// PinsEQ applies the EQ predicate on the "pins" field.
+func PinsEQ(v string) predicate.User {
+	return predicate.User(sql.FieldEQ(FieldPins, v))
+}
+
+// PinsNEQ applies the NEQ predicate on the "pins" field.
+func PinsNEQ(v string) predicate.User {
+	return predicate.User(sql.FieldNEQ(FieldPins, v))
+}
+
+// PinsIn applies the In predicate on the "pins" field.
+func PinsIn(vs ...string) predicate.User {
+	return predicate.User(sql.FieldIn(FieldPins, vs...))
+}
+
+// PinsNotIn applies the NotIn predicate on the "pins" field.
+func PinsNotIn(vs ...string) predicate.User {
+	return predicate.User(sql.FieldNotIn(FieldPins, vs...))
+}
+
+// PinsGT applies the GT predicate on the "pins" field.
+func PinsGT(v string) predicate.User {
+	return predicate.User(sql.FieldGT(FieldPins, v))
+}
+
+// PinsGTE applies the GTE predicate on the "pins" field.
+func PinsGTE(v string) predicate.User {
+	return predicate.User(sql.FieldGTE(FieldPins, v))
+}
+
+// PinsLT applies the LT predicate on the "pins" field.
+func PinsLT(v string) predicate.User {
+	return predicate.User(sql.FieldLT(FieldPins, v))
+}
+
+// PinsLTE applies the LTE predicate on the "pins" field.
+func PinsLTE(v string) predicate.User {
+	return predicate.User(sql.FieldLTE(FieldPins, v))
+}
+
+// PinsContains applies the Contains predicate on the "pins" field.
+func PinsContains(v string) predicate.User {
+	return predicate.User(sql.FieldContains(FieldPins, v))
+}
+
+// PinsHasPrefix applies the HasPrefix predicate on the "pins" field.
+func PinsHasPrefix(v string) predicate.User {
+	return predicate.User(sql.FieldHasPrefix(FieldPins, v))
+}
+
+// PinsHasSuffix applies the HasSuffix predicate on the "pins" field.
+func PinsHasSuffix(v string) predicate.User {
+	return predicate.User(sql.FieldHasSuffix(FieldPins, v))
+}
+
+// PinsIsNil applies the IsNil predicate on the "pins" field.
+func PinsIsNil() predicate.User {
+	return predicate.User(sql.FieldIsNull(FieldPins))
+}
+
+// PinsNotNil applies the NotNil predicate on the "pins" field.
+func PinsNotNil() predicate.User {
+	return predicate.User(sql.FieldNotNull(FieldPins))
+}
+
+// PinsEqualFold applies the EqualFold predicate on the "pins" field.
+func PinsEqualFold(v string) predicate.User {
+	return predicate.User(sql.FieldEqualFold(FieldPins, v))
+}
+
+// PinsContainsFold applies the ContainsFold predicate on the "pins" field.
+func PinsContainsFold(v string) predicate.User {
+	return predicate.User(sql.FieldContainsFold(FieldPins, v))
 }
 
 // FollowingVersionEQ applies the EQ predicate on the "following_version" field.

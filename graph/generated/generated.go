@@ -54,7 +54,7 @@ type ComplexityRoot struct {
 // region    ************************** generated!.gotpl **************************
 
 type BlogResolver interface {
-	Likers(ctx context.Context, obj *model.Blog, first *int, after *string, order model.ListOrder) (*model.UserConnection, error)
+	Likers(ctx context.Context, obj *model.Blog, first *int, after *string, order model.ListOrder, reaction *string) (*model.UserConnection, error)
 
 	ViewerCanComment(ctx context.Context, obj *model.Blog) (bool, error)
 	ViewerCanRepost(ctx context.Context, obj *model.Blog) (bool, error)
@@ -65,7 +65,12 @@ type BlogResolver interface {
 	Groups(ctx context.Context, obj *model.Blog) ([]*model.Group, error)
 	Media(ctx context.Context, obj *model.Blog) ([]*model.Media, error)
 
+	ViewerIsMutingNotifications(ctx context.Context, obj *model.Blog) (bool, error)
 	Parts(ctx context.Context, obj *model.Blog) ([]*model.TextPart, error)
+
+	Poll(ctx context.Context, obj *model.Blog) (*model.Poll, error)
+	Reactions(ctx context.Context, obj *model.Blog) ([]*model.ReactionCount, error)
+	ViewerReaction(ctx context.Context, obj *model.Blog) (*string, error)
 
 	QuoteOf(ctx context.Context, obj *model.Blog) (*model.Blog, error)
 
@@ -153,6 +158,13 @@ type MutationResolver interface {
 	MuteWord(ctx context.Context, input model.MuteWordInput) (*model.UserPayload, error)
 	UnmuteWord(ctx context.Context, input model.UnmuteWordInput) (*model.UserPayload, error)
 	MarkNotificationsRead(ctx context.Context, input model.MarkNotificationsReadInput) (*model.UserPayload, error)
+	MuteNotificationKind(ctx context.Context, input model.MuteNotificationKindInput) (*model.UserPayload, error)
+	UnmuteNotificationKind(ctx context.Context, input model.UnmuteNotificationKindInput) (*model.UserPayload, error)
+	MuteBlogNotifications(ctx context.Context, input model.MuteBlogNotificationsInput) (*model.BlogPayload, error)
+	UnmuteBlogNotifications(ctx context.Context, input model.UnmuteBlogNotificationsInput) (*model.BlogPayload, error)
+	PinBlog(ctx context.Context, input model.PinBlogInput) (*model.BlogPayload, error)
+	UnpinBlog(ctx context.Context, input model.UnpinBlogInput) (*model.BlogPayload, error)
+	Vote(ctx context.Context, input model.VoteInput) (*model.BlogPayload, error)
 	ApproveFollowRequest(ctx context.Context, input model.ApproveFollowRequestInput) (*model.RelationshipPayload, error)
 	RejectFollowRequest(ctx context.Context, input model.RejectFollowRequestInput) (*model.RelationshipPayload, error)
 	RepostBlog(ctx context.Context, input model.RepostBlogInput) (*model.RepostPayload, error)
@@ -196,6 +208,7 @@ type QueryResolver interface {
 	Reports(ctx context.Context, first *int, after *string, settled bool, kinds []model.ReportKind) (*model.ReportConnection, error)
 	SuspendedUsers(ctx context.Context, first *int, after *string) (*model.UserConnection, error)
 	Notifications(ctx context.Context, first *int, after *string, kinds []model.NotificationKind) (*model.NotificationConnection, error)
+	OwnComments(ctx context.Context, first *int, after *string) (*model.OwnCommentConnection, error)
 	FollowRequests(ctx context.Context, first *int, after *string) (*model.UserConnection, error)
 	RankedFeed(ctx context.Context, first *int, after *string, includeGroups bool, includeTags bool) (*model.RankedFeedConnection, error)
 	HotBlogs(ctx context.Context, first *int, after *string, period model.HotPeriod) (*model.BlogConnection, error)
@@ -207,6 +220,7 @@ type QueryResolver interface {
 type SubscriptionResolver interface {
 	FeedBlogAdded(ctx context.Context, filter *model.FeedFilter) (<-chan *model.FeedEdge, error)
 	NotificationAdded(ctx context.Context) (<-chan *model.NotificationEdge, error)
+	UnreadNotificationCountChanged(ctx context.Context) (<-chan *model.User, error)
 }
 type UserResolver interface {
 	Blogs(ctx context.Context, obj *model.User, first *int, after *string, includeReposts bool) (*model.BlogConnection, error)
@@ -224,7 +238,9 @@ type UserResolver interface {
 	FollowedTags(ctx context.Context, obj *model.User) ([]string, error)
 
 	MutedWords(ctx context.Context, obj *model.User) ([]string, error)
-	UnreadNotificationCount(ctx context.Context, obj *model.User) (*int, error)
+	UnreadNotificationCount(ctx context.Context, obj *model.User, kinds []model.NotificationKind) (*int, error)
+	MutedNotificationKinds(ctx context.Context, obj *model.User) ([]model.NotificationKind, error)
+	PinnedBlogs(ctx context.Context, obj *model.User) ([]*model.Blog, error)
 
 	ViewerHasRequestedFollow(ctx context.Context, obj *model.User) (bool, error)
 	ViewerCanReadBlogs(ctx context.Context, obj *model.User) (bool, error)
@@ -292,9 +308,13 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("LogInInput", ec.unmarshalInputLogInInput),
 			graphql.NewInputUnmarshaler("MarkNotificationsReadInput", ec.unmarshalInputMarkNotificationsReadInput),
 			graphql.NewInputUnmarshaler("MediaInput", ec.unmarshalInputMediaInput),
+			graphql.NewInputUnmarshaler("MuteBlogNotificationsInput", ec.unmarshalInputMuteBlogNotificationsInput),
+			graphql.NewInputUnmarshaler("MuteNotificationKindInput", ec.unmarshalInputMuteNotificationKindInput),
 			graphql.NewInputUnmarshaler("MuteRepostsInput", ec.unmarshalInputMuteRepostsInput),
 			graphql.NewInputUnmarshaler("MuteUserInput", ec.unmarshalInputMuteUserInput),
 			graphql.NewInputUnmarshaler("MuteWordInput", ec.unmarshalInputMuteWordInput),
+			graphql.NewInputUnmarshaler("PinBlogInput", ec.unmarshalInputPinBlogInput),
+			graphql.NewInputUnmarshaler("PollInput", ec.unmarshalInputPollInput),
 			graphql.NewInputUnmarshaler("RejectFollowRequestInput", ec.unmarshalInputRejectFollowRequestInput),
 			graphql.NewInputUnmarshaler("RemoveBlogFromGroupInput", ec.unmarshalInputRemoveBlogFromGroupInput),
 			graphql.NewInputUnmarshaler("RemoveFollowerInput", ec.unmarshalInputRemoveFollowerInput),
@@ -323,9 +343,12 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("UnhideBlogInput", ec.unmarshalInputUnhideBlogInput),
 			graphql.NewInputUnmarshaler("UnlikeBlogInput", ec.unmarshalInputUnlikeBlogInput),
 			graphql.NewInputUnmarshaler("UnlikeCommentInput", ec.unmarshalInputUnlikeCommentInput),
+			graphql.NewInputUnmarshaler("UnmuteBlogNotificationsInput", ec.unmarshalInputUnmuteBlogNotificationsInput),
+			graphql.NewInputUnmarshaler("UnmuteNotificationKindInput", ec.unmarshalInputUnmuteNotificationKindInput),
 			graphql.NewInputUnmarshaler("UnmuteRepostsInput", ec.unmarshalInputUnmuteRepostsInput),
 			graphql.NewInputUnmarshaler("UnmuteUserInput", ec.unmarshalInputUnmuteUserInput),
 			graphql.NewInputUnmarshaler("UnmuteWordInput", ec.unmarshalInputUnmuteWordInput),
+			graphql.NewInputUnmarshaler("UnpinBlogInput", ec.unmarshalInputUnpinBlogInput),
 			graphql.NewInputUnmarshaler("UnrepostBlogInput", ec.unmarshalInputUnrepostBlogInput),
 			graphql.NewInputUnmarshaler("UnsuspendUserInput", ec.unmarshalInputUnsuspendUserInput),
 			graphql.NewInputUnmarshaler("UpdateBlogInput", ec.unmarshalInputUpdateBlogInput),
@@ -339,6 +362,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("UpsertGroupsInput", ec.unmarshalInputUpsertGroupsInput),
 			graphql.NewInputUnmarshaler("UpsertUserInput", ec.unmarshalInputUpsertUserInput),
 			graphql.NewInputUnmarshaler("UpsertUsersInput", ec.unmarshalInputUpsertUsersInput),
+			graphql.NewInputUnmarshaler("VoteInput", ec.unmarshalInputVoteInput),
 		)
 	}
 	first := true
@@ -746,6 +770,8 @@ type Blog implements Node {
     after: String
     "Whether the latest like or the earliest comes first."
     order: ListOrder! = NEWEST_FIRST
+    "List only those who gave this reaction."
+    reaction: String
   ): UserConnection!
   viewerHasLiked: Boolean!
 }
@@ -779,7 +805,7 @@ input UnlikeBlogInput {
 input CreateBlogInput {
   "Plain text of at most 255 characters."
   title: String
-  "Plain text of at most 10,000 characters. It may be blank only with an image, a title or metadata."
+  "Plain text of at most 10,000 characters. It may be blank only with a medium, a poll, a title or metadata."
   content: String!
   "Up to 9 http(s) URLs or paths that start with one ` + "`" + `/` + "`" + `, each of at most 2,048 characters. They are never fetched."
   imageUrls: [String!]
@@ -805,7 +831,7 @@ input UpdateBlogInput {
   blogId: ID!
   "Plain text of at most 255 characters."
   title: String
-  "Plain text of at most 10,000 characters. It may be blank only with an image, a title or metadata."
+  "Plain text of at most 10,000 characters. It may be blank only with a medium, a poll, a title or metadata."
   content: String
   "Replaces the images among its media with up to 9 URLs, as for a new blog. One that names an image which it has keeps that."
   imageUrls: [String!]
@@ -1032,6 +1058,8 @@ input ReportCommentInput {
 input TakeDownCommentInput {
   "The comment to take down."
   commentId: ID!
+  "For its author to read, in at most 1,000 characters. If it is left out, a repeat keeps the earlier one."
+  reason: String
 }
 
 input ApproveCommentInput {
@@ -1981,6 +2009,8 @@ input ReportBlogInput {
 input TakeDownBlogInput {
   "The blog to take down."
   blogId: ID!
+  "For its author to read, in at most 1,000 characters. If it is left out, a repeat keeps the earlier one."
+  reason: String
 }
 
 input ApproveBlogInput {
@@ -2017,6 +2047,11 @@ input UnsuspendUserInput {
 input ClearProfileInput {
   "The user whose profile to clear."
   userId: ID!
+}
+
+extend type Blog {
+  "Shown to the author and to moderators."
+  takeDownReason: String
 }
 `, BuiltIn: false},
 	{Name: "../mutedword.graphqls", Input: `extend type Mutation {
@@ -2064,7 +2099,7 @@ input UnmuteWordInput {
 }
 
 extend type Mutation {
-  "Marks entries of every kind as read. The mark never moves back. Needs a signed-in user."
+  "Marks entries as read. A mark never moves back. Needs a signed-in user."
   markNotificationsRead(
     "How far the viewer has read."
     input: MarkNotificationsReadInput!
@@ -2074,11 +2109,16 @@ extend type Mutation {
 extend type Subscription {
   "Each notification that is new or has gained an actor. Deduplicate by ` + "`" + `node.id` + "`" + `. Needs a signed-in user."
   notificationAdded: NotificationEdge!
+  "The viewer, for reading the count again, whenever an entry arrives or a mark moves on any device. Needs a signed-in user."
+  unreadNotificationCountChanged: User!
 }
 
 extend type User {
   "The unread entries of ` + "`" + `notifications` + "`" + `, counted up to 100. Null for anyone but the viewer."
-  unreadNotificationCount: Int
+  unreadNotificationCount(
+    "The kinds to count. By default all are counted."
+    kinds: [NotificationKind!]
+  ): Int
 }
 
 type Notification implements Node {
@@ -2124,6 +2164,96 @@ type NotificationEdge {
 input MarkNotificationsReadInput {
   "The cursor of the newest entry that the user has seen. Whatever came after it stays unread. A first page's startCursor covers hidden entries too."
   upTo: String!
+  "The kinds to mark, for an app with tabs. By default all are marked."
+  kinds: [NotificationKind!]
+}
+`, BuiltIn: false},
+	{Name: "../notificationmute.graphqls", Input: `extend type Mutation {
+  "Turns off new notifications of a kind. Needs a signed-in user."
+  muteNotificationKind(
+    "Names the kind."
+    input: MuteNotificationKindInput!
+  ): UserPayload
+  "Turns a kind on again. What was missed does not come later. Needs a signed-in user."
+  unmuteNotificationKind(
+    "Names the kind."
+    input: UnmuteNotificationKindInput!
+  ): UserPayload
+  "Turns off new notifications about a blog, its comments and its quotes. Needs a signed-in user."
+  muteBlogNotifications(
+    "Names the blog."
+    input: MuteBlogNotificationsInput!
+  ): BlogPayload
+  "Turns them on again, even if the viewer may no longer read the blog. Needs a signed-in user."
+  unmuteBlogNotifications(
+    "Names the blog."
+    input: UnmuteBlogNotificationsInput!
+  ): BlogPayload
+}
+
+extend type User {
+  "The kinds that they have turned off. Null for anyone but the viewer."
+  mutedNotificationKinds: [NotificationKind!]
+}
+
+extend type Blog {
+  viewerIsMutingNotifications: Boolean!
+}
+
+input MuteNotificationKindInput {
+  "The kind to turn off."
+  kind: NotificationKind!
+}
+
+input UnmuteNotificationKindInput {
+  "The kind to turn on."
+  kind: NotificationKind!
+}
+
+input MuteBlogNotificationsInput {
+  "The blog to hear no more of."
+  blogId: ID!
+}
+
+input UnmuteBlogNotificationsInput {
+  "The blog to hear of again."
+  blogId: ID!
+}
+`, BuiltIn: false},
+	{Name: "../owncomment.graphqls", Input: `extend type Query {
+  """
+  The viewer's comments, newest first, with those that are taken down or whose blog they may no longer read.
+  Needs a signed-in user.
+  """
+  ownComments(
+    "How many to return, from 0 to 100. The default is 20."
+    first: Int
+    "Return what follows this cursor of the same list. By default the list starts at its beginning."
+    after: String
+  ): OwnCommentConnection
+}
+
+"One of the viewer's own comments. It is no ` + "`" + `Comment` + "`" + `, since that would lead to a thread which they may no longer read."
+type OwnComment {
+  "What ` + "`" + `deleteComment` + "`" + ` takes."
+  commentId: ID!
+  content: String!
+  createdAt: DateTime!
+  "Null if the viewer may no longer read it."
+  blog: Blog
+  isTakenDown: Boolean!
+  takeDownReason: String
+}
+
+type OwnCommentConnection {
+  edges: [OwnCommentEdge!]!
+  nodes: [OwnComment!]!
+  pageInfo: PageInfo!
+}
+
+type OwnCommentEdge {
+  cursor: String!
+  node: OwnComment!
 }
 `, BuiltIn: false},
 	{Name: "../parts.graphqls", Input: `extend type Blog {
@@ -2146,6 +2276,94 @@ enum TextPartKind {
   MENTION
   HASHTAG
   LINK
+}
+`, BuiltIn: false},
+	{Name: "../pin.graphqls", Input: `extend type Mutation {
+  "Pins one of the viewer's own blogs, of which up to 5 can be pinned. Needs a signed-in user."
+  pinBlog(
+    "Names the blog."
+    input: PinBlogInput!
+  ): BlogPayload
+  "Undoes ` + "`" + `pinBlog` + "`" + `. Needs a signed-in user."
+  unpinBlog(
+    "Names the blog."
+    input: UnpinBlogInput!
+  ): BlogPayload
+}
+
+extend type User {
+  "Those that ` + "`" + `blogs` + "`" + ` gives the caller too, most recently pinned first."
+  pinnedBlogs: [Blog!]!
+}
+
+extend type Blog {
+  "Whether its author has pinned it."
+  isPinned: Boolean!
+}
+
+input PinBlogInput {
+  "The blog to pin."
+  blogId: ID!
+}
+
+input UnpinBlogInput {
+  "The blog to unpin."
+  blogId: ID!
+}
+`, BuiltIn: false},
+	{Name: "../poll.graphqls", Input: `extend type Mutation {
+  "Gives, changes or withdraws the viewer's vote, until the poll ends. Needs a signed-in user."
+  vote(
+    "The blog and the options."
+    input: VoteInput!
+  ): BlogPayload
+}
+
+extend type Blog {
+  poll: Poll
+}
+
+extend type ReportEvidence {
+  pollOptions: [String!]!
+}
+
+"No field names a voter, but the counts are live, so a small audience can infer a vote."
+type Poll {
+  id: ID!
+  "They never change."
+  options: [PollOption!]!
+  allowsMultiple: Boolean!
+  endsAt: DateTime!
+  isClosed: Boolean!
+  voterCount: Int!
+}
+
+"It has no id, so cache it inside its poll."
+type PollOption {
+  text: String!
+  voteCount: Int!
+  viewerHasVoted: Boolean!
+}
+
+input PollInput {
+  "From 2 to 10 different texts, each of at most 100 characters."
+  options: [String!]!
+  "A time within the next 30 days."
+  endsAt: DateTime!
+  "Whether one user may vote for several options."
+  allowsMultiple: Boolean! = false
+}
+
+extend input CreateBlogInput {
+  "A poll, which cannot be added or changed later."
+  poll: PollInput
+}
+
+input VoteInput {
+  "The blog that has the poll."
+  blogId: ID!
+  "Places in ` + "`" + `options` + "`" + `, from 0. They replace the viewer's earlier vote, and an empty list withdraws it."
+  options: [Int!]!
 }
 `, BuiltIn: false},
 	{Name: "../privacy.graphqls", Input: `extend type Query {
@@ -2252,6 +2470,29 @@ enum HotPeriod {
   "The last 30 days."
   MONTH
   ALL_TIME
+}
+`, BuiltIn: false},
+	{Name: "../reaction.graphqls", Input: `extend type Blog {
+  "The most given first, without those that nobody gave. They add up to ` + "`" + `likeCount` + "`" + `."
+  reactions: [ReactionCount!]!
+  "The name of the viewer's like, which is ` + "`" + `like` + "`" + ` for a plain one. Null if they have none."
+  viewerReaction: String
+}
+
+extend type ServerSettings {
+  "The names that a like can be given, starting with ` + "`" + `like` + "`" + `."
+  reactions: [String!]!
+}
+
+"It has no id, so cache it inside its blog."
+type ReactionCount {
+  reaction: String!
+  count: Int!
+}
+
+extend input LikeBlogInput {
+  "One of ` + "`" + `settings.reactions` + "`" + `, which replaces the viewer's earlier one. If it is left out, an earlier one stays."
+  reaction: String
 }
 `, BuiltIn: false},
 	{Name: "../repost.graphqls", Input: `extend type Mutation {
@@ -2744,8 +2985,20 @@ func (ec *executionContext) childFields_Blog(ctx context.Context, field graphql.
 		return ec.fieldContext_Blog_media(ctx, field)
 	case "isTakenDown":
 		return ec.fieldContext_Blog_isTakenDown(ctx, field)
+	case "takeDownReason":
+		return ec.fieldContext_Blog_takeDownReason(ctx, field)
+	case "viewerIsMutingNotifications":
+		return ec.fieldContext_Blog_viewerIsMutingNotifications(ctx, field)
 	case "parts":
 		return ec.fieldContext_Blog_parts(ctx, field)
+	case "isPinned":
+		return ec.fieldContext_Blog_isPinned(ctx, field)
+	case "poll":
+		return ec.fieldContext_Blog_poll(ctx, field)
+	case "reactions":
+		return ec.fieldContext_Blog_reactions(ctx, field)
+	case "viewerReaction":
+		return ec.fieldContext_Blog_viewerReaction(ctx, field)
 	case "repostOf":
 		return ec.fieldContext_Blog_repostOf(ctx, field)
 	case "isQuote":
@@ -3168,6 +3421,46 @@ func (ec *executionContext) childFields_NotificationEdge(ctx context.Context, fi
 	return nil, fmt.Errorf("no field named %q was found under type NotificationEdge", field.Name)
 }
 
+func (ec *executionContext) childFields_OwnComment(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "commentId":
+		return ec.fieldContext_OwnComment_commentId(ctx, field)
+	case "content":
+		return ec.fieldContext_OwnComment_content(ctx, field)
+	case "createdAt":
+		return ec.fieldContext_OwnComment_createdAt(ctx, field)
+	case "blog":
+		return ec.fieldContext_OwnComment_blog(ctx, field)
+	case "isTakenDown":
+		return ec.fieldContext_OwnComment_isTakenDown(ctx, field)
+	case "takeDownReason":
+		return ec.fieldContext_OwnComment_takeDownReason(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type OwnComment", field.Name)
+}
+
+func (ec *executionContext) childFields_OwnCommentConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "edges":
+		return ec.fieldContext_OwnCommentConnection_edges(ctx, field)
+	case "nodes":
+		return ec.fieldContext_OwnCommentConnection_nodes(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_OwnCommentConnection_pageInfo(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type OwnCommentConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_OwnCommentEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "cursor":
+		return ec.fieldContext_OwnCommentEdge_cursor(ctx, field)
+	case "node":
+		return ec.fieldContext_OwnCommentEdge_node(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type OwnCommentEdge", field.Name)
+}
+
 func (ec *executionContext) childFields_PageInfo(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "hasNextPage":
@@ -3180,6 +3473,36 @@ func (ec *executionContext) childFields_PageInfo(ctx context.Context, field grap
 		return ec.fieldContext_PageInfo_endCursor(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type PageInfo", field.Name)
+}
+
+func (ec *executionContext) childFields_Poll(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Poll_id(ctx, field)
+	case "options":
+		return ec.fieldContext_Poll_options(ctx, field)
+	case "allowsMultiple":
+		return ec.fieldContext_Poll_allowsMultiple(ctx, field)
+	case "endsAt":
+		return ec.fieldContext_Poll_endsAt(ctx, field)
+	case "isClosed":
+		return ec.fieldContext_Poll_isClosed(ctx, field)
+	case "voterCount":
+		return ec.fieldContext_Poll_voterCount(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Poll", field.Name)
+}
+
+func (ec *executionContext) childFields_PollOption(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "text":
+		return ec.fieldContext_PollOption_text(ctx, field)
+	case "voteCount":
+		return ec.fieldContext_PollOption_voteCount(ctx, field)
+	case "viewerHasVoted":
+		return ec.fieldContext_PollOption_viewerHasVoted(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type PollOption", field.Name)
 }
 
 func (ec *executionContext) childFields_RankedBlogEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -3204,6 +3527,16 @@ func (ec *executionContext) childFields_RankedFeedConnection(ctx context.Context
 		return ec.fieldContext_RankedFeedConnection_pageInfo(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type RankedFeedConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_ReactionCount(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "reaction":
+		return ec.fieldContext_ReactionCount_reaction(ctx, field)
+	case "count":
+		return ec.fieldContext_ReactionCount_count(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ReactionCount", field.Name)
 }
 
 func (ec *executionContext) childFields_RelationshipPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -3286,6 +3619,8 @@ func (ec *executionContext) childFields_ReportEvidence(ctx context.Context, fiel
 		return ec.fieldContext_ReportEvidence_metadata(ctx, field)
 	case "media":
 		return ec.fieldContext_ReportEvidence_media(ctx, field)
+	case "pollOptions":
+		return ec.fieldContext_ReportEvidence_pollOptions(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type ReportEvidence", field.Name)
 }
@@ -3320,6 +3655,8 @@ func (ec *executionContext) childFields_ServerSettings(ctx context.Context, fiel
 		return ec.fieldContext_ServerSettings_hasGroups(ctx, field)
 	case "hasUploads":
 		return ec.fieldContext_ServerSettings_hasUploads(ctx, field)
+	case "reactions":
+		return ec.fieldContext_ServerSettings_reactions(ctx, field)
 	case "hasSearch":
 		return ec.fieldContext_ServerSettings_hasSearch(ctx, field)
 	}
@@ -3494,6 +3831,10 @@ func (ec *executionContext) childFields_User(ctx context.Context, field graphql.
 		return ec.fieldContext_User_mutedWords(ctx, field)
 	case "unreadNotificationCount":
 		return ec.fieldContext_User_unreadNotificationCount(ctx, field)
+	case "mutedNotificationKinds":
+		return ec.fieldContext_User_mutedNotificationKinds(ctx, field)
+	case "pinnedBlogs":
+		return ec.fieldContext_User_pinnedBlogs(ctx, field)
 	case "isPrivate":
 		return ec.fieldContext_User_isPrivate(ctx, field)
 	case "viewerHasRequestedFollow":
@@ -3753,6 +4094,14 @@ func (ec *executionContext) field_Blog_likers_args(ctx context.Context, rawArgs 
 		return nil, err
 	}
 	args["order"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "reaction",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["reaction"] = arg3
 	return args, nil
 }
 
@@ -4230,6 +4579,34 @@ func (ec *executionContext) field_Mutation_markNotificationsRead_args(ctx contex
 	return args, nil
 }
 
+func (ec *executionContext) field_Mutation_muteBlogNotifications_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (model.MuteBlogNotificationsInput, error) {
+			return ec.unmarshalNMuteBlogNotificationsInput2fanlineᚋgraphᚋmodelᚐMuteBlogNotificationsInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_muteNotificationKind_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (model.MuteNotificationKindInput, error) {
+			return ec.unmarshalNMuteNotificationKindInput2fanlineᚋgraphᚋmodelᚐMuteNotificationKindInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_muteReposts_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -4264,6 +4641,20 @@ func (ec *executionContext) field_Mutation_muteWord_args(ctx context.Context, ra
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
 		func(ctx context.Context, v any) (model.MuteWordInput, error) {
 			return ec.unmarshalNMuteWordInput2fanlineᚋgraphᚋmodelᚐMuteWordInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_pinBlog_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (model.PinBlogInput, error) {
+			return ec.unmarshalNPinBlogInput2fanlineᚋgraphᚋmodelᚐPinBlogInput(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -4622,6 +5013,34 @@ func (ec *executionContext) field_Mutation_unlikeComment_args(ctx context.Contex
 	return args, nil
 }
 
+func (ec *executionContext) field_Mutation_unmuteBlogNotifications_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (model.UnmuteBlogNotificationsInput, error) {
+			return ec.unmarshalNUnmuteBlogNotificationsInput2fanlineᚋgraphᚋmodelᚐUnmuteBlogNotificationsInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_unmuteNotificationKind_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (model.UnmuteNotificationKindInput, error) {
+			return ec.unmarshalNUnmuteNotificationKindInput2fanlineᚋgraphᚋmodelᚐUnmuteNotificationKindInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_unmuteReposts_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -4656,6 +5075,20 @@ func (ec *executionContext) field_Mutation_unmuteWord_args(ctx context.Context, 
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
 		func(ctx context.Context, v any) (model.UnmuteWordInput, error) {
 			return ec.unmarshalNUnmuteWordInput2fanlineᚋgraphᚋmodelᚐUnmuteWordInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_unpinBlog_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (model.UnpinBlogInput, error) {
+			return ec.unmarshalNUnpinBlogInput2fanlineᚋgraphᚋmodelᚐUnpinBlogInput(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -4796,6 +5229,20 @@ func (ec *executionContext) field_Mutation_upsertUsers_args(ctx context.Context,
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
 		func(ctx context.Context, v any) (model.UpsertUsersInput, error) {
 			return ec.unmarshalNUpsertUsersInput2fanlineᚋgraphᚋmodelᚐUpsertUsersInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_vote_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (model.VoteInput, error) {
+			return ec.unmarshalNVoteInput2fanlineᚋgraphᚋmodelᚐVoteInput(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -5281,6 +5728,28 @@ func (ec *executionContext) field_Query_notifications_args(ctx context.Context, 
 		return nil, err
 	}
 	args["kinds"] = arg2
+	return args, nil
+}
+
+func (ec *executionContext) field_Query_ownComments_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg1
 	return args, nil
 }
 
@@ -5774,6 +6243,20 @@ func (ec *executionContext) field_User_mutualFollows_args(ctx context.Context, r
 	return args, nil
 }
 
+func (ec *executionContext) field_User_unreadNotificationCount_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "kinds",
+		func(ctx context.Context, v any) ([]model.NotificationKind, error) {
+			return ec.unmarshalONotificationKind2ᚕfanlineᚋgraphᚋmodelᚐNotificationKindᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["kinds"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field___Directive_args_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -6120,7 +6603,7 @@ func (ec *executionContext) _Blog_likers(ctx context.Context, field graphql.Coll
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Blog().Likers(ctx, obj, fc.Args["first"].(*int), fc.Args["after"].(*string), fc.Args["order"].(model.ListOrder))
+			return ec.Resolvers.Blog().Likers(ctx, obj, fc.Args["first"].(*int), fc.Args["after"].(*string), fc.Args["order"].(model.ListOrder), fc.Args["reaction"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.UserConnection) graphql.Marshaler {
@@ -6469,6 +6952,52 @@ func (ec *executionContext) fieldContext_Blog_isTakenDown(_ context.Context, fie
 	return graphql.NewScalarFieldContext("Blog", field, false, false, "Boolean")
 }
 
+func (ec *executionContext) _Blog_takeDownReason(ctx context.Context, field graphql.CollectedField, obj *model.Blog) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Blog_takeDownReason(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.TakeDownReason, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Blog_takeDownReason(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Blog", field, false, false, "String")
+}
+
+func (ec *executionContext) _Blog_viewerIsMutingNotifications(ctx context.Context, field graphql.CollectedField, obj *model.Blog) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Blog_viewerIsMutingNotifications(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Blog().ViewerIsMutingNotifications(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Blog_viewerIsMutingNotifications(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Blog", field, true, true, "Boolean")
+}
+
 func (ec *executionContext) _Blog_parts(ctx context.Context, field graphql.CollectedField, obj *model.Blog) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -6499,6 +7028,116 @@ func (ec *executionContext) fieldContext_Blog_parts(_ context.Context, field gra
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _Blog_isPinned(ctx context.Context, field graphql.CollectedField, obj *model.Blog) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Blog_isPinned(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.IsPinned, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Blog_isPinned(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Blog", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _Blog_poll(ctx context.Context, field graphql.CollectedField, obj *model.Blog) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Blog_poll(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Blog().Poll(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.Poll) graphql.Marshaler {
+			return ec.marshalOPoll2ᚖfanlineᚋgraphᚋmodelᚐPoll(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Blog_poll(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Blog",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Poll(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Blog_reactions(ctx context.Context, field graphql.CollectedField, obj *model.Blog) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Blog_reactions(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Blog().Reactions(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*model.ReactionCount) graphql.Marshaler {
+			return ec.marshalNReactionCount2ᚕᚖfanlineᚋgraphᚋmodelᚐReactionCountᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Blog_reactions(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Blog",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ReactionCount(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Blog_viewerReaction(ctx context.Context, field graphql.CollectedField, obj *model.Blog) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Blog_viewerReaction(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Blog().ViewerReaction(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Blog_viewerReaction(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Blog", field, true, true, "String")
 }
 
 func (ec *executionContext) _Blog_repostOf(ctx context.Context, field graphql.CollectedField, obj *model.Blog) (ret graphql.Marshaler) {
@@ -12064,6 +12703,314 @@ func (ec *executionContext) fieldContext_Mutation_markNotificationsRead(ctx cont
 	return fc, nil
 }
 
+func (ec *executionContext) _Mutation_muteNotificationKind(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_muteNotificationKind(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().MuteNotificationKind(ctx, fc.Args["input"].(model.MuteNotificationKindInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.UserPayload) graphql.Marshaler {
+			return ec.marshalOUserPayload2ᚖfanlineᚋgraphᚋmodelᚐUserPayload(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_muteNotificationKind(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_UserPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_muteNotificationKind_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_unmuteNotificationKind(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_unmuteNotificationKind(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().UnmuteNotificationKind(ctx, fc.Args["input"].(model.UnmuteNotificationKindInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.UserPayload) graphql.Marshaler {
+			return ec.marshalOUserPayload2ᚖfanlineᚋgraphᚋmodelᚐUserPayload(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_unmuteNotificationKind(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_UserPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_unmuteNotificationKind_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_muteBlogNotifications(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_muteBlogNotifications(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().MuteBlogNotifications(ctx, fc.Args["input"].(model.MuteBlogNotificationsInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.BlogPayload) graphql.Marshaler {
+			return ec.marshalOBlogPayload2ᚖfanlineᚋgraphᚋmodelᚐBlogPayload(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_muteBlogNotifications(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_BlogPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_muteBlogNotifications_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_unmuteBlogNotifications(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_unmuteBlogNotifications(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().UnmuteBlogNotifications(ctx, fc.Args["input"].(model.UnmuteBlogNotificationsInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.BlogPayload) graphql.Marshaler {
+			return ec.marshalOBlogPayload2ᚖfanlineᚋgraphᚋmodelᚐBlogPayload(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_unmuteBlogNotifications(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_BlogPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_unmuteBlogNotifications_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_pinBlog(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_pinBlog(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().PinBlog(ctx, fc.Args["input"].(model.PinBlogInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.BlogPayload) graphql.Marshaler {
+			return ec.marshalOBlogPayload2ᚖfanlineᚋgraphᚋmodelᚐBlogPayload(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_pinBlog(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_BlogPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_pinBlog_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_unpinBlog(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_unpinBlog(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().UnpinBlog(ctx, fc.Args["input"].(model.UnpinBlogInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.BlogPayload) graphql.Marshaler {
+			return ec.marshalOBlogPayload2ᚖfanlineᚋgraphᚋmodelᚐBlogPayload(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_unpinBlog(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_BlogPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_unpinBlog_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_vote(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_vote(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().Vote(ctx, fc.Args["input"].(model.VoteInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.BlogPayload) graphql.Marshaler {
+			return ec.marshalOBlogPayload2ᚖfanlineᚋgraphᚋmodelᚐBlogPayload(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_vote(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_BlogPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_vote_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Mutation_approveFollowRequest(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -13042,6 +13989,304 @@ func (ec *executionContext) fieldContext_NotificationEdge_node(_ context.Context
 	return fc, nil
 }
 
+func (ec *executionContext) _OwnComment_commentId(ctx context.Context, field graphql.CollectedField, obj *model.OwnComment) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_OwnComment_commentId(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.CommentID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNID2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_OwnComment_commentId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("OwnComment", field, false, false, "ID")
+}
+
+func (ec *executionContext) _OwnComment_content(ctx context.Context, field graphql.CollectedField, obj *model.OwnComment) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_OwnComment_content(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Content, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_OwnComment_content(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("OwnComment", field, false, false, "String")
+}
+
+func (ec *executionContext) _OwnComment_createdAt(ctx context.Context, field graphql.CollectedField, obj *model.OwnComment) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_OwnComment_createdAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.CreatedAt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v clock.Millis) graphql.Marshaler {
+			return ec.marshalNDateTime2fanlineᚋinternalᚋdomainᚋclockᚐMillis(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_OwnComment_createdAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("OwnComment", field, false, false, "DateTime")
+}
+
+func (ec *executionContext) _OwnComment_blog(ctx context.Context, field graphql.CollectedField, obj *model.OwnComment) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_OwnComment_blog(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Blog, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.Blog) graphql.Marshaler {
+			return ec.marshalOBlog2ᚖfanlineᚋgraphᚋmodelᚐBlog(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_OwnComment_blog(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "OwnComment",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Blog(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _OwnComment_isTakenDown(ctx context.Context, field graphql.CollectedField, obj *model.OwnComment) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_OwnComment_isTakenDown(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.IsTakenDown, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_OwnComment_isTakenDown(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("OwnComment", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _OwnComment_takeDownReason(ctx context.Context, field graphql.CollectedField, obj *model.OwnComment) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_OwnComment_takeDownReason(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.TakeDownReason, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_OwnComment_takeDownReason(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("OwnComment", field, false, false, "String")
+}
+
+func (ec *executionContext) _OwnCommentConnection_edges(ctx context.Context, field graphql.CollectedField, obj *model.OwnCommentConnection) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_OwnCommentConnection_edges(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Edges, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*model.OwnCommentEdge) graphql.Marshaler {
+			return ec.marshalNOwnCommentEdge2ᚕᚖfanlineᚋgraphᚋmodelᚐOwnCommentEdgeᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_OwnCommentConnection_edges(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "OwnCommentConnection",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_OwnCommentEdge(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _OwnCommentConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *model.OwnCommentConnection) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_OwnCommentConnection_nodes(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Nodes, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*model.OwnComment) graphql.Marshaler {
+			return ec.marshalNOwnComment2ᚕᚖfanlineᚋgraphᚋmodelᚐOwnCommentᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_OwnCommentConnection_nodes(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "OwnCommentConnection",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_OwnComment(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _OwnCommentConnection_pageInfo(ctx context.Context, field graphql.CollectedField, obj *model.OwnCommentConnection) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_OwnCommentConnection_pageInfo(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.PageInfo, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.PageInfo) graphql.Marshaler {
+			return ec.marshalNPageInfo2ᚖfanlineᚋgraphᚋmodelᚐPageInfo(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_OwnCommentConnection_pageInfo(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "OwnCommentConnection",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_PageInfo(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _OwnCommentEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *model.OwnCommentEdge) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_OwnCommentEdge_cursor(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Cursor, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_OwnCommentEdge_cursor(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("OwnCommentEdge", field, false, false, "String")
+}
+
+func (ec *executionContext) _OwnCommentEdge_node(ctx context.Context, field graphql.CollectedField, obj *model.OwnCommentEdge) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_OwnCommentEdge_node(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Node, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.OwnComment) graphql.Marshaler {
+			return ec.marshalNOwnComment2ᚖfanlineᚋgraphᚋmodelᚐOwnComment(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_OwnCommentEdge_node(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "OwnCommentEdge",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_OwnComment(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _PageInfo_hasNextPage(ctx context.Context, field graphql.CollectedField, obj *model.PageInfo) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -13132,6 +14377,222 @@ func (ec *executionContext) _PageInfo_endCursor(ctx context.Context, field graph
 }
 func (ec *executionContext) fieldContext_PageInfo_endCursor(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("PageInfo", field, false, false, "String")
+}
+
+func (ec *executionContext) _Poll_id(ctx context.Context, field graphql.CollectedField, obj *model.Poll) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Poll_id(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNID2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Poll_id(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Poll", field, false, false, "ID")
+}
+
+func (ec *executionContext) _Poll_options(ctx context.Context, field graphql.CollectedField, obj *model.Poll) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Poll_options(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Options, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*model.PollOption) graphql.Marshaler {
+			return ec.marshalNPollOption2ᚕᚖfanlineᚋgraphᚋmodelᚐPollOptionᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Poll_options(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Poll",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_PollOption(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Poll_allowsMultiple(ctx context.Context, field graphql.CollectedField, obj *model.Poll) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Poll_allowsMultiple(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.AllowsMultiple, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Poll_allowsMultiple(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Poll", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _Poll_endsAt(ctx context.Context, field graphql.CollectedField, obj *model.Poll) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Poll_endsAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.EndsAt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v clock.Millis) graphql.Marshaler {
+			return ec.marshalNDateTime2fanlineᚋinternalᚋdomainᚋclockᚐMillis(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Poll_endsAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Poll", field, false, false, "DateTime")
+}
+
+func (ec *executionContext) _Poll_isClosed(ctx context.Context, field graphql.CollectedField, obj *model.Poll) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Poll_isClosed(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.IsClosed, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Poll_isClosed(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Poll", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _Poll_voterCount(ctx context.Context, field graphql.CollectedField, obj *model.Poll) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Poll_voterCount(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.VoterCount, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Poll_voterCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Poll", field, false, false, "Int")
+}
+
+func (ec *executionContext) _PollOption_text(ctx context.Context, field graphql.CollectedField, obj *model.PollOption) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_PollOption_text(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Text, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_PollOption_text(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("PollOption", field, false, false, "String")
+}
+
+func (ec *executionContext) _PollOption_voteCount(ctx context.Context, field graphql.CollectedField, obj *model.PollOption) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_PollOption_voteCount(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.VoteCount, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_PollOption_voteCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("PollOption", field, false, false, "Int")
+}
+
+func (ec *executionContext) _PollOption_viewerHasVoted(ctx context.Context, field graphql.CollectedField, obj *model.PollOption) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_PollOption_viewerHasVoted(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ViewerHasVoted, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_PollOption_viewerHasVoted(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("PollOption", field, false, false, "Boolean")
 }
 
 func (ec *executionContext) _Query_node(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
@@ -14289,6 +15750,50 @@ func (ec *executionContext) fieldContext_Query_notifications(ctx context.Context
 	return fc, nil
 }
 
+func (ec *executionContext) _Query_ownComments(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_ownComments(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().OwnComments(ctx, fc.Args["first"].(*int), fc.Args["after"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.OwnCommentConnection) graphql.Marshaler {
+			return ec.marshalOOwnCommentConnection2ᚖfanlineᚋgraphᚋmodelᚐOwnCommentConnection(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Query_ownComments(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_OwnCommentConnection(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_ownComments_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Query_followRequests(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -14833,6 +16338,52 @@ func (ec *executionContext) fieldContext_RankedFeedConnection_pageInfo(_ context
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _ReactionCount_reaction(ctx context.Context, field graphql.CollectedField, obj *model.ReactionCount) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ReactionCount_reaction(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Reaction, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ReactionCount_reaction(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ReactionCount", field, false, false, "String")
+}
+
+func (ec *executionContext) _ReactionCount_count(ctx context.Context, field graphql.CollectedField, obj *model.ReactionCount) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ReactionCount_count(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Count, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ReactionCount_count(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ReactionCount", field, false, false, "Int")
 }
 
 func (ec *executionContext) _RelationshipPayload_user(ctx context.Context, field graphql.CollectedField, obj *model.RelationshipPayload) (ret graphql.Marshaler) {
@@ -15591,6 +17142,29 @@ func (ec *executionContext) fieldContext_ReportEvidence_media(_ context.Context,
 	return fc, nil
 }
 
+func (ec *executionContext) _ReportEvidence_pollOptions(ctx context.Context, field graphql.CollectedField, obj *model.ReportEvidence) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ReportEvidence_pollOptions(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.PollOptions, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ReportEvidence_pollOptions(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ReportEvidence", field, false, false, "String")
+}
+
 func (ec *executionContext) _ReportPayload_report(ctx context.Context, field graphql.CollectedField, obj *model.ReportPayload) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -15818,6 +17392,29 @@ func (ec *executionContext) _ServerSettings_hasUploads(ctx context.Context, fiel
 }
 func (ec *executionContext) fieldContext_ServerSettings_hasUploads(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("ServerSettings", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _ServerSettings_reactions(ctx context.Context, field graphql.CollectedField, obj *model.ServerSettings) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ServerSettings_reactions(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Reactions, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ServerSettings_reactions(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ServerSettings", field, false, false, "String")
 }
 
 func (ec *executionContext) _ServerSettings_hasSearch(ctx context.Context, field graphql.CollectedField, obj *model.ServerSettings) (ret graphql.Marshaler) {
@@ -16129,6 +17726,38 @@ func (ec *executionContext) fieldContext_Subscription_notificationAdded(_ contex
 		IsResolver: true,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_NotificationEdge(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Subscription_unreadNotificationCountChanged(ctx context.Context, field graphql.CollectedField) (ret func(ctx context.Context) graphql.Marshaler) {
+	return graphql.ResolveFieldStream(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Subscription_unreadNotificationCountChanged(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Subscription().UnreadNotificationCountChanged(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.User) graphql.Marshaler {
+			return ec.marshalNUser2ᚖfanlineᚋgraphᚋmodelᚐUser(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Subscription_unreadNotificationCountChanged(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Subscription",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_User(ctx, field)
 		},
 	}
 	return fc, nil
@@ -17373,7 +19002,8 @@ func (ec *executionContext) _User_unreadNotificationCount(ctx context.Context, f
 			return ec.fieldContext_User_unreadNotificationCount(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return ec.Resolvers.User().UnreadNotificationCount(ctx, obj)
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.User().UnreadNotificationCount(ctx, obj, fc.Args["kinds"].([]model.NotificationKind))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *int) graphql.Marshaler {
@@ -17383,8 +19013,83 @@ func (ec *executionContext) _User_unreadNotificationCount(ctx context.Context, f
 		false,
 	)
 }
-func (ec *executionContext) fieldContext_User_unreadNotificationCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("User", field, true, true, "Int")
+func (ec *executionContext) fieldContext_User_unreadNotificationCount(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "User",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return nil, errors.New("field of type Int does not have child fields")
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_User_unreadNotificationCount_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _User_mutedNotificationKinds(ctx context.Context, field graphql.CollectedField, obj *model.User) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_User_mutedNotificationKinds(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.User().MutedNotificationKinds(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []model.NotificationKind) graphql.Marshaler {
+			return ec.marshalONotificationKind2ᚕfanlineᚋgraphᚋmodelᚐNotificationKindᚄ(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_User_mutedNotificationKinds(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("User", field, true, true, "NotificationKind")
+}
+
+func (ec *executionContext) _User_pinnedBlogs(ctx context.Context, field graphql.CollectedField, obj *model.User) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_User_pinnedBlogs(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.User().PinnedBlogs(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*model.Blog) graphql.Marshaler {
+			return ec.marshalNBlog2ᚕᚖfanlineᚋgraphᚋmodelᚐBlogᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_User_pinnedBlogs(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "User",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Blog(ctx, field)
+		},
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _User_isPrivate(ctx context.Context, field graphql.CollectedField, obj *model.User) (ret graphql.Marshaler) {
@@ -19470,7 +21175,7 @@ func (ec *executionContext) unmarshalInputCreateBlogInput(ctx context.Context, o
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"title", "content", "imageUrls", "metadata", "tags", "audience", "groupIds", "whoCanComment", "quoteOfId", "idempotencyKey", "media"}
+	fieldsInOrder := [...]string{"title", "content", "imageUrls", "metadata", "tags", "audience", "groupIds", "whoCanComment", "quoteOfId", "idempotencyKey", "media", "poll"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -19554,6 +21259,13 @@ func (ec *executionContext) unmarshalInputCreateBlogInput(ctx context.Context, o
 				return it, err
 			}
 			it.Media = data
+		case "poll":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("poll"))
+			data, err := ec.unmarshalOPollInput2ᚖfanlineᚋgraphᚋmodelᚐPollInput(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Poll = data
 		}
 	}
 	return it, nil
@@ -20337,7 +22049,7 @@ func (ec *executionContext) unmarshalInputLikeBlogInput(ctx context.Context, obj
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"blogId"}
+	fieldsInOrder := [...]string{"blogId", "reaction"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -20351,6 +22063,13 @@ func (ec *executionContext) unmarshalInputLikeBlogInput(ctx context.Context, obj
 				return it, err
 			}
 			it.BlogID = data
+		case "reaction":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("reaction"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Reaction = data
 		}
 	}
 	return it, nil
@@ -20470,7 +22189,7 @@ func (ec *executionContext) unmarshalInputMarkNotificationsReadInput(ctx context
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"upTo"}
+	fieldsInOrder := [...]string{"upTo", "kinds"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -20484,6 +22203,13 @@ func (ec *executionContext) unmarshalInputMarkNotificationsReadInput(ctx context
 				return it, err
 			}
 			it.UpTo = data
+		case "kinds":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("kinds"))
+			data, err := ec.unmarshalONotificationKind2ᚕfanlineᚋgraphᚋmodelᚐNotificationKindᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Kinds = data
 		}
 	}
 	return it, nil
@@ -20582,6 +22308,90 @@ func (ec *executionContext) unmarshalInputMediaInput(ctx context.Context, obj an
 func UnmarshalMediaInput(ctx context.Context, raw any) (model.MediaInput, error) {
 	var out model.MediaInput
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "MediaInput", raw, &out)
+	return out, err
+}
+
+func (ec *executionContext) unmarshalInputMuteBlogNotificationsInput(ctx context.Context, obj any) (model.MuteBlogNotificationsInput, error) {
+	var it model.MuteBlogNotificationsInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"blogId"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "blogId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("blogId"))
+			data, err := ec.unmarshalNID2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.BlogID = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalMuteBlogNotificationsInput unmarshals raw into the MuteBlogNotificationsInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalMuteBlogNotificationsInput(ctx context.Context, raw any) (model.MuteBlogNotificationsInput, error) {
+	var out model.MuteBlogNotificationsInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "MuteBlogNotificationsInput", raw, &out)
+	return out, err
+}
+
+func (ec *executionContext) unmarshalInputMuteNotificationKindInput(ctx context.Context, obj any) (model.MuteNotificationKindInput, error) {
+	var it model.MuteNotificationKindInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"kind"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "kind":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("kind"))
+			data, err := ec.unmarshalNNotificationKind2fanlineᚋgraphᚋmodelᚐNotificationKind(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Kind = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalMuteNotificationKindInput unmarshals raw into the MuteNotificationKindInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalMuteNotificationKindInput(ctx context.Context, raw any) (model.MuteNotificationKindInput, error) {
+	var out model.MuteNotificationKindInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "MuteNotificationKindInput", raw, &out)
 	return out, err
 }
 
@@ -20708,6 +22518,108 @@ func (ec *executionContext) unmarshalInputMuteWordInput(ctx context.Context, obj
 func UnmarshalMuteWordInput(ctx context.Context, raw any) (model.MuteWordInput, error) {
 	var out model.MuteWordInput
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "MuteWordInput", raw, &out)
+	return out, err
+}
+
+func (ec *executionContext) unmarshalInputPinBlogInput(ctx context.Context, obj any) (model.PinBlogInput, error) {
+	var it model.PinBlogInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"blogId"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "blogId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("blogId"))
+			data, err := ec.unmarshalNID2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.BlogID = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalPinBlogInput unmarshals raw into the PinBlogInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalPinBlogInput(ctx context.Context, raw any) (model.PinBlogInput, error) {
+	var out model.PinBlogInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "PinBlogInput", raw, &out)
+	return out, err
+}
+
+func (ec *executionContext) unmarshalInputPollInput(ctx context.Context, obj any) (model.PollInput, error) {
+	var it model.PollInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	if _, present := asMap["allowsMultiple"]; !present {
+		asMap["allowsMultiple"] = false
+	}
+
+	fieldsInOrder := [...]string{"options", "endsAt", "allowsMultiple"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "options":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("options"))
+			data, err := ec.unmarshalNString2ᚕstringᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Options = data
+		case "endsAt":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("endsAt"))
+			data, err := ec.unmarshalNDateTime2fanlineᚋinternalᚋdomainᚋclockᚐMillis(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.EndsAt = data
+		case "allowsMultiple":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("allowsMultiple"))
+			data, err := ec.unmarshalNBoolean2bool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.AllowsMultiple = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalPollInput unmarshals raw into the PollInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalPollInput(ctx context.Context, raw any) (model.PollInput, error) {
+	var out model.PollInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "PollInput", raw, &out)
 	return out, err
 }
 
@@ -21654,7 +23566,7 @@ func (ec *executionContext) unmarshalInputTakeDownBlogInput(ctx context.Context,
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"blogId"}
+	fieldsInOrder := [...]string{"blogId", "reason"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -21668,6 +23580,13 @@ func (ec *executionContext) unmarshalInputTakeDownBlogInput(ctx context.Context,
 				return it, err
 			}
 			it.BlogID = data
+		case "reason":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("reason"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Reason = data
 		}
 	}
 	return it, nil
@@ -21696,7 +23615,7 @@ func (ec *executionContext) unmarshalInputTakeDownCommentInput(ctx context.Conte
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"commentId"}
+	fieldsInOrder := [...]string{"commentId", "reason"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -21710,6 +23629,13 @@ func (ec *executionContext) unmarshalInputTakeDownCommentInput(ctx context.Conte
 				return it, err
 			}
 			it.CommentID = data
+		case "reason":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("reason"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Reason = data
 		}
 	}
 	return it, nil
@@ -22021,6 +23947,90 @@ func UnmarshalUnlikeCommentInput(ctx context.Context, raw any) (model.UnlikeComm
 	return out, err
 }
 
+func (ec *executionContext) unmarshalInputUnmuteBlogNotificationsInput(ctx context.Context, obj any) (model.UnmuteBlogNotificationsInput, error) {
+	var it model.UnmuteBlogNotificationsInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"blogId"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "blogId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("blogId"))
+			data, err := ec.unmarshalNID2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.BlogID = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalUnmuteBlogNotificationsInput unmarshals raw into the UnmuteBlogNotificationsInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalUnmuteBlogNotificationsInput(ctx context.Context, raw any) (model.UnmuteBlogNotificationsInput, error) {
+	var out model.UnmuteBlogNotificationsInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "UnmuteBlogNotificationsInput", raw, &out)
+	return out, err
+}
+
+func (ec *executionContext) unmarshalInputUnmuteNotificationKindInput(ctx context.Context, obj any) (model.UnmuteNotificationKindInput, error) {
+	var it model.UnmuteNotificationKindInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"kind"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "kind":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("kind"))
+			data, err := ec.unmarshalNNotificationKind2fanlineᚋgraphᚋmodelᚐNotificationKind(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Kind = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalUnmuteNotificationKindInput unmarshals raw into the UnmuteNotificationKindInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalUnmuteNotificationKindInput(ctx context.Context, raw any) (model.UnmuteNotificationKindInput, error) {
+	var out model.UnmuteNotificationKindInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "UnmuteNotificationKindInput", raw, &out)
+	return out, err
+}
+
 func (ec *executionContext) unmarshalInputUnmuteRepostsInput(ctx context.Context, obj any) (model.UnmuteRepostsInput, error) {
 	var it model.UnmuteRepostsInput
 	if obj == nil {
@@ -22144,6 +24154,48 @@ func (ec *executionContext) unmarshalInputUnmuteWordInput(ctx context.Context, o
 func UnmarshalUnmuteWordInput(ctx context.Context, raw any) (model.UnmuteWordInput, error) {
 	var out model.UnmuteWordInput
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "UnmuteWordInput", raw, &out)
+	return out, err
+}
+
+func (ec *executionContext) unmarshalInputUnpinBlogInput(ctx context.Context, obj any) (model.UnpinBlogInput, error) {
+	var it model.UnpinBlogInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"blogId"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "blogId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("blogId"))
+			data, err := ec.unmarshalNID2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.BlogID = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalUnpinBlogInput unmarshals raw into the UnpinBlogInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalUnpinBlogInput(ctx context.Context, raw any) (model.UnpinBlogInput, error) {
+	var out model.UnpinBlogInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "UnpinBlogInput", raw, &out)
 	return out, err
 }
 
@@ -22994,6 +25046,55 @@ func UnmarshalUpsertUsersInput(ctx context.Context, raw any) (model.UpsertUsersI
 	return out, err
 }
 
+func (ec *executionContext) unmarshalInputVoteInput(ctx context.Context, obj any) (model.VoteInput, error) {
+	var it model.VoteInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"blogId", "options"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "blogId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("blogId"))
+			data, err := ec.unmarshalNID2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.BlogID = data
+		case "options":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("options"))
+			data, err := ec.unmarshalNInt2ᚕintᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Options = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalVoteInput unmarshals raw into the VoteInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalVoteInput(ctx context.Context, raw any) (model.VoteInput, error) {
+	var out model.VoteInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "VoteInput", raw, &out)
+	return out, err
+}
+
 // endregion **************************** input.gotpl *****************************
 
 // region    ************************** interface.gotpl ***************************
@@ -23202,11 +25303,45 @@ func (ec *executionContext) _Blog(ctx context.Context, sel ast.SelectionSet, obj
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "takeDownReason":
+			out.Values[i] = ec._Blog_takeDownReason(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "viewerIsMutingNotifications":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Blog_viewerIsMutingNotifications(ctx, field, obj)
+				})
 		case "parts":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, true,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Blog_parts(ctx, field, obj)
+				})
+		case "isPinned":
+			out.Values[i] = ec._Blog_isPinned(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "poll":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Blog_poll(ctx, field, obj)
+				})
+		case "reactions":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Blog_reactions(ctx, field, obj)
+				})
+		case "viewerReaction":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Blog_viewerReaction(ctx, field, obj)
 				})
 		case "repostOf":
 			out.Values[i] = ec._Blog_repostOf(ctx, field, obj)
@@ -24904,6 +27039,55 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
+		case "muteNotificationKind":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_muteNotificationKind(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "unmuteNotificationKind":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_unmuteNotificationKind(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "muteBlogNotifications":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_muteBlogNotifications(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "unmuteBlogNotifications":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_unmuteBlogNotifications(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "pinBlog":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_pinBlog(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "unpinBlog":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_unpinBlog(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "vote":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_vote(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		case "approveFollowRequest":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_approveFollowRequest(ctx, field)
@@ -25168,6 +27352,145 @@ func (ec *executionContext) _NotificationEdge(ctx context.Context, sel ast.Selec
 	return out
 }
 
+var ownCommentImplementors = []string{"OwnComment"}
+
+func (ec *executionContext) _OwnComment(ctx context.Context, sel ast.SelectionSet, obj *model.OwnComment) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, ownCommentImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("OwnComment")
+		case "commentId":
+			out.Values[i] = ec._OwnComment_commentId(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "content":
+			out.Values[i] = ec._OwnComment_content(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "createdAt":
+			out.Values[i] = ec._OwnComment_createdAt(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "blog":
+			out.Values[i] = ec._OwnComment_blog(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "isTakenDown":
+			out.Values[i] = ec._OwnComment_isTakenDown(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "takeDownReason":
+			out.Values[i] = ec._OwnComment_takeDownReason(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var ownCommentConnectionImplementors = []string{"OwnCommentConnection"}
+
+func (ec *executionContext) _OwnCommentConnection(ctx context.Context, sel ast.SelectionSet, obj *model.OwnCommentConnection) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, ownCommentConnectionImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("OwnCommentConnection")
+		case "edges":
+			out.Values[i] = ec._OwnCommentConnection_edges(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "nodes":
+			out.Values[i] = ec._OwnCommentConnection_nodes(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "pageInfo":
+			out.Values[i] = ec._OwnCommentConnection_pageInfo(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var ownCommentEdgeImplementors = []string{"OwnCommentEdge"}
+
+func (ec *executionContext) _OwnCommentEdge(ctx context.Context, sel ast.SelectionSet, obj *model.OwnCommentEdge) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, ownCommentEdgeImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("OwnCommentEdge")
+		case "cursor":
+			out.Values[i] = ec._OwnCommentEdge_cursor(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "node":
+			out.Values[i] = ec._OwnCommentEdge_node(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var pageInfoImplementors = []string{"PageInfo"}
 
 func (ec *executionContext) _PageInfo(ctx context.Context, sel ast.SelectionSet, obj *model.PageInfo) graphql.Marshaler {
@@ -25197,6 +27520,107 @@ func (ec *executionContext) _PageInfo(ctx context.Context, sel ast.SelectionSet,
 		case "endCursor":
 			out.Values[i] = ec._PageInfo_endCursor(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var pollImplementors = []string{"Poll"}
+
+func (ec *executionContext) _Poll(ctx context.Context, sel ast.SelectionSet, obj *model.Poll) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, pollImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Poll")
+		case "id":
+			out.Values[i] = ec._Poll_id(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "options":
+			out.Values[i] = ec._Poll_options(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "allowsMultiple":
+			out.Values[i] = ec._Poll_allowsMultiple(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "endsAt":
+			out.Values[i] = ec._Poll_endsAt(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "isClosed":
+			out.Values[i] = ec._Poll_isClosed(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "voterCount":
+			out.Values[i] = ec._Poll_voterCount(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var pollOptionImplementors = []string{"PollOption"}
+
+func (ec *executionContext) _PollOption(ctx context.Context, sel ast.SelectionSet, obj *model.PollOption) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, pollOptionImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("PollOption")
+		case "text":
+			out.Values[i] = ec._PollOption_text(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "voteCount":
+			out.Values[i] = ec._PollOption_voteCount(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "viewerHasVoted":
+			out.Values[i] = ec._PollOption_viewerHasVoted(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
 		default:
@@ -25397,6 +27821,12 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Query_notifications(ctx, field)
 				})
+		case "ownComments":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_ownComments(ctx, field)
+				})
 		case "followRequests":
 			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
 				true, false,
@@ -25536,6 +27966,44 @@ func (ec *executionContext) _RankedFeedConnection(ctx context.Context, sel ast.S
 			}
 		case "pageInfo":
 			out.Values[i] = ec._RankedFeedConnection_pageInfo(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var reactionCountImplementors = []string{"ReactionCount"}
+
+func (ec *executionContext) _ReactionCount(ctx context.Context, sel ast.SelectionSet, obj *model.ReactionCount) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, reactionCountImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("ReactionCount")
+		case "reaction":
+			out.Values[i] = ec._ReactionCount_reaction(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "count":
+			out.Values[i] = ec._ReactionCount_count(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -25814,6 +28282,11 @@ func (ec *executionContext) _ReportEvidence(ctx context.Context, sel ast.Selecti
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "pollOptions":
+			out.Values[i] = ec._ReportEvidence_pollOptions(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -25935,6 +28408,11 @@ func (ec *executionContext) _ServerSettings(ctx context.Context, sel ast.Selecti
 			}
 		case "hasUploads":
 			out.Values[i] = ec._ServerSettings_hasUploads(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "reactions":
+			out.Values[i] = ec._ServerSettings_reactions(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -26096,6 +28574,8 @@ func (ec *executionContext) _Subscription(ctx context.Context, sel ast.Selection
 		return ec._Subscription_feedBlogAdded(ctx, fields[0])
 	case "notificationAdded":
 		return ec._Subscription_notificationAdded(ctx, fields[0])
+	case "unreadNotificationCountChanged":
+		return ec._Subscription_unreadNotificationCountChanged(ctx, fields[0])
 	default:
 		panic("unknown field " + strconv.Quote(fields[0].Name))
 	}
@@ -26551,6 +29031,18 @@ func (ec *executionContext) _User(ctx context.Context, sel ast.SelectionSet, obj
 				true, false,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._User_unreadNotificationCount(ctx, field, obj)
+				})
+		case "mutedNotificationKinds":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._User_mutedNotificationKinds(ctx, field, obj)
+				})
+		case "pinnedBlogs":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._User_pinnedBlogs(ctx, field, obj)
 				})
 		case "isPrivate":
 			out.Values[i] = ec._User_isPrivate(ctx, field, obj)
@@ -27741,6 +30233,35 @@ func (ec *executionContext) marshalNInt2int(ctx context.Context, sel ast.Selecti
 	return res
 }
 
+func (ec *executionContext) unmarshalNInt2ᚕintᚄ(ctx context.Context, v any) ([]int, error) {
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]int, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNInt2int(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) marshalNInt2ᚕintᚄ(ctx context.Context, sel ast.SelectionSet, v []int) graphql.Marshaler {
+	ret := make(graphql.Array, len(v))
+	for i := range v {
+		ret[i] = ec.marshalNInt2int(ctx, sel, v[i])
+	}
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
 func (ec *executionContext) unmarshalNJoinGroupInput2fanlineᚋgraphᚋmodelᚐJoinGroupInput(ctx context.Context, v any) (model.JoinGroupInput, error) {
 	res, err := ec.unmarshalInputJoinGroupInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
@@ -27818,6 +30339,16 @@ func (ec *executionContext) unmarshalNMediaKind2fanlineᚋgraphᚋmodelᚐMediaK
 
 func (ec *executionContext) marshalNMediaKind2fanlineᚋgraphᚋmodelᚐMediaKind(ctx context.Context, sel ast.SelectionSet, v model.MediaKind) graphql.Marshaler {
 	return v
+}
+
+func (ec *executionContext) unmarshalNMuteBlogNotificationsInput2fanlineᚋgraphᚋmodelᚐMuteBlogNotificationsInput(ctx context.Context, v any) (model.MuteBlogNotificationsInput, error) {
+	res, err := ec.unmarshalInputMuteBlogNotificationsInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) unmarshalNMuteNotificationKindInput2fanlineᚋgraphᚋmodelᚐMuteNotificationKindInput(ctx context.Context, v any) (model.MuteNotificationKindInput, error) {
+	res, err := ec.unmarshalInputMuteNotificationKindInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
 }
 
 func (ec *executionContext) unmarshalNMuteRepostsInput2fanlineᚋgraphᚋmodelᚐMuteRepostsInput(ctx context.Context, v any) (model.MuteRepostsInput, error) {
@@ -27903,12 +30434,89 @@ func (ec *executionContext) marshalNNotificationKind2fanlineᚋgraphᚋmodelᚐN
 	return v
 }
 
+func (ec *executionContext) marshalNOwnComment2ᚕᚖfanlineᚋgraphᚋmodelᚐOwnCommentᚄ(ctx context.Context, sel ast.SelectionSet, v []*model.OwnComment) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNOwnComment2ᚖfanlineᚋgraphᚋmodelᚐOwnComment(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNOwnComment2ᚖfanlineᚋgraphᚋmodelᚐOwnComment(ctx context.Context, sel ast.SelectionSet, v *model.OwnComment) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "OwnComment!")
+		return graphql.Null
+	}
+	return ec._OwnComment(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNOwnCommentEdge2ᚕᚖfanlineᚋgraphᚋmodelᚐOwnCommentEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []*model.OwnCommentEdge) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNOwnCommentEdge2ᚖfanlineᚋgraphᚋmodelᚐOwnCommentEdge(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNOwnCommentEdge2ᚖfanlineᚋgraphᚋmodelᚐOwnCommentEdge(ctx context.Context, sel ast.SelectionSet, v *model.OwnCommentEdge) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "OwnCommentEdge!")
+		return graphql.Null
+	}
+	return ec._OwnCommentEdge(ctx, sel, v)
+}
+
 func (ec *executionContext) marshalNPageInfo2ᚖfanlineᚋgraphᚋmodelᚐPageInfo(ctx context.Context, sel ast.SelectionSet, v *model.PageInfo) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "PageInfo!")
 		return graphql.Null
 	}
 	return ec._PageInfo(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalNPinBlogInput2fanlineᚋgraphᚋmodelᚐPinBlogInput(ctx context.Context, v any) (model.PinBlogInput, error) {
+	res, err := ec.unmarshalInputPinBlogInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNPollOption2ᚕᚖfanlineᚋgraphᚋmodelᚐPollOptionᚄ(ctx context.Context, sel ast.SelectionSet, v []*model.PollOption) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNPollOption2ᚖfanlineᚋgraphᚋmodelᚐPollOption(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNPollOption2ᚖfanlineᚋgraphᚋmodelᚐPollOption(ctx context.Context, sel ast.SelectionSet, v *model.PollOption) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "PollOption!")
+		return graphql.Null
+	}
+	return ec._PollOption(ctx, sel, v)
 }
 
 func (ec *executionContext) unmarshalNRankReason2fanlineᚋgraphᚋmodelᚐRankReason(ctx context.Context, v any) (model.RankReason, error) {
@@ -27973,6 +30581,30 @@ func (ec *executionContext) marshalNRankedBlogEdge2ᚖfanlineᚋgraphᚋmodelᚐ
 		return graphql.Null
 	}
 	return ec._RankedBlogEdge(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNReactionCount2ᚕᚖfanlineᚋgraphᚋmodelᚐReactionCountᚄ(ctx context.Context, sel ast.SelectionSet, v []*model.ReactionCount) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNReactionCount2ᚖfanlineᚋgraphᚋmodelᚐReactionCount(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNReactionCount2ᚖfanlineᚋgraphᚋmodelᚐReactionCount(ctx context.Context, sel ast.SelectionSet, v *model.ReactionCount) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "ReactionCount!")
+		return graphql.Null
+	}
+	return ec._ReactionCount(ctx, sel, v)
 }
 
 func (ec *executionContext) unmarshalNRejectFollowRequestInput2fanlineᚋgraphᚋmodelᚐRejectFollowRequestInput(ctx context.Context, v any) (model.RejectFollowRequestInput, error) {
@@ -28313,6 +30945,16 @@ func (ec *executionContext) unmarshalNUnlikeCommentInput2fanlineᚋgraphᚋmodel
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
+func (ec *executionContext) unmarshalNUnmuteBlogNotificationsInput2fanlineᚋgraphᚋmodelᚐUnmuteBlogNotificationsInput(ctx context.Context, v any) (model.UnmuteBlogNotificationsInput, error) {
+	res, err := ec.unmarshalInputUnmuteBlogNotificationsInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) unmarshalNUnmuteNotificationKindInput2fanlineᚋgraphᚋmodelᚐUnmuteNotificationKindInput(ctx context.Context, v any) (model.UnmuteNotificationKindInput, error) {
+	res, err := ec.unmarshalInputUnmuteNotificationKindInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
 func (ec *executionContext) unmarshalNUnmuteRepostsInput2fanlineᚋgraphᚋmodelᚐUnmuteRepostsInput(ctx context.Context, v any) (model.UnmuteRepostsInput, error) {
 	res, err := ec.unmarshalInputUnmuteRepostsInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
@@ -28325,6 +30967,11 @@ func (ec *executionContext) unmarshalNUnmuteUserInput2fanlineᚋgraphᚋmodelᚐ
 
 func (ec *executionContext) unmarshalNUnmuteWordInput2fanlineᚋgraphᚋmodelᚐUnmuteWordInput(ctx context.Context, v any) (model.UnmuteWordInput, error) {
 	res, err := ec.unmarshalInputUnmuteWordInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) unmarshalNUnpinBlogInput2fanlineᚋgraphᚋmodelᚐUnpinBlogInput(ctx context.Context, v any) (model.UnpinBlogInput, error) {
+	res, err := ec.unmarshalInputUnpinBlogInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
@@ -28571,6 +31218,11 @@ func (ec *executionContext) marshalNUserPayload2ᚖfanlineᚋgraphᚋmodelᚐUse
 		return graphql.Null
 	}
 	return ec._UserPayload(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalNVoteInput2fanlineᚋgraphᚋmodelᚐVoteInput(ctx context.Context, v any) (model.VoteInput, error) {
+	res, err := ec.unmarshalInputVoteInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
 }
 
 func (ec *executionContext) marshalN__Directive2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐDirective(ctx context.Context, sel ast.SelectionSet, v introspection.Directive) graphql.Marshaler {
@@ -29178,6 +31830,28 @@ func (ec *executionContext) marshalONotificationKind2ᚕfanlineᚋgraphᚋmodel�
 	}
 
 	return ret
+}
+
+func (ec *executionContext) marshalOOwnCommentConnection2ᚖfanlineᚋgraphᚋmodelᚐOwnCommentConnection(ctx context.Context, sel ast.SelectionSet, v *model.OwnCommentConnection) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._OwnCommentConnection(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOPoll2ᚖfanlineᚋgraphᚋmodelᚐPoll(ctx context.Context, sel ast.SelectionSet, v *model.Poll) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._Poll(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalOPollInput2ᚖfanlineᚋgraphᚋmodelᚐPollInput(ctx context.Context, v any) (*model.PollInput, error) {
+	if v == nil {
+		return nil, nil
+	}
+	res, err := ec.unmarshalInputPollInput(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
 func (ec *executionContext) marshalORankedFeedConnection2ᚖfanlineᚋgraphᚋmodelᚐRankedFeedConnection(ctx context.Context, sel ast.SelectionSet, v *model.RankedFeedConnection) graphql.Marshaler {

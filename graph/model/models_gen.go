@@ -74,6 +74,10 @@ type Blog struct {
 	CommentCount    int  `json:"commentCount"`
 	ViewerHasHidden bool `json:"viewerHasHidden"`
 	IsTakenDown     bool `json:"isTakenDown"`
+	// Shown to the author and to moderators.
+	TakeDownReason *string `json:"takeDownReason,omitempty"`
+	// Whether its author has pinned it.
+	IsPinned bool `json:"isPinned"`
 	// Set when this entry is a repost: `author` is then the one who reposted, and the content is empty.
 	RepostOf *Blog `json:"repostOf,omitempty"`
 	IsQuote  bool  `json:"isQuote"`
@@ -167,7 +171,7 @@ type CommentPayload struct {
 type CreateBlogInput struct {
 	// Plain text of at most 255 characters.
 	Title *string `json:"title,omitempty"`
-	// Plain text of at most 10,000 characters. It may be blank only with an image, a title or metadata.
+	// Plain text of at most 10,000 characters. It may be blank only with a medium, a poll, a title or metadata.
 	Content string `json:"content"`
 	// Up to 9 http(s) URLs or paths that start with one `/`, each of at most 2,048 characters. They are never fetched.
 	ImageUrls []string `json:"imageUrls,omitempty"`
@@ -187,6 +191,8 @@ type CreateBlogInput struct {
 	IdempotencyKey *string `json:"idempotencyKey,omitempty"`
 	// Up to 9 pictures or videos. It does not go with `imageUrls`.
 	Media []*MediaInput `json:"media,omitempty"`
+	// A poll, which cannot be added or changed later.
+	Poll *PollInput `json:"poll,omitempty"`
 }
 
 type CreateBlogPayload struct {
@@ -425,6 +431,8 @@ type LeaveGroupInput struct {
 type LikeBlogInput struct {
 	// The blog to like.
 	BlogID string `json:"blogId"`
+	// One of `settings.reactions`, which replaces the viewer's earlier one. If it is left out, an earlier one stays.
+	Reaction *string `json:"reaction,omitempty"`
 }
 
 type LikeCommentInput struct {
@@ -446,6 +454,8 @@ type LogOutPayload struct {
 type MarkNotificationsReadInput struct {
 	// The cursor of the newest entry that the user has seen. Whatever came after it stays unread. A first page's startCursor covers hidden entries too.
 	UpTo string `json:"upTo"`
+	// The kinds to mark, for an app with tabs. By default all are marked.
+	Kinds []NotificationKind `json:"kinds,omitempty"`
 }
 
 // An upload, or a picture or a video at a URL of the app's own. It has no id, so cache it inside its blog.
@@ -481,6 +491,16 @@ type MediaInput struct {
 	Height *int `json:"height,omitempty"`
 	// Describes it for those who cannot see it, in at most 1,500 characters.
 	Alt *string `json:"alt,omitempty"`
+}
+
+type MuteBlogNotificationsInput struct {
+	// The blog to hear no more of.
+	BlogID string `json:"blogId"`
+}
+
+type MuteNotificationKindInput struct {
+	// The kind to turn off.
+	Kind NotificationKind `json:"kind"`
 }
 
 type MuteRepostsInput struct {
@@ -526,11 +546,66 @@ type NotificationEdge struct {
 	Node   *Notification `json:"node"`
 }
 
+// One of the viewer's own comments. It is no `Comment`, since that would lead to a thread which they may no longer read.
+type OwnComment struct {
+	// What `deleteComment` takes.
+	CommentID string       `json:"commentId"`
+	Content   string       `json:"content"`
+	CreatedAt clock.Millis `json:"createdAt"`
+	// Null if the viewer may no longer read it.
+	Blog           *Blog   `json:"blog,omitempty"`
+	IsTakenDown    bool    `json:"isTakenDown"`
+	TakeDownReason *string `json:"takeDownReason,omitempty"`
+}
+
+type OwnCommentConnection struct {
+	Edges    []*OwnCommentEdge `json:"edges"`
+	Nodes    []*OwnComment     `json:"nodes"`
+	PageInfo *PageInfo         `json:"pageInfo"`
+}
+
+type OwnCommentEdge struct {
+	Cursor string      `json:"cursor"`
+	Node   *OwnComment `json:"node"`
+}
+
 type PageInfo struct {
 	HasNextPage     bool    `json:"hasNextPage"`
 	HasPreviousPage bool    `json:"hasPreviousPage"`
 	StartCursor     *string `json:"startCursor,omitempty"`
 	EndCursor       *string `json:"endCursor,omitempty"`
+}
+
+type PinBlogInput struct {
+	// The blog to pin.
+	BlogID string `json:"blogId"`
+}
+
+// No field names a voter, but the counts are live, so a small audience can infer a vote.
+type Poll struct {
+	ID string `json:"id"`
+	// They never change.
+	Options        []*PollOption `json:"options"`
+	AllowsMultiple bool          `json:"allowsMultiple"`
+	EndsAt         clock.Millis  `json:"endsAt"`
+	IsClosed       bool          `json:"isClosed"`
+	VoterCount     int           `json:"voterCount"`
+}
+
+type PollInput struct {
+	// From 2 to 10 different texts, each of at most 100 characters.
+	Options []string `json:"options"`
+	// A time within the next 30 days.
+	EndsAt clock.Millis `json:"endsAt"`
+	// Whether one user may vote for several options.
+	AllowsMultiple bool `json:"allowsMultiple"`
+}
+
+// It has no id, so cache it inside its poll.
+type PollOption struct {
+	Text           string `json:"text"`
+	VoteCount      int    `json:"voteCount"`
+	ViewerHasVoted bool   `json:"viewerHasVoted"`
 }
 
 type RankedBlogEdge struct {
@@ -544,6 +619,12 @@ type RankedFeedConnection struct {
 	Edges    []*RankedBlogEdge `json:"edges"`
 	Nodes    []*Blog           `json:"nodes"`
 	PageInfo *PageInfo         `json:"pageInfo"`
+}
+
+// It has no id, so cache it inside its blog.
+type ReactionCount struct {
+	Reaction string `json:"reaction"`
+	Count    int    `json:"count"`
 }
 
 type RejectFollowRequestInput struct {
@@ -636,7 +717,8 @@ type ReportEvidence struct {
 	ImageUrls []string `json:"imageUrls"`
 	Metadata  *string  `json:"metadata,omitempty"`
 	// An upload among them stays, for moderators, as long as the report does.
-	Media []*Media `json:"media"`
+	Media       []*Media `json:"media"`
+	PollOptions []string `json:"pollOptions"`
 }
 
 type ReportGroupInput struct {
@@ -698,6 +780,8 @@ type ServerSettings struct {
 	HasGroups bool `json:"hasGroups"`
 	// Whether `POST /uploads` takes pictures. Those that exist are served either way.
 	HasUploads bool `json:"hasUploads"`
+	// The names that a like can be given, starting with `like`.
+	Reactions []string `json:"reactions"`
 	// Whether `searchBlogs` is served.
 	HasSearch bool `json:"hasSearch"`
 }
@@ -785,11 +869,15 @@ type Suspension struct {
 type TakeDownBlogInput struct {
 	// The blog to take down.
 	BlogID string `json:"blogId"`
+	// For its author to read, in at most 1,000 characters. If it is left out, a repeat keeps the earlier one.
+	Reason *string `json:"reason,omitempty"`
 }
 
 type TakeDownCommentInput struct {
 	// The comment to take down.
 	CommentID string `json:"commentId"`
+	// For its author to read, in at most 1,000 characters. If it is left out, a repeat keeps the earlier one.
+	Reason *string `json:"reason,omitempty"`
 }
 
 type TextPart struct {
@@ -843,6 +931,16 @@ type UnlikeCommentInput struct {
 	CommentID string `json:"commentId"`
 }
 
+type UnmuteBlogNotificationsInput struct {
+	// The blog to hear of again.
+	BlogID string `json:"blogId"`
+}
+
+type UnmuteNotificationKindInput struct {
+	// The kind to turn on.
+	Kind NotificationKind `json:"kind"`
+}
+
 type UnmuteRepostsInput struct {
 	// The user whose reposts to stop muting.
 	UserID string `json:"userId"`
@@ -856,6 +954,11 @@ type UnmuteUserInput struct {
 type UnmuteWordInput struct {
 	// The word or the phrase, in any spelling that is compared as the same.
 	Word string `json:"word"`
+}
+
+type UnpinBlogInput struct {
+	// The blog to unpin.
+	BlogID string `json:"blogId"`
 }
 
 type UnrepostBlogInput struct {
@@ -882,7 +985,7 @@ type UpdateBlogInput struct {
 	BlogID string `json:"blogId"`
 	// Plain text of at most 255 characters.
 	Title graphql.Omittable[*string] `json:"title,omitempty"`
-	// Plain text of at most 10,000 characters. It may be blank only with an image, a title or metadata.
+	// Plain text of at most 10,000 characters. It may be blank only with a medium, a poll, a title or metadata.
 	Content *string `json:"content,omitempty"`
 	// Replaces the images among its media with up to 9 URLs, as for a new blog. One that names an image which it has keeps that.
 	ImageUrls []string `json:"imageUrls,omitempty"`
@@ -1112,6 +1215,13 @@ type UserListPayload struct {
 type UserPayload struct {
 	User       *User        `json:"user,omitempty"`
 	UserErrors []*UserError `json:"userErrors"`
+}
+
+type VoteInput struct {
+	// The blog that has the poll.
+	BlogID string `json:"blogId"`
+	// Places in `options`, from 0. They replace the viewer's earlier vote, and an empty list withdraws it.
+	Options []int `json:"options"`
 }
 
 // Who may read a blog through its author. Each admits the author, and a blog's groups can admit more people.

@@ -84,7 +84,10 @@ func (a *App) wireUseCases(ctx context.Context, cached store.CacheableReads) err
 	r.Accounts = account.New(ctx, account.Deps{
 		Store: a.Store, Cached: cached, Auth: settings.Auth, Banned: terms, Reserved: reserved, Now: now,
 	}, a.log)
-	r.Blogs = &blog.Service{Store: a.Store, Cached: cached, Accounts: r.Accounts, Banned: terms, Now: now}
+	r.Blogs = &blog.Service{
+		Store: a.Store, Cached: cached, Accounts: r.Accounts, Banned: terms, Now: now,
+		Reactions: settings.ReactionNames(),
+	}
 	r.Comments = &comment.Service{Store: a.Store, Cached: cached, Blogs: r.Blogs, Banned: terms, Now: now}
 	r.Groups = &group.Service{
 		Store: a.Store, Cached: cached, Accounts: r.Accounts, Banned: terms,

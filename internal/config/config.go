@@ -17,6 +17,7 @@ type Settings struct {
 	Memory     `embed:"" group:"Storage"`
 	Media      `embed:"" group:"Storage"`
 	Features   `embed:"" group:"Features"`
+	Content    `embed:"" group:"Features"`
 	Feed       `embed:"" group:"Feeds"`
 	Ranking    `embed:"" group:"Ranking" prefix:"rank-" envprefix:"FANLINE_RANK_"`
 	Moderation `embed:"" group:"Moderation"`
@@ -31,6 +32,7 @@ func (s Settings) Check() error {
 	return cmp.Or(
 		s.Memory.check(),
 		s.Features.check(),
+		s.Content.check(),
 		s.checkMedia(),
 		s.Feed.check(),
 		s.Moderation.check(),

@@ -14,7 +14,10 @@ type Blog struct {
 	Mentions     Mentions
 	QuoteOf      ident.BlogID // the blog that it quotes, or zero
 	CommentCount int
-	EditedAt     clock.Millis // zero if it was never edited
+	// NamedLikes counts the likes by their Reaction, without the plain ones. Votes is for VoteCount and VoterCount.
+	NamedLikes, Votes Tally
+	TakeDownReason    string
+	EditedAt          clock.Millis // zero if it was never edited
 	// ExternalID is the blog's id in the app's own system, or empty.
 	ExternalID string
 }
@@ -41,6 +44,7 @@ type Draft struct {
 	Media    []Medium
 	Metadata string // a JSON object, or empty
 	Tags     []string
+	Poll     *Poll // nil if it has none
 }
 
 // Equal compares two drafts by value.
@@ -49,7 +53,8 @@ func (d Draft) Equal(other Draft) bool {
 		d.Content == other.Content &&
 		slices.Equal(d.Media, other.Media) &&
 		d.Metadata == other.Metadata &&
-		slices.Equal(d.Tags, other.Tags)
+		slices.Equal(d.Tags, other.Tags) &&
+		slices.Equal(d.Poll.Texts(), other.Poll.Texts())
 }
 
 // Texts returns what a search and a muted word look at: the title, if there is one, and the content.
@@ -72,10 +77,13 @@ func (d Draft) Size() int {
 	for _, tag := range d.Tags {
 		size += len(tag)
 	}
+	for _, option := range d.Poll.Texts() {
+		size += len(option)
+	}
 	return size
 }
 
-// DraftChange is an edit to all of a draft but its media.
+// DraftChange is an edit to all of a draft but its media and its poll.
 // A nil field is left as it is. An empty Title or Metadata clears that field.
 type DraftChange struct {
 	Title, Content, Metadata *string

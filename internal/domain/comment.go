@@ -9,8 +9,9 @@ import (
 type Comment struct {
 	CommentHead
 	Content string
-	// ExternalID is the id that an import gave the comment, or empty.
-	ExternalID string
+	// ExternalID is the comment's id in the app's own system, or empty.
+	ExternalID     string
+	TakeDownReason string
 }
 
 // CommentHead is a comment without its text. It is enough to decide who sees the comment, and whom it concerns.

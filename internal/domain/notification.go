@@ -2,6 +2,7 @@ package domain
 
 import (
 	"fmt"
+	"time"
 
 	"fanline/internal/domain/clock"
 	"fanline/internal/domain/ident"
@@ -23,6 +24,13 @@ const (
 	RepostNotification         NotificationKind = "REPOST"
 	QuoteNotification          NotificationKind = "QUOTE"
 )
+
+// NotificationKinds lists every kind.
+var NotificationKinds = []NotificationKind{
+	FollowNotification, FollowRequestNotification, FollowApprovedNotification, LikeNotification,
+	CommentLikeNotification, ReplyNotification, CommentNotification, MentionNotification, RepostNotification,
+	QuoteNotification,
+}
 
 // RelationOfAction has the relation that each kind of action creates. The action stands while the actor still has it.
 // The other kinds of action write a blog or a comment, and stand while that can be read.
@@ -71,3 +79,19 @@ type Notification struct {
 	UpdatedAt clock.Millis
 	IsRead    bool
 }
+
+// RenotifiesAfter reports whether an action that is undone and done again is news, so long after its notification.
+// Only a follow request and its approval are, since somebody waits for those.
+func (k NotificationKind) RenotifiesAfter(age time.Duration) bool {
+	return (k == FollowRequestNotification || k == FollowApprovedNotification) && age > clock.Day
+}
+
+// ReadMarks are the sequence numbers up to which a user has read their notifications.
+type ReadMarks struct {
+	General int64
+	// ByKind has the kinds whose own mark is beyond General.
+	ByKind map[NotificationKind]int64
+}
+
+// Of returns the mark that counts for a kind.
+func (m ReadMarks) Of(kind NotificationKind) int64 { return max(m.General, m.ByKind[kind]) }

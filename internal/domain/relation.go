@@ -7,7 +7,7 @@ import (
 )
 
 // Relations is a bit set of the ways in which a viewer relates to another user, a blog, a comment or a group.
-type Relations uint16
+type Relations uint32
 
 // The order of these constants matters: Mirrored relies on the pairs, and Target.Key on the four sections.
 const (
@@ -28,6 +28,8 @@ const (
 	Hides
 	Reposts
 	Bookmarks
+	Votes
+	MutesNotifications
 
 	// Relations to a comment.
 	LikesComment

@@ -22,14 +22,18 @@ type User struct {
 	Deleted bool
 
 	Suspension Suspension
+	// Pins are the blogs that the user has pinned, latest first. Some may have been deleted since.
+	Pins []ident.BlogID
+	// MutedKinds are the kinds of notification that the user has turned off.
+	MutedKinds []NotificationKind
 
 	FollowerCount, FollowingCount, BlogCount int
 	// UnlistedCount counts the user's blogs for Nobody, which BlogCount leaves out.
 	UnlistedCount int
 	// MembershipCount counts the groups that the user is in or has asked to join.
 	MembershipCount int
-	// These three let a read skip a feature that the user does not use.
-	FollowedTagCount, MutedWordCount, RepostMuteCount int
+	// These let a request skip a feature that the user does not use.
+	FollowedTagCount, MutedWordCount, RepostMuteCount, NotificationMuteCount int
 	// RequestCount counts the pending follow requests that the user has sent.
 	RequestCount int
 	// RequesterCount counts the pending follow requests that the user has received.

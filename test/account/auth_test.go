@@ -172,6 +172,15 @@ func TestWhoMayCallEachField(t *testing.T) {
 		"upsertGroups":        {"(input: {groups: []}) { __typename }", backend},
 		"setMemberships":      {"(input: {memberships: []}) { __typename }", backend},
 
+		"vote":                    {`(input: {blogId: "x", options: []}) { __typename }`, signedIn},
+		"pinBlog":                 {onBlog, signedIn},
+		"unpinBlog":               {onBlog, signedIn},
+		"ownComments":             {"{ __typename }", signedIn},
+		"muteBlogNotifications":   {onBlog, signedIn},
+		"unmuteBlogNotifications": {onBlog, signedIn},
+		"muteNotificationKind":    {"(input: {kind: LIKE}) { __typename }", signedIn},
+		"unmuteNotificationKind":  {"(input: {kind: LIKE}) { __typename }", signedIn},
+
 		"explainFeed":      {`(userId: "x", blogId: "x") { __typename }`, backend},
 		"repostMutedUsers": {"{ __typename }", signedIn},
 		"muteReposts":      {onUser, signedIn},

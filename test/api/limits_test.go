@@ -138,6 +138,7 @@ var connections = []string{
 	"notifications(%s) { PAGE }",
 	"likedBlogs(%s) { PAGE }",
 	"bookmarkedBlogs(%s) { PAGE }",
+	"ownComments(%s) { PAGE }",
 	"joinedGroups(%s) { PAGE }",
 	`searchGroups(prefix: "", %s) { PAGE }`,
 	`group(id: "$group") { members(%s) { PAGE } }`,

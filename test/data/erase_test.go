@@ -30,6 +30,9 @@ func TestDeletedAccountVanishesAndIsErased(t *testing.T) {
 		friend.Report(blogs[0], "about ada")
 		mod.ToBlogs("takeDownBlog", blogs[1])
 		ada.ToBlogs("hideBlog", theirs)
+		ada.ToBlogs("muteBlogNotifications", theirs)
+		ada.React(theirs, "love")
+		ada.Vote(w.PostPoll(mod, true), 0, 1)
 		ada.Report(theirs, "by ada")
 		ada.ToUsers("blockUser", mod)
 		ada.Ranked()
@@ -70,11 +73,11 @@ func TestDeletedAccountVanishesAndIsErased(t *testing.T) {
 		gone()
 		assert.Equal(t, "0 0", friend.Sees(friend, "followerCount followingCount"))
 		for _, table := range words("follows likes hides mutes blocks sessions rankings " +
-			"followed_tags muted_words repost_mutes list_members") {
+			"followed_tags muted_words repost_mutes list_members votes notification_mutes") {
 			assert.Zero(t, w.Count(table), table)
 		}
 		assert.Equal(t, 1, w.Count("user_lists"))
-		assert.Equal(t, []int{6, 6, 2}, []int{w.Count("users"), w.Count("blogs"), w.Count("reports")})
+		assert.Equal(t, []int{6, 7, 2}, []int{w.Count("users"), w.Count("blogs"), w.Count("reports")})
 		w.RequireClean()
 		assert.NotEqual(t, ada.ID, w.SignUp("ada").ID)
 	})

@@ -65,3 +65,23 @@ func (c *Client) MarkRead(upTo string) (unread int) {
 	payload := c.MustMutate("markNotificationsRead", Vars{"upTo": upTo}, "user { unreadNotificationCount }")
 	return int(payload.Get("user.unreadNotificationCount").Int())
 }
+
+// UnreadOf returns the number of unread notifications of some kinds, which are separated by spaces.
+func (c *Client) UnreadOf(kinds string) int {
+	c.T.Helper()
+	return int(c.Mustf("{ viewer { n: unreadNotificationCount(kinds: [%s]) } }", kinds).Get("n").Int())
+}
+
+// MarkKindsRead marks the notifications of some kinds as read, up to a cursor.
+func (c *Client) MarkKindsRead(upTo, kinds string) {
+	c.T.Helper()
+	c.MustMutate("markNotificationsRead", Vars{"upTo": upTo, "kinds": append([]string{}, Words(kinds)...)}, "")
+}
+
+// ToKinds runs muteNotificationKind or unmuteNotificationKind on each kind.
+func (c *Client) ToKinds(name string, kinds ...string) {
+	c.T.Helper()
+	for _, kind := range kinds {
+		c.MustMutate(name, Vars{"kind": kind}, "")
+	}
+}

@@ -22,7 +22,7 @@ const EveryType = `{
 	} } }
 	feedPosition likedBlogs { edges { cursor node { id } } } bookmarkedBlogs { edges { cursor node { id } } }
 	searchBlogs(query: "shop") { isComplete nodes { id } } trendingTags { tag authorCount }
-	settings { hasGroups hasSearch hasUploads } joinedGroups { edges { cursor node { id } } }
+	settings { hasGroups hasSearch hasUploads reactions } joinedGroups { edges { cursor node { id } } }
 	searchGroups(prefix: "", first: 5) { edges { cursor node { ...G } } }
 	named: searchGroups(prefix: "clu") { nodes { id } } group(externalId: "synced") { id }
 	shared: feed(filter: {includeGroups: true}) { edges { cursor node { ...B } } }
@@ -31,10 +31,15 @@ const EveryType = `{
 		lists { id name memberCount members(first: 2) { edges { cursor node { id viewerLists { id } } } } } }
 	repostMutedUsers(first: 2) { edges { cursor node { id viewerIsMutingReposts } } }
 	tagged: feed(first: 5, filter: {includeTags: true}) { edges { followedTags node { id } } }
+	own: viewer { mutedNotificationKinds pinnedBlogs { id } unreadNotificationCount(kinds: [MENTION]) }
+	ownComments { edges { cursor node { commentId content createdAt isTakenDown takeDownReason blog { id } } } }
+	attached: feed { nodes { isPinned viewerIsMutingNotifications takeDownReason
+		reactions { reaction count } viewerReaction media { kind url thumbnailUrl width height alt blurhash }
+		poll { id allowsMultiple endsAt isClosed voterCount options { text voteCount viewerHasVoted } } } }
 	followRequests { ...L } suspendedUsers { ...L }
 	all: reports(kinds: [BLOG, USER], settled: true) { edges { cursor node {
 		kind outcome settledAt settledBy { id } user { id } evidence {
-			handle title content imageUrls media { url }
+			handle title content imageUrls media { url } pollOptions
 		} } } }
 	reports { edges { cursor node { id reason createdAt reporter { id } blog { ...B } } } }
 }
@@ -52,7 +57,6 @@ fragment B on Blog { id author { id } title content imageUrls createdAt editedAt
 	likeCount viewerHasLiked viewerHasHidden isTakenDown
 	commentCount repostCount viewerHasReposted viewerHasBookmarked isQuote
 	audience whoCanComment viewerCanComment viewerCanRepost groups { id }
-	media { kind url thumbnailUrl width height alt blurhash }
 	externalId metadata tags likers(first: 3) { edges { cursor node { id } } } }`
 
 // Populate gives every table rows, and returns a moderator with a session.
@@ -91,6 +95,7 @@ func (w *World) Populate() *Client {
 		{"uploadId": others[0].Upload(), "alt": "four \"colours\" 😀"}, {"url": "/a.mp4", "kind": "VIDEO", "width": 3},
 	}}, "")
 	others[0].MustMutate("updateProfile", Vars{"avatarUploadId": others[0].Upload()}, "")
+	w.populateAnswers(ada, others[0])
 	ada.FollowTags("#Shop", "shop:4")
 	ada.MuteWords("Spoiler  Alert ", "🚨")
 	ada.ToUsers("muteReposts", others[1])
@@ -106,6 +111,21 @@ func (w *World) Populate() *Client {
 	w.Suspend(others[2], 0)
 	w.IndexWords()
 	return ada
+}
+
+// populateAnswers adds a pinned poll with reactions and votes, and the choices about notifications.
+func (w *World) populateAnswers(ada, other *Client) {
+	poll := w.PostPoll(ada, true)
+	other.React(poll, "wow")
+	ada.React(poll, "love")
+	other.Vote(poll, 1)
+	ada.Vote(poll, 0, 2)
+	other.Report(poll, "leading")
+	ada.MarkKindsRead(ada.NewestNotification(), "LIKE")
+	ada.ToBlogs("pinBlog", poll)
+	ada.ToBlogs("muteBlogNotifications", poll)
+	ada.ToKinds("muteNotificationKind", "QUOTE")
+	ada.MustMutate("takeDownComment", Vars{"commentId": ada.Comment(poll, "rude"), "reason": "Be kind."}, "")
 }
 
 // populateGroups adds each role and each audience. The last group that it creates is deleted and not yet erased.

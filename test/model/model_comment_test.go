@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"fanline/internal/domain/clock"
 )
@@ -84,6 +85,10 @@ func (m *model) notify(user, actor int, kind string, b *modelBlog, c *modelComme
 	if user == nobody || !m.wantsToHear(user, actor) || b != nil && (m.suspended(user) || !m.readable(user, b)) {
 		return
 	}
+	isSilenced := b != nil && (b.silenced[user] || kind == "QUOTE" && b.quoted.silenced[user])
+	if isSilenced || m.mutedKinds[choice{user, kind}] {
+		return
+	}
 	e := &modelEntry{kind: kind, group: kind, blog: b, comment: c}
 	switch kind {
 	case "FOLLOW":
@@ -96,7 +101,11 @@ func (m *model) notify(user, actor int, kind string, b *modelBlog, c *modelComme
 	entries := m.entries[user]
 	sameGroup := func(o *modelEntry) bool { return o.group == e.group && o.blog == b && o.comment == c }
 	if i := slices.IndexFunc(entries, sameGroup); i >= 0 {
-		if e = entries[i]; slices.Contains(e.actors, actor) {
+		e = entries[i]
+		if strings.HasPrefix(kind, "FOLLOW_") && m.time().Sub(e.at) > clock.Day {
+			e.actors = nil
+		}
+		if slices.Contains(e.actors, actor) {
 			return
 		}
 		entries = slices.Delete(entries, i, i+1)

@@ -23,6 +23,9 @@ type model struct {
 	private                map[int]bool
 	suspendedUntil         map[int]clock.Millis
 	time                   clock.Clock
+	// pins are each user's, latest first.
+	pins       map[int][]*modelBlog
+	mutedKinds map[choice]bool
 	choices
 }
 
@@ -43,6 +46,7 @@ type modelBlog struct {
 	// original is set for a repost, whose content is its author's handle.
 	original *modelBlog
 	quoted   *modelBlog
+	answers
 	sharing
 	// confined is set for a blog that was created for NOBODY in a private group.
 	confined bool
@@ -52,6 +56,7 @@ func newBlog(author int, content string, at clock.Millis) *modelBlog {
 	return &modelBlog{
 		author: author, content: content, at: at, likes: map[int]bool{}, hides: map[int]bool{},
 		bookmarks: map[int]bool{}, since: map[string]stamp{},
+		answers: answers{reactions: map[int]string{}, votes: map[int][]int{}, silenced: map[int]bool{}},
 		sharing: sharing{audience: "EVERYONE", commenters: "ANYONE"},
 	}
 }
@@ -60,6 +65,7 @@ func newModel(now clock.Clock) *model {
 	return &model{
 		follows: pairs{}, mutes: pairs{}, blocks: pairs{}, requests: pairs{}, entries: map[int][]*modelEntry{},
 		bios: map[int]string{}, private: map[int]bool{}, suspendedUntil: map[int]clock.Millis{}, time: now,
+		pins: map[int][]*modelBlog{}, mutedKinds: map[choice]bool{},
 		choices: choices{followedTags: map[choice]bool{}, mutedWords: map[choice]bool{}, repostMutes: pairs{}},
 	}
 }
@@ -112,7 +118,10 @@ func (m *model) deleteUser(user int) {
 		delete(b.likes, user)
 		delete(b.hides, user)
 		delete(b.bookmarks, user)
+		delete(b.votes, user)
+		delete(b.silenced, user)
 	}
+	maps.DeleteFunc(m.mutedKinds, func(c choice, _ bool) bool { return c.user == user })
 }
 
 func (m *model) readable(viewer int, b *modelBlog) bool {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
@@ -170,9 +171,10 @@ func (s *simulation) describeComment(viewer int, c *modelComment) string {
 }
 
 func (s *simulation) checkNotifications(t *rapid.T, user int) {
+	tab := someKinds(t)
 	var (
-		want   []string
-		unread int
+		want                []string
+		unread, unreadOfTab int
 	)
 	for _, e := range s.notifications(user) {
 		n := harness.Notification{
@@ -189,9 +191,13 @@ func (s *simulation) checkNotifications(t *rapid.T, user int) {
 		if want = append(want, n.String()); !e.read {
 			unread++
 		}
+		if !e.read && slices.Contains(tab, e.kind) {
+			unreadOfTab++
+		}
 	}
 	require.Equal(t, want, s.reading(t, user).Notifications())
 	require.Equal(t, min(unread, 100), s.reading(t, user).Unread())
+	require.Equal(t, min(unreadOfTab, 100), s.reading(t, user).UnreadOf(strings.Join(tab, " ")))
 }
 
 func (s *simulation) markRead(t *rapid.T) {
@@ -201,8 +207,10 @@ func (s *simulation) markRead(t *rapid.T) {
 		return
 	}
 	i := evenly(t, len(list))
-	s.as(user).MustMutate("markNotificationsRead", vars{"upTo": cursors[i].Get("cursor").Str}, "")
+	kinds := oneOf(t, nil, someKinds(t), []string{list[i].kind})
+	s.as(user).MustMutate("markNotificationsRead", vars{"upTo": cursors[i].Get("cursor").Str, "kinds": kinds}, "")
 	for _, e := range s.entries[user][slices.Index(s.entries[user], list[i]):] {
-		e.read = true
+		e.read = e.read || kinds == nil || slices.Contains(kinds, e.kind)
 	}
+	s.checkNotifications(t, user)
 }

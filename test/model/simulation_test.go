@@ -59,6 +59,7 @@ func checkHistories(t *testing.T, w *harness.World) {
 			s.checkFeed(t, user, harness.FeedFilter{Reposts: true, Groups: user%2 == 0, Tags: user < 2}, 5)
 			s.checkSearchFor(t, user, []string{s.someTag(t)})
 		}
+		s.checkAllAnswers(t)
 		evicted += s.checkUseOfMemory(t)
 	})
 	require.Positive(t, evicted, "the tiny cache evicted nothing in any history")
@@ -153,12 +154,13 @@ func (s *simulation) actions() (actions []func(*rapid.T)) {
 	add(1, "delete", s.deleteBlog)
 	add(1, "edit", s.editBlog)
 	add(1, "edit profile", s.editProfile)
-	add(2, "like", s.mark("likeBlog", func(u int, b *modelBlog) {
-		if !b.likes[u] {
-			s.notify(b.author, u, "LIKE", b, nil)
-		}
-		s.enlist("likedBlogs", b.likes, u, b)
-	}))
+	add(5, "like", s.like)
+	add(1, "post a poll", s.postPoll)
+	add(4, "vote", s.vote)
+	add(3, "pin or unpin", s.togglePin)
+	add(2, "turn a kind off or on", s.toggleKind)
+	add(2, "turn a blog's notifications off or on", s.toggleSilence)
+	add(1, "own comments", s.checkOwnComments)
 	add(2, "bookmark", s.mark("bookmarkBlog", func(u int, b *modelBlog) {
 		s.enlist("bookmarkedBlogs", b.bookmarks, u, b)
 	}))
@@ -177,7 +179,7 @@ func (s *simulation) actions() (actions []func(*rapid.T)) {
 	add(3, "like or unlike a comment", s.onComment(s.toggleCommentLike))
 	add(3, "read comments", s.onComment(s.checkComments))
 	add(5, "read notifications", func(t *rapid.T) { s.checkNotifications(t, s.someone(t)) })
-	add(2, "mark notifications", s.markRead)
+	add(3, "mark notifications", s.markRead)
 	add(1, "unlike", s.mark("unlikeBlog", func(u int, b *modelBlog) { delete(b.likes, u) }))
 	add(20, "walk", func(t *rapid.T) {
 		viewer := s.someone(t)
@@ -363,9 +365,10 @@ func (s *simulation) markAs(t *rapid.T, user int, mutation string, b *modelBlog,
 	}
 	refusal := s.as(user).Refusal(mutation, vars{"blogId": b.id})
 	undoes := map[string]bool{
-		"unlikeBlog":     b.likes[user],
-		"unhideBlog":     b.hides[user],
-		"unbookmarkBlog": b.bookmarks[user],
+		"unlikeBlog":              b.likes[user],
+		"unhideBlog":              b.hides[user],
+		"unbookmarkBlog":          b.bookmarks[user],
+		"unmuteBlogNotifications": b.silenced[user],
 	}[mutation]
 	if !s.readable(user, b) && (b.deleted || !undoes) {
 		require.Equal(t, "NOT_FOUND blogId", refusal)

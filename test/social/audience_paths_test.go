@@ -277,6 +277,9 @@ func TestWhoSeesEachAudienceAndGroupOnEveryPath(t *testing.T) {
 				if _, listed := roots[f.Name]; !listed {
 					continue // TestWhoSeesAPrivateAccountOnEveryPath requires that it leads to no blog.
 				}
+				if f.Name == "unreadNotificationCountChanged" {
+					continue // It gives what "viewer" does.
+				}
 				for _, u := range usesOf(f.Name) {
 					t.Run(f.Name, func(t *testing.T) {
 						operations := audiencePaths(t, schema, of).operations(of, f, u.args, wholeList)
@@ -304,6 +307,17 @@ func TestRepostsOnAProfileFollowTheAudience(t *testing.T) {
 			originals, want := blogs.Get("blogs.nodes.#.repostOf"), v.gets(onProfile, secrets)
 			assert.ElementsMatch(t, want, secretsIn(originals), v.name)
 			assert.Len(t, originals.Array(), len(want), "%s gets no repost without its original", v.name)
+		}
+	})
+}
+
+func TestPinsFollowTheAudience(t *testing.T) {
+	onBothAccounts(t, func(t *testing.T, isPrivate bool) {
+		s := newAudienceScene(t, isPrivate, ownerPins)
+		for _, v := range s.viewers() {
+			want := v.gets(func(v viewer, b secret) bool { return has(pinned, b.name) && onProfile(v, b) }, secrets)
+			profile := s.as[v.name].Mustf("{ user(id: %q) { pinnedBlogs { secret: content } } }", s.owner.ID)
+			assert.ElementsMatch(t, want, secretsIn(profile.Get("pinnedBlogs")), v.name)
 		}
 	})
 }

@@ -2,7 +2,10 @@
 
 package social_test
 
-import "cmp"
+import (
+	"cmp"
+	"slices"
+)
 
 // This file says what each root field gives of the blogs in an audienceScene, where roots_test.go does not imply it.
 
@@ -79,6 +82,8 @@ var uses = map[string][]use{
 	"hiddenBlogs":     {{prepare: allDo("hideBlog"), shrinksGroups: true}},
 	"likedBlogs":      {{prepare: allDo("likeBlog")}},
 	"bookmarkedBlogs": {{prepare: allDo("bookmarkBlog")}},
+	"ownComments":     {{prepare: allComment}},
+	"user":            {{prepare: ownerPins, gives: nothing}},
 	"notifications": {
 		{args: "kinds: [MENTION]", prepare: blogMentionsAll, gives: forOthers(readable)},
 		{args: "kinds: [MENTION, COMMENT]", prepare: friendMentionsAll},
@@ -120,7 +125,11 @@ var uses = map[string][]use{
 	"takeDownBlog":   {{shrinksGroups: true}},
 	"dismissReport":  {{prepare: friendReports}},
 
-	"markNotificationsRead": {{prepare: friendLikes}},
+	"vote":    {{prepare: func(s *audienceScene, blog placeholders) { addPoll(s.World, blog["externalId"]) }}},
+	"pinBlog": {{gives: func(v viewer, b secret) bool { return v.isOwner() && slices.Index(secrets, b) < 5 }}},
+
+	"unmuteBlogNotifications": {{prepare: allDo("muteBlogNotifications")}},
+	"markNotificationsRead":   {{prepare: friendLikes}},
 	"joinGroup": {{effect: func(v *viewer, group string) {
 		if group == "public" {
 			v.publicRole = cmp.Or(v.publicRole, "MEMBER")

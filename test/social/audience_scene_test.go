@@ -226,6 +226,21 @@ func listOf(owner *harness.Client, members ...*harness.Client) (id string) {
 	return id
 }
 
+func allComment(s *audienceScene, blog placeholders) {
+	for _, u := range s.users {
+		u.Comment(blog["blog"], "x")
+	}
+}
+
+// pinned are as many of the secrets as can be pinned.
+const pinned = "nobody followers mutuals inPublic inPrivate"
+
+func ownerPins(s *audienceScene, blog placeholders) {
+	if has(pinned, blog["externalId"]) {
+		s.owner.ToBlogs("pinBlog", blog["blog"])
+	}
+}
+
 func allLikeTheComment(s *audienceScene, blog placeholders) {
 	for _, u := range s.users {
 		u.ToComments("likeComment", blog["comment"])

@@ -51,6 +51,7 @@ var roots = map[string]root{
 	"hiddenBlogs":       {direct: admitted},
 	"likedBlogs":        {direct: admitted},
 	"bookmarkedBlogs":   {direct: admitted},
+	"ownComments":       {direct: admitted},
 	"suggestedUsers":    {},
 	"mutedUsers":        {},
 	"repostMutedUsers":  {},
@@ -161,6 +162,16 @@ var roots = map[string]root{
 	"deleteList":     {args: `input: {listId: "$ownList"}`},
 	"addToList":      {args: onMember},
 	"removeFromList": {args: onMember},
+
+	"vote":                    {args: `input: {blogId: "$blog", options: [0]}`, direct: admitted},
+	"pinBlog":                 {args: onSecret, direct: "owner"},
+	"unpinBlog":               {args: `input: {blogId: "$other"}`},
+	"muteBlogNotifications":   {args: onSecret, direct: admitted},
+	"unmuteBlogNotifications": {args: onSecret, direct: admitted},
+	"muteNotificationKind":    {args: "input: {kind: LIKE}"},
+	"unmuteNotificationKind":  {args: "input: {kind: LIKE}"},
+
+	"unreadNotificationCountChanged": {},
 
 	"feedBlogAdded":     {direct: "follower owner"},
 	"notificationAdded": {direct: "follower moderator"},

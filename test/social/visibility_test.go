@@ -23,10 +23,19 @@ import (
 // The fields of a User that lead on to blogs or users. The blogs are true. A new one fails the test until it is here.
 var guardedFields = map[string]bool{
 	"blogs": true, "followers": false, "following": false, "mutualFollows": false, "knownFollowers": false,
+	"pinnedBlogs": true,
 }
 
 // ownLists has, for each of a viewer's own lists, the mutation that puts a blog in it.
-var ownLists = map[string]string{"hiddenBlogs": "hideBlog", "likedBlogs": "likeBlog", "bookmarkedBlogs": "bookmarkBlog"}
+var ownLists = map[string]string{
+	"hiddenBlogs": "hideBlog", "likedBlogs": "likeBlog", "bookmarkedBlogs": "bookmarkBlog",
+	"ownComments": "createComment",
+}
+
+// addPoll gives an upserted blog a poll, which no mutation can.
+func addPoll(w *harness.World, externalID string) {
+	w.SQL(`UPDATE blogs SET poll = '{"options":["a","b"],"endsAt":9000000000000}' WHERE import_id = ?`, externalID)
+}
 
 // privateScene has a private owner with a blog, and a user in each role.
 type privateScene struct {
@@ -70,13 +79,17 @@ func newPrivateScene(w *harness.World, handle string) privateScene {
 	owner.Join(group)
 	owner.SetGroups(other, group)
 	comment := owner.Comment(s.blog, handle+s.everyone)
+	owner.ToBlogs("pinBlog", s.blog)
+	addPoll(w, handle)
 	friend.Follow(owner)
 	friend.ToBlogs("likeBlog", s.blog)
 	friend.Report(s.blog, "x")
 	repost := friend.Repost(s.blog)
 	users["follower"].Follow(owner)
 	for _, u := range users {
-		if mark := ownLists[handle]; mark != "" {
+		if mark := ownLists[handle]; mark == "createComment" {
+			u.Comment(s.blog, "x")
+		} else if mark != "" {
 			u.ToBlogs(mark, s.blog)
 		}
 	}
@@ -150,6 +163,10 @@ func (s privateScene) check(t *testing.T, name string, operations []string, want
 				} else {
 					assert.Equal(t, may, list.Get("totalCount").Int() > 0,
 						"the count of %s under %s as %s", field, name, role)
+				}
+				if list.IsArray() { // It is no connection.
+					assert.Equal(t, may, len(list.Array()) > 0, "%s under %s as %s", field, name, role)
+					continue
 				}
 				assert.Equal(t, []bool{may, may}, []bool{list.Get("nodes.#").Int() > 0, list.Get("edges.#").Int() > 0},
 					"%s under %s as %s", field, name, role)
@@ -226,7 +243,7 @@ func TestWhoSeesAPrivateAccountOnEveryPath(t *testing.T) {
 			walked = append(walked, f.Name)
 			switch {
 			case of == p.schema.Subscription:
-				newPrivateScene(w, f.Name).checkLive(t, operations, want)
+				newPrivateScene(w, f.Name[:min(20, len(f.Name))]).checkLive(t, operations, want)
 			case of == p.schema.Mutation || ownLists[f.Name] != "":
 				newPrivateScene(w, f.Name[:min(20, len(f.Name))]).check(t, f.Name, operations, want)
 			default:

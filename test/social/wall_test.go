@@ -197,6 +197,7 @@ func TestEveryListInTheSchemaHasAWall(t *testing.T) {
 			}
 		}
 	}
+	inSchema = lists.Without(inSchema, words("User.pinnedBlogs")) // It has no pages, and loads five blogs at most.
 	require.ElementsMatch(t, inSchema, slices.Collect(maps.Keys(walls)), "add each new list to walls")
 
 	for field, variants := range walls {

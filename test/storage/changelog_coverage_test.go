@@ -63,6 +63,7 @@ func TestEveryWriteIsInTheChangeLog(t *testing.T) {
 	a.accounts()
 	a.relations()
 	a.blogs()
+	a.answers()
 	a.comments()
 	a.audiences()
 	a.groups()
@@ -130,6 +131,29 @@ func (a audit) blogs() {
 	reader.Report(id, "again")
 	a.mutate(author, "deleteBlog", vars{"blogId": id})
 	a.eraseAll()
+}
+
+func (a audit) answers() {
+	author, reader := a.User("pollster"), a.User("voter")
+	poll := a.PostPoll(author, true)
+	for _, reaction := range words("love wow like sad") {
+		a.mutate(reader, "likeBlog", vars{"blogId": poll, "reaction": reaction})
+	}
+	for _, options := range [][]int{{0}, {1, 2}, {}, {2}} {
+		a.mutate(reader, "vote", vars{"blogId": poll, "options": options})
+	}
+	for _, name := range words("pinBlog unpinBlog muteBlogNotifications unmuteBlogNotifications") {
+		a.mutate(author, name, vars{"blogId": poll})
+	}
+	a.mutate(reader, "unlikeBlog", vars{"blogId": poll})
+	a.mutate(author, "markNotificationsRead", vars{"upTo": author.NewestNotification(), "kinds": words("LIKE")})
+	a.mutate(author, "muteNotificationKind", vars{"kind": "LIKE"})
+	a.mutate(author, "unmuteNotificationKind", vars{"kind": "LIKE"})
+	comment := reader.Comment(poll, "x")
+	for _, reason := range words("first second") {
+		a.mutate(a.Backend(), "takeDownComment", vars{"commentId": comment, "reason": reason})
+		a.mutate(a.Backend(), "takeDownBlog", vars{"blogId": poll, "reason": reason})
+	}
 }
 
 func (a audit) comments() {
@@ -330,6 +354,10 @@ func (a audit) deletions() {
 		from.ToBlogs("hideBlog", id)
 		from.ToBlogs("repostBlog", id)
 		from.ToBlogs("bookmarkBlog", id)
+		from.ToBlogs("muteBlogNotifications", id)
+		poll := a.PostPoll(to, false)
+		from.React(poll, "love")
+		from.Vote(poll, 1)
 		from.Report(id, "spam")
 		from.ToComments("likeComment", to.Comment(id, "reply", from.Comment(id, "top")))
 		from.ToUsers("muteUser", to)

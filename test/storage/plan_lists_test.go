@@ -41,6 +41,10 @@ func TestLongListsReadOnlyTheirPage(t *testing.T) {
 		"INSERT INTO notification_actors (user_id, notification_id, actor_id, position) " +
 			"SELECT 1, 20000, id, 20000 + id FROM users WHERE id > 1",
 		"INSERT INTO mailboxes (id, user_id, last_position) VALUES (1, 1, 30000)",
+		"INSERT INTO likes (user_id, blog_id, created_at, reaction) SELECT id, 1, id, IF(id % 30, '', 'wow')" +
+			" FROM users WHERE id > 1",
+		`UPDATE blogs SET like_count = 1001, reaction_tally = '{"wow":33}' WHERE id = 1`,
+		"UPDATE comments SET author_id = 1 WHERE id % 7 = 0",
 		"ANALYZE TABLE comments, comment_likes, likes, bookmarks, reposts, notifications, notification_actors",
 		"SET GLOBAL log_output = 'TABLE', GLOBAL slow_query_log = ON",
 	} {
@@ -64,6 +68,8 @@ func TestLongListsReadOnlyTheirPage(t *testing.T) {
 			fmt.Sprintf("blog(id: %q) { reposters { nodes { id } } }", blog):                  {8, 200},
 			fmt.Sprintf("likedBlogs(after: %q) { nodes { id } }", halfway("liked")):           {6, 200},
 			fmt.Sprintf("bookmarkedBlogs(after: %q) { nodes { id } }", halfway("bookmarked")): {6, 200},
+			fmt.Sprintf(`blog(id: %q) { likers(reaction: "wow") { nodes { id } } }`, blog):    {8, 200},
+			"ownComments { nodes { id: commentId } }":                                         {12, 200},
 			"notifications(kinds: [FOLLOW]) { nodes { id } }":                                 {15, 1700},
 			"notifications { nodes { id } }":                                                  {15, 1700},
 			"feed(filter: {includeReposts: true}) { nodes { id } }":                           {12, 1000},

@@ -53,6 +53,13 @@ func (c *Checker) Run(ctx context.Context) (int, error) {
 			return 0, fmt.Errorf("checking %s.%s: %w", column.Table, column.Column, err)
 		}
 	}
+	tallies := store.TallyAudit{Store: c.Store, Repair: c.Repair}
+	tallies.Report = func(blog ident.BlogID, column string, stored, truth domain.Tally) {
+		c.reportDifference("blogs %d: %s is %v, but its rows give %v", blog, column, stored, truth)
+	}
+	if err := tallies.Run(ctx); err != nil {
+		return 0, fmt.Errorf("checking the counts of reactions and votes: %w", err)
+	}
 	audit := store.IndexAudit{Store: c.Store, Repair: c.Repair, Report: func(blog ident.BlogID, problem string) {
 		c.reportDifference("blogs %d: %s", blog, problem)
 	}}

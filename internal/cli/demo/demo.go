@@ -84,6 +84,9 @@ func Populate(ctx context.Context, settings config.Settings) error {
 	if err := c.welcomeDemoUser(ctx); err != nil {
 		return fmt.Errorf("adding the demo's notifications: %w", err)
 	}
+	if err := c.addPoll(ctx); err != nil {
+		return fmt.Errorf("adding the demo's poll: %w", err)
+	}
 	if err := c.addPictures(ctx); err != nil {
 		return fmt.Errorf("adding the demo's pictures: %w", err)
 	}
@@ -198,7 +201,7 @@ func (c *community) addLikes(ctx context.Context, posted *blog.View) error {
 	maxLikes := c.random.IntN(len(c.members))
 	likes := c.random.IntN(maxLikes + 1)
 	for _, i := range shuffled[:likes] {
-		if _, err := c.services.Blogs.SetLiked(ctx, c.members[i].id, posted.ID, true); err != nil {
+		if _, err := c.services.Blogs.Like(ctx, c.members[i].id, posted.ID, c.favouriteReaction(i)); err != nil {
 			return err
 		}
 	}
@@ -261,7 +264,7 @@ func (c *community) welcomeDemoUser(ctx context.Context) error {
 		return err
 	}
 	for _, m := range c.members[4:7] { // Any three would do.
-		if _, err := c.services.Blogs.SetLiked(ctx, m.id, posted.ID, true); err != nil {
+		if _, err := c.services.Blogs.Like(ctx, m.id, posted.ID, nil); err != nil {
 			return err
 		}
 	}

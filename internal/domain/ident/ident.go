@@ -39,6 +39,9 @@ func (id UserID) Global() string { return global("User:", int64(id)) }
 // Global returns the id as clients see it.
 func (id BlogID) Global() string { return global("Blog:", int64(id)) }
 
+// GlobalOfPoll returns the id of the blog's poll as clients see it.
+func (id BlogID) GlobalOfPoll() string { return global("Poll:", int64(id)) }
+
 // Global returns the id as clients see it.
 func (id ReportID) Global() string { return global("Report:", int64(id)) }
 

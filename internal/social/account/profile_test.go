@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"fanline/internal/domain"
+	"fanline/internal/domain/attach"
 	"fanline/internal/domain/fault"
 	"fanline/internal/domain/ident"
 	"fanline/internal/domain/text/valid"
@@ -28,6 +29,7 @@ func TestAChangeTouchesOnlyItsFields(t *testing.T) {
 
 func TestRulesOnAProfileChange(t *testing.T) {
 	s := serviceReserving("admin", "help")
+	avatarAt := func(url string) ProfileChange { return ProfileChange{Avatar: attach.AvatarChange{AvatarURL: &url}} }
 	for _, c := range []struct {
 		name        string
 		change      ProfileChange
@@ -38,8 +40,8 @@ func TestRulesOnAProfileChange(t *testing.T) {
 		{"a reserved handle from the service", ProfileChange{Handle: new("admin"), ByService: true}, ""},
 		{"the user's own reserved handle", ProfileChange{Handle: new("HELP")}, ""},
 		{"a blank name", ProfileChange{DisplayName: new(" ")}, "displayName"},
-		{"a malformed avatar", ProfileChange{AvatarURL: new("picture")}, "avatarUrl"},
-		{"no avatar", ProfileChange{AvatarURL: new("")}, ""},
+		{"a malformed avatar", avatarAt("picture"), "avatarUrl"},
+		{"no avatar", avatarAt(""), ""},
 		{"too long a bio", ProfileChange{Bio: new(strings.Repeat("a", valid.MaxBio+1))}, "bio"},
 		{"metadata that is no object", ProfileChange{Metadata: new("[]")}, "metadata"},
 	} {

@@ -1,4 +1,5 @@
-// Package blog creates, changes and reads blogs, with their audiences, reposts, likes, hides and bookmarks.
+// Package blog creates, changes and reads blogs, with their audiences, reposts, reactions, polls, pins,
+// hides and bookmarks.
 //
 // A blog leaves this package as a View, which exists only once the rules of package visibility have allowed the blog
 // for one viewer. Reads get their views from Service.Load, and Service.Judge applies the same rules without loading
@@ -25,6 +26,8 @@ type Service struct {
 	Accounts *account.Service
 	Banned   banned.Terms
 	Now      clock.Clock
+	// Reactions are the names that a like can be given, starting with domain.PlainLike.
+	Reactions []string
 }
 
 // ErrNotFound is the error for a mutation on a blog that does not exist, or that the viewer may not read.
@@ -44,6 +47,11 @@ func (s *Service) Check(draft domain.Draft) error {
 	}
 	for _, medium := range draft.Media {
 		if err := s.Banned.Check("media", &medium.Alt); err != nil {
+			return err
+		}
+	}
+	for _, option := range draft.Poll.Texts() {
+		if err := s.Banned.Check("poll", &option); err != nil {
 			return err
 		}
 	}

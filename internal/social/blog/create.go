@@ -75,6 +75,9 @@ func (s *Service) Create(ctx context.Context, authorID ident.UserID, post Post) 
 
 // create stores a post, and notifies the users whom it quotes or mentions.
 func create(ctx context.Context, tx *store.Tx, author *domain.User, post Post) (*View, error) {
+	if err := valid.PollEnd(post.Poll, tx.Now); err != nil {
+		return nil, err
+	}
 	if err := checkAuthorsGroups(ctx, tx, author.ID, nil, post.Sharing.Groups); err != nil {
 		return nil, err
 	}

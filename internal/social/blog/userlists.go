@@ -22,15 +22,27 @@ const (
 )
 
 // Likers returns the requested page of each blog's likers, ordered by the time of the like.
+// If a name is given, it lists only those who gave that reaction.
 func (s *Service) Likers(
-	ctx context.Context, blogs []*View, oldestFirst bool, req paging.Request,
+	ctx context.Context, blogs []*View, name *string, oldestFirst bool, req paging.Request,
 ) ([]account.List, error) {
 	kind, list := likersCursor, store.LikersList
+	if name != nil {
+		list = store.LikersWith(domain.ReactionNamed(*name))
+	}
 	if oldestFirst {
 		kind, list = firstLikersCursor, list.OldestFirst()
 	}
 	owners := lists.Map(blogs, func(v *View) account.Owner {
-		return account.Owner{ID: int64(v.ID), Total: account.Counted(v.LikeCount)}
+		if name == nil {
+			return account.Owner{ID: int64(v.ID), Total: account.Counted(v.LikeCount)}
+		}
+		for _, given := range v.ReactionCounts() {
+			if given.Name == *name {
+				return account.Owner{ID: int64(v.ID), Total: account.Counted(given.Count)}
+			}
+		}
+		return account.Owner{Total: account.Counted(0)} // No like has the blog zero.
 	})
 	return s.Accounts.Linked(ctx, kind, list, req, owners...)
 }

@@ -51,7 +51,7 @@ type Hub struct {
 	byGroup map[ident.GroupID][]*Subscription
 }
 
-// update is a new blog, repost or notification.
+// update is a new blog, repost or notification, or the move of a read mark.
 type update struct {
 	topic Topics
 	id    int64
@@ -89,6 +89,11 @@ func (h *Hub) enqueue(records []changelog.Record) {
 		for _, index := range h.indexes.all() {
 			index.noteChanges(record.Changes)
 		}
+		for _, change := range record.Changes {
+			if change.Kind == store.ReadMarks && h.isSubscribed(change.Owner) {
+				notifications = append(notifications, update{topic: UnreadCount, user: change.Owner})
+			}
+		}
 		for _, e := range record.Events {
 			switch {
 			case e.Type == domain.BlogCreated && !e.Backdated:
@@ -100,7 +105,7 @@ func (h *Hub) enqueue(records []changelog.Record) {
 				blogs = append(blogs, update{topic: Reposts, id: int64(e.Repost), user: e.Actor})
 			case e.Type == domain.UserNotified && h.isSubscribed(e.User):
 				notifications = append(notifications,
-					update{topic: Notifications, id: int64(e.Notification), user: e.User})
+					update{topic: Notifications | UnreadCount, id: int64(e.Notification), user: e.User})
 			case e.Type == domain.UserSuspended:
 				h.endAllOf(e.User, fault.ErrSuspended)
 			}
@@ -148,7 +153,7 @@ func (h *Hub) recipientsOf(u update) map[*Subscription]bool {
 	recipients := map[*Subscription]bool{}
 	add := func(s *Subscription) { recipients[s] = true }
 	h.forEach([]ident.UserID{u.user}, u.topic, add)
-	if u.topic == Notifications {
+	if u.topic.ofMailbox() {
 		return recipients
 	}
 	ofLists := ListBlogs
@@ -179,7 +184,7 @@ func (h *Hub) preload(ctx context.Context, updates []update) {
 	users := map[ident.UserID]bool{}
 	scope := visibility.InFeed
 	for _, u := range updates {
-		if u.topic == Notifications {
+		if u.topic.ofMailbox() {
 			continue
 		}
 		for s := range h.recipientsOf(u) {

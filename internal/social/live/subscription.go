@@ -31,7 +31,12 @@ const (
 	ListReposts
 	// Notifications are the viewer's notifications that are new or have gained an actor.
 	Notifications
+	// UnreadCount is the same, and also each move of a read mark. Its ids mean nothing.
+	UnreadCount
 )
+
+// ofMailbox reports whether the topics concern only one user's notifications.
+func (t Topics) ofMailbox() bool { return t&(Notifications|UnreadCount) != 0 }
 
 // Interest is what a subscription is told of.
 type Interest struct {

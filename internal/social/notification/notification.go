@@ -10,6 +10,7 @@ package notification
 
 import (
 	"context"
+	"slices"
 
 	"fanline/internal/domain"
 	"fanline/internal/domain/clock"
@@ -109,9 +110,12 @@ func (s *Service) Load(ctx context.Context, viewer *domain.User, ids []ident.Not
 
 func idOfView(v *View) ident.NotificationID { return v.ID }
 
-// MarkRead marks as read the notification that a cursor came from and all older ones, and returns the viewer.
-// A notification that has gained an actor since the cursor was issued counts as newer, and stays unread.
-func (s *Service) MarkRead(ctx context.Context, viewerID ident.UserID, upTo string) (*domain.User, error) {
+// MarkRead marks as read the notification that a cursor came from and all older ones, if they are of some kinds.
+// Nil means all kinds. One that has gained an actor since the cursor was issued counts as newer, and stays unread.
+// It returns the viewer.
+func (s *Service) MarkRead(
+	ctx context.Context, viewerID ident.UserID, upTo string, kinds []domain.NotificationKind,
+) (*domain.User, error) {
 	if upTo == "" {
 		return nil, cursorKind.Malformed()
 	}
@@ -122,7 +126,28 @@ func (s *Service) MarkRead(ctx context.Context, viewerID ident.UserID, upTo stri
 	var viewer *domain.User
 	err = s.Store.Write(ctx, store.Locks{Viewer: viewerID}, func(tx *store.Tx) error {
 		viewer = tx.User(viewerID)
-		return tx.MarkRead(ctx, viewerID, seen.readUpTo)
+		return tx.MarkRead(ctx, viewerID, kinds, seen.readUpTo)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return viewer, nil
+}
+
+// SetKindMuted turns a kind of notification off or on for the viewer, and returns them. Those that exist stay.
+func (s *Service) SetKindMuted(
+	ctx context.Context, viewerID ident.UserID, kind domain.NotificationKind, muted bool,
+) (*domain.User, error) {
+	var viewer *domain.User
+	err := s.Store.Write(ctx, store.Locks{Viewer: viewerID}, func(tx *store.Tx) error {
+		viewer = tx.User(viewerID)
+		switch {
+		case slices.Contains(viewer.MutedKinds, kind) == muted:
+			return nil
+		case muted:
+			return tx.SetMutedKinds(ctx, viewer, append(viewer.MutedKinds, kind))
+		}
+		return tx.SetMutedKinds(ctx, viewer, lists.Without(viewer.MutedKinds, []domain.NotificationKind{kind}))
 	})
 	if err != nil {
 		return nil, err

@@ -2,6 +2,7 @@ package notification
 
 import (
 	"context"
+	"slices"
 
 	"fanline/internal/domain"
 	"fanline/internal/domain/ident"
@@ -12,36 +13,50 @@ import (
 // maxUnread is where Unread stops counting.
 const maxUnread = store.MaxUnread
 
-// Unread counts the viewer's unread notifications, up to maxUnread.
-func (s *Service) Unread(ctx context.Context, viewer *domain.User) (int, error) {
-	if viewer.IsSuspended(s.Now()) {
+// Unread counts the viewer's unread notifications of some kinds, up to maxUnread. Nil means all kinds.
+func (s *Service) Unread(ctx context.Context, viewer *domain.User, kinds []domain.NotificationKind) (int, error) {
+	if viewer.IsSuspended(s.Now()) || (kinds != nil && len(kinds) == 0) {
 		return 0, nil
 	}
 	newest, err := s.Cached.Unread(ctx, viewer.ID)
 	if err != nil || len(newest) == 0 {
 		return 0, err
 	}
+	unread := slices.DeleteFunc(slices.Clone(newest), func(item store.UnreadItem) bool {
+		return item.IsRead || (kinds != nil && !slices.Contains(kinds, item.Kind))
+	})
 	r := s.readerFor(viewer)
-	count, err := r.countShown(ctx, newest)
+	count, err := r.countShown(ctx, unread)
 	if err != nil {
 		return 0, err
 	}
-	if err := budget.PassOver(ctx, len(newest)-count); err != nil {
+	if err := budget.PassOver(ctx, len(unread)-count); err != nil {
 		return 0, err
 	}
 	if len(newest) < maxUnread || count == maxUnread {
 		return count, nil
 	}
+	older, err := r.countOlder(ctx, kinds, newest[len(newest)-1].Sequence, maxUnread-count)
+	return count + older, err
+}
 
-	readMark, err := s.Store.ReadMark(ctx, viewer.ID)
+// countOlder counts up to a wanted number of the unread notifications below a sequence number.
+func (r reader) countOlder(ctx context.Context, kinds []domain.NotificationKind, below int64, wanted int) (int, error) {
+	marks, err := r.Store.ReadMarks(ctx, r.recipient.ID)
 	if err != nil {
 		return 0, err
 	}
-	w := &walk{reader: r, wanted: maxUnread - count}
-	if err := w.readOnInSegments(ctx, newest[len(newest)-1].Sequence, readMark, w.bareViews); err != nil {
-		return 0, err
+	w := &walk{reader: r, wanted: wanted}
+	if kinds == nil && len(marks.ByKind) == 0 {
+		err = w.readOnInSegments(ctx, below, marks.General, w.bareViews)
+		return len(w.views), err
 	}
-	return count + len(w.views), nil
+	if kinds == nil {
+		kinds = domain.NotificationKinds
+	}
+	w.query = store.NotificationQuery{User: r.recipient.ID, Kinds: kinds, Beyond: marks}
+	err = w.readOnInSQL(ctx, below, w.bareViews)
+	return len(w.views), err
 }
 
 // countShown counts the items that have something to show. It asks

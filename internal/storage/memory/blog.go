@@ -13,9 +13,10 @@ func blogSize(b *domain.Blog) int {
 	if b == nil {
 		return 0
 	}
-	const structBytes, bytesPerListItem, bytesPerMedium = 320, 24, 128
-	inLists := bytesPerListItem*(len(b.Tags)+len(b.Groups)) + bytesPerMedium*cap(b.Media)
-	return structBytes + b.Size() + b.Mentions.Size() + len(b.ExternalID) + inLists
+	const structBytes, bytesPerListItem, bytesPerMedium = 368, 24, 128
+	inLists := bytesPerListItem*(len(b.Tags)+len(b.Groups)+len(b.Poll.Texts())) + bytesPerMedium*cap(b.Media)
+	inMaps := b.Mentions.Size() + b.NamedLikes.Size() + b.Votes.Size()
+	return structBytes + b.Size() + len(b.ExternalID) + len(b.TakeDownReason) + inLists + inMaps
 }
 
 // Blogs implements store.CacheableReads. Blogs and authors are separate entries, so a change to a user drops no blog.

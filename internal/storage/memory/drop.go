@@ -38,7 +38,7 @@ func (c *Cache) Drop(changes []store.Change) {
 // uncachedKinds are the kinds of change that concern no entry. Only earlier releases log rankings.
 var uncachedKinds = []store.Kind{
 	store.Deliveries, "user_names", "holds", "blog_tags", "deleted_blogs", "reports", "rankings", "group_entries",
-	"list_members", store.ListedUsers, store.FollowedTagKeys,
+	"list_members", store.ListedUsers, store.FollowedTagKeys, store.ReadMarks,
 }
 
 func (c *Cache) dropChanged(change store.Change) {
@@ -107,6 +107,10 @@ func (c *Cache) dropLink(change store.Change) {
 	switch change.Kind {
 	case store.Reposts:
 		c.drop(repostsKey(ident.BlogID(change.Key)))
+	case store.Likes:
+		c.drop(answerKey(change.Owner, domain.Likes, ident.BlogID(change.Key)))
+	case store.Votes:
+		c.drop(answerKey(change.Owner, domain.Votes, ident.BlogID(change.Key)))
 	case store.Memberships:
 		c.drop(membershipsKey(change.Owner))
 	}

@@ -111,6 +111,7 @@ const (
 	mutedWordsKind
 	listsKind
 	listMembersKind
+	answerKind
 
 	// No change drops the words of a text, since the key is a hash of the text itself.
 	wordsKind

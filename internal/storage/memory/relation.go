@@ -73,7 +73,7 @@ func (c *Cache) relationSets(ctx context.Context, viewer ident.UserID, wanted do
 			missing |= relation
 		}
 	}
-	misses := bits.OnesCount16(uint16(missing))
+	misses := bits.OnesCount32(uint32(missing))
 	loaded, load, err := loadFromSQL(c, misses, func() (store.ReaderState, error) {
 		return c.store.ReaderState(ctx, viewer, missing, setLimit)
 	})

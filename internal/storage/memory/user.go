@@ -14,8 +14,9 @@ func userSize(u *domain.User) int {
 	if u == nil {
 		return 0
 	}
-	const structBytes = 320
+	const structBytes = 384
 	size := structBytes + len(u.Handle) + len(u.DisplayName) + len(u.Metadata) + len(u.Suspension.Reason)
+	size += idBytes*cap(u.Pins) + 2*stringHeader*cap(u.MutedKinds)
 	for _, text := range []*string{u.AvatarURL, u.Bio, u.ExternalID} {
 		if text != nil {
 			size += stringHeader + len(*text)

@@ -47,7 +47,7 @@ func (c *counter) derivedColumns(t *Table, ref Reference) []Derived {
 	}
 	newest := count
 	newest.Column, newest.aggregate, newest.isUpperBound = c.newestColumn, "MAX(created_at)", true
-	if t.state != "" {
+	if t.state != "" && !c.anyState {
 		quoted := lists.Map(c.countedStates(), func(state rowState) string { return "'" + string(state) + "'" })
 		count.countedIf = "(" + t.state + ") IN (" + strings.Join(quoted, ", ") + ")"
 	}

@@ -25,7 +25,8 @@ const (
 		" b.audience, b.commenters, b.group_ids, b.confined," +
 		" b.title, b.content, b.image_urls, b.media," +
 		" b.metadata, b.tags, b.edited_at, b.import_id," +
-		" b.mentions, b.comment_count, b.quote_of_id"
+		" b.mentions, b.comment_count, b.quote_of_id," +
+		" b.poll, b.reaction_tally, b.vote_tally, b.take_down_reason"
 )
 
 // headFields returns the destinations of headColumns.
@@ -41,7 +42,8 @@ func blogFields(b *domain.Blog) []any {
 	return append(headFields(&b.BlogHead),
 		&b.Title, &b.Content, fromImageURLs{&b.Media}, fromJSON{&b.Media},
 		(*textOrEmpty)(&b.Metadata), fromJSON{&b.Tags}, &b.EditedAt, (*textOrEmpty)(&b.ExternalID),
-		fromJSON{&b.Mentions}, &b.CommentCount, &b.QuoteOf)
+		fromJSON{&b.Mentions}, &b.CommentCount, &b.QuoteOf,
+		fromJSON{&b.Poll}, fromJSON{&b.NamedLikes}, fromJSON{&b.Votes}, (*textOrEmpty)(&b.TakeDownReason))
 }
 
 func idOfBlog(b *domain.Blog) ident.BlogID { return b.ID }
@@ -149,6 +151,7 @@ func blogInsert(client *ent.Client, b NewBlog) *ent.BlogCreate {
 		SetNillableTitle(b.Title).
 		SetContent(b.Content).
 		SetNillableMetadata(domain.NilIfEmpty(b.Metadata)).
+		SetNillablePoll(jsonIf(b.Poll != nil, b.Poll)).
 		SetAudience(int(b.Sharing.Audience)).
 		SetUnlisted(b.Sharing.IsUnlisted()).
 		SetCommenters(int(b.Sharing.Commenters)).

@@ -62,7 +62,7 @@ type CacheableReads interface {
 	Threads(ctx context.Context, queries []ThreadQuery, oldestFirst bool, n int) ([][]paging.Candidate, error)
 	// BlogMentions returns whom each blog mentions, without loading its text.
 	BlogMentions(ctx context.Context, ids []ident.BlogID) ([]domain.Mentions, error)
-	// Unread returns the newest MaxUnread of a user's unread notifications, newest first.
+	// Unread returns the newest MaxUnread of a user's notifications beyond their general read mark, newest first.
 	// It may also return some that no longer exist, but only ones that could not be shown before they were deleted.
 	Unread(ctx context.Context, user ident.UserID) ([]UnreadItem, error)
 	// MailboxSegment returns up to n of a user's notifications below a sequence number, which must have been issued.
@@ -72,6 +72,8 @@ type CacheableReads interface {
 	Relations(
 		ctx context.Context, viewer ident.UserID, wanted domain.Relations, targets []domain.Target,
 	) ([]domain.Relations, error)
+	// Answers returns the value of a user's like or vote for each blog. It is empty for a plain like, and for none.
+	Answers(ctx context.Context, user ident.UserID, relation domain.Relations, blogs []ident.BlogID) ([]string, error)
 	// NewestLinks returns the first n candidates of each user's list of Follows, Likes or Hides, newest first.
 	NewestLinks(
 		ctx context.Context, relation domain.Relations, users []ident.UserID, n int,

@@ -68,7 +68,7 @@ type listSource struct {
 
 // candidatesOfEach returns up to n candidates from each source, in order of creation. It reads them all together.
 func (q queries) candidatesOfEach(
-	ctx context.Context, sources []listSource, oldestFirst bool, n int,
+	ctx context.Context, sources []listSource, oldestFirst bool, n int, argsOfEach ...any,
 ) ([][]paging.Candidate, error) {
 	order := byCreation(oldestFirst).String()
 	selects := make([]string, len(sources))
@@ -81,7 +81,7 @@ func (q queries) candidatesOfEach(
 		candidate   paging.Candidate
 	}
 	fields := func(r *result) []any { return append([]any{&r.sourceIndex}, candidateFields(&r.candidate)...) }
-	results, err := selectUnion(ctx, q, fields, selects)
+	results, err := selectUnion(ctx, q, fields, selects, argsOfEach...)
 	if err != nil {
 		return nil, err
 	}

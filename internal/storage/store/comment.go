@@ -22,12 +22,12 @@ const (
 	commentHeadColumns = "id, host_id, blog_id, parent_id, reply_to_id, author_id, mentions," +
 		" created_at, edited_at, reply_count, like_count, deleted, taken_down"
 	// commentColumns selects a whole comment.
-	commentColumns = commentHeadColumns + ", content, import_id"
+	commentColumns = commentHeadColumns + ", content, import_id, take_down_reason"
 )
 
 // commentHeadFields returns the destinations of commentHeadColumns.
 func commentHeadFields(c *domain.CommentHead) []any {
-	const columns = 15 // This leaves room for those that commentFields appends.
+	const columns = 16 // This leaves room for those that commentFields appends.
 	return append(make([]any, 0, columns),
 		&c.ID, &c.BlogAuthorID, &c.BlogID, &c.ParentID, &c.ReplyToID, &c.AuthorID, fromJSON{&c.Mentions},
 		&c.CreatedAt, &c.EditedAt, &c.ReplyCount, &c.LikeCount, &c.Deleted, &c.TakenDown)
@@ -35,7 +35,8 @@ func commentHeadFields(c *domain.CommentHead) []any {
 
 // commentFields returns the destinations of commentColumns.
 func commentFields(c *domain.Comment) []any {
-	return append(commentHeadFields(&c.CommentHead), &c.Content, (*textOrEmpty)(&c.ExternalID))
+	return append(commentHeadFields(&c.CommentHead),
+		&c.Content, (*textOrEmpty)(&c.ExternalID), (*textOrEmpty)(&c.TakeDownReason))
 }
 
 func idOfComment(c *domain.Comment) ident.CommentID { return c.ID }
@@ -102,6 +103,19 @@ func (q cacheableQueries) Threads(
 	candidates, err := q.candidatesOfEach(ctx, sources, oldestFirst, n)
 	if err != nil {
 		return nil, fmt.Errorf("listing comments: %w", err)
+	}
+	return candidates, nil
+}
+
+// CommentsBy returns up to n candidates for each query, whose owner is their author, newest first.
+func (q queries) CommentsBy(ctx context.Context, pages []paging.Query, n int) ([][]paging.Candidate, error) {
+	sources := lists.Map(pages, func(page paging.Query) listSource {
+		where := fmt.Sprintf("author_id = %d", page.Owner) + q.andAfter(byCreation(false), page.After)
+		return listSource{itemColumn: "id", from: q.db.Index("comments", "comments_by_author"), where: where}
+	})
+	candidates, err := q.candidatesOfEach(ctx, sources, false, n)
+	if err != nil {
+		return nil, fmt.Errorf("listing a user's comments: %w", err)
 	}
 	return candidates, nil
 }
@@ -263,7 +277,7 @@ func (tx *Tx) DeleteComments(ctx context.Context, comments ...*domain.Comment) e
 	}
 	for _, c := range comments {
 		c.Deleted = true
-		c.TakenDown = false
+		c.TakenDown, c.TakeDownReason = false, ""
 		c.AuthorID = 0
 		c.Content = ""
 		c.Mentions = domain.Mentions{}
@@ -272,7 +286,7 @@ func (tx *Tx) DeleteComments(ctx context.Context, comments ...*domain.Comment) e
 	}
 	err := tx.ent.Comment.Update().
 		Where(comment.IDIn(lists.Map(comments, idOfComment)...)).
-		SetDeleted(true).SetErasing(true).SetTakenDown(false).
+		SetDeleted(true).SetErasing(true).SetTakenDown(false).ClearTakeDownReason().
 		SetAuthorID(0).SetContent("").SetEditedAt(0).
 		ClearMentions().ClearIdempotencyKey().ClearImportID().
 		Exec(ctx)

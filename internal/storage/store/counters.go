@@ -9,7 +9,7 @@ import (
 )
 
 // counter is a column of a user, a group, a blog or a comment that counts the rows which refer to it.
-// tables.go declares the counters.
+// tables_counted.go declares the counters.
 //
 // A transaction keeps in memory each row that it locks. field, versionField and
 // newestField point into such a row, so that it changes along with the database.
@@ -18,6 +18,8 @@ type counter struct {
 	field  func(lockedRow) *int
 	// states, if set, are those of the rows that it counts. By default it counts the ordinary rows.
 	states []rowState
+	// anyState makes it count every row.
+	anyState bool
 
 	// versionColumn, if set, rises whenever a referring row is added or removed.
 	versionColumn string
@@ -50,30 +52,33 @@ func (t *Table) rowReferences() []rowReference {
 	}
 }
 
-// updateCounters updates the counters of everything that some removed and some added rows refer to.
+// updateCounters updates the counters and the tallies of everything that some removed and some added rows refer to.
 func (tx *Tx) updateCounters(ctx context.Context, t *Table, removed, added []row) error {
 	for _, ref := range t.rowReferences() {
 		for _, c := range ref.counters {
 			adjustments := map[int64]adjustment{}
-			c.tally(adjustments, ref, removed, -1)
-			c.tally(adjustments, ref, added, +1)
+			c.count(adjustments, ref, removed, -1)
+			c.count(adjustments, ref, added, +1)
 			if err := tx.applyAdjustments(ctx, ref.To, c, adjustments); err != nil {
 				return fmt.Errorf("updating %s.%s: %w", ref.To, c.column, err)
 			}
 		}
 	}
+	if t.tally != nil {
+		return tx.updateTallies(ctx, t.tally, removed, added)
+	}
 	return nil
 }
 
-// tally adds sign to an adjustment for each of the rows that the counter counts.
-func (c *counter) tally(adjustments map[int64]adjustment, ref rowReference, rows []row, sign int) {
+// count adds sign to an adjustment for each of the rows that the counter counts.
+func (c *counter) count(adjustments map[int64]adjustment, ref rowReference, rows []row, sign int) {
 	for _, r := range rows {
 		id := ref.valueIn(r)
 		if id == 0 {
 			continue
 		}
 		a := adjustments[id]
-		if slices.Contains(c.countedStates(), r.state) {
+		if c.anyState || slices.Contains(c.countedStates(), r.state) {
 			a.delta += sign
 		}
 		if c.newestColumn != "" {

@@ -233,7 +233,7 @@ func deleteCommentsOfDeletedUser(ctx context.Context, tx *Tx, rows []row) error 
 func (tx *Tx) lockForRemoval(ctx context.Context, t *Table, rows []row) error {
 	idsByKind := map[Kind][]int64{Kind(t.Name): idsOfRows(rows)}
 	for _, ref := range t.rowReferences() {
-		if len(ref.counters) > 0 {
+		if len(ref.counters) > 0 || (t.tally != nil && ref.To == Blogs) {
 			idsByKind[ref.To] = append(idsByKind[ref.To], lists.Map(rows, ref.valueIn)...)
 		}
 	}

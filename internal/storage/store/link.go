@@ -76,6 +76,9 @@ func (tx *Tx) AddLinks(ctx context.Context, relation domain.Relations, links []L
 // RemoveLinks removes links that exist. Both ends of each must be locked.
 func (tx *Tx) RemoveLinks(ctx context.Context, relation domain.Relations, links []Link) error {
 	t := relationTables[relation].table
+	if slices.ContainsFunc(links, func(l Link) bool { return tx.mayHaveValue(t, l) }) {
+		return tx.removeWhere(ctx, t, matchLinks(t, links)) // The tallies need the values.
+	}
 	for chunk := range slices.Chunk(links, maxListSize) {
 		if err := tx.exec(ctx, "DELETE FROM "+t.Name+" WHERE "+matchLinks(t, chunk)); err != nil {
 			return fmt.Errorf("deleting from %s: %w", t.Name, err)

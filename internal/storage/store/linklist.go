@@ -22,6 +22,8 @@ type List struct {
 	// index starts with the column that chooses the list, and continues with created_at and id.
 	index       string
 	oldestFirst bool
+	// value, if set, is what the state of each link must be. In index it comes before created_at.
+	value []any
 }
 
 // The lists that can be paged through.
@@ -40,6 +42,11 @@ var (
 	RepostersList  = List{table: repostsTable, incoming: true, index: "reposts_list"}
 )
 
+// LikersWith is LikersList for one reaction.
+func LikersWith(reaction domain.Reaction) List {
+	return List{table: likesTable, incoming: true, index: "likes_by_reaction", value: []any{string(reaction)}}
+}
+
 // OldestFirst returns the same list with the oldest links first.
 func (l List) OldestFirst() List {
 	l.oldestFirst = true
@@ -54,15 +61,18 @@ func (q queries) ListCandidates(
 	if l.incoming {
 		listColumn, itemColumn = l.table.Target.Column, l.table.Owner.Column
 	}
-	order := byCreation(l.oldestFirst)
+	order, andValue := byCreation(l.oldestFirst), ""
+	if l.value != nil {
+		andValue = " AND " + l.table.state + " = ?"
+	}
 	sources := lists.Map(pages, func(page paging.Query) listSource {
 		return listSource{
 			itemColumn: itemColumn,
 			from:       q.db.Index(l.table.Name, l.index),
-			where:      fmt.Sprintf("%s = %d", listColumn, page.Owner) + q.andAfter(order, page.After),
+			where:      fmt.Sprintf("%s = %d", listColumn, page.Owner) + andValue + q.andAfter(order, page.After),
 		}
 	})
-	candidates, err := q.candidatesOfEach(ctx, sources, l.oldestFirst, n)
+	candidates, err := q.candidatesOfEach(ctx, sources, l.oldestFirst, n, l.value...)
 	if err != nil {
 		return nil, fmt.Errorf("listing %s: %w", l.table.Name, err)
 	}

@@ -19,7 +19,8 @@ const (
 	noticeColumns = "n.id, n.user_id, n.kind, n.blog_id, n.comment_id, n.position, n.updated_at"
 	// notificationColumns selects a whole notification.
 	notificationColumns = noticeColumns +
-		", n.position <= COALESCE((SELECT read_position FROM mailboxes m WHERE m.id = n.user_id), 0)"
+		", n.position <= COALESCE((SELECT read_position FROM mailboxes m WHERE m.id = n.user_id), 0)" +
+		", (SELECT kind_marks FROM mailboxes k WHERE k.id = n.user_id)"
 )
 
 // noticeFields returns the destinations of noticeColumns, and of one more column.
@@ -27,7 +28,9 @@ func noticeFields(n *domain.Notification, last any) []any {
 	return []any{&n.ID, &n.UserID, (*string)(&n.Kind), &n.BlogID, &n.CommentID, &n.Sequence, &n.UpdatedAt, last}
 }
 
-func notificationFields(n *domain.Notification) []any { return noticeFields(n, &n.IsRead) }
+func notificationFields(n *domain.Notification) []any {
+	return append(noticeFields(n, &n.IsRead), readByKind{n})
+}
 
 // Notifications returns the notification for each id, and nil for one that does not exist.
 func (q queries) Notifications(ctx context.Context, ids []ident.NotificationID) ([]*domain.Notification, error) {
@@ -47,6 +50,8 @@ type NotificationQuery struct {
 	User  ident.UserID
 	Below int64                     // a sequence number, or zero to start at the newest
 	Kinds []domain.NotificationKind // nil for all, and never empty
+	// Beyond leaves out what these marks have reached. It needs Kinds.
+	Beyond domain.ReadMarks
 }
 
 // ListNotifications returns up to n notifications, from the highest sequence number down.
@@ -55,7 +60,11 @@ func (q queries) ListNotifications(ctx context.Context, want NotificationQuery, 
 	if len(want.Kinds) > 1 {
 		query = q.db.Union(slices.Repeat([]string{query}, len(want.Kinds)))
 	}
-	rows, err := database.Select(ctx, q.conn, notificationFields, query, textArgs(want.Kinds)...)
+	var args []any
+	for _, kind := range want.Kinds {
+		args = append(args, string(kind), want.Beyond.Of(kind))
+	}
+	rows, err := database.Select(ctx, q.conn, notificationFields, query, args...)
 	if err != nil {
 		return nil, fmt.Errorf("listing notifications: %w", err)
 	}
@@ -63,27 +72,18 @@ func (q queries) ListNotifications(ctx context.Context, want NotificationQuery, 
 	return copyEach(lists.FirstN(rows, n)), nil
 }
 
-// notificationList returns a query for one range of an index. If kinds are wanted, it takes one of them as an argument.
+// notificationList returns a query for one range of an index. If kinds are wanted, it takes one, and its mark.
 func (q queries) notificationList(columns string, want NotificationQuery, n int) string {
 	index, where := "notifications_list", fmt.Sprintf("n.user_id = %d", want.User)
 	if want.Kinds != nil {
 		index = "notifications_by_kind"
-		where += " AND n.kind = ?"
+		where += " AND n.kind = ? AND n.position > ?"
 	}
 	if want.Below != 0 {
 		where += fmt.Sprintf(" AND n.position < %d", want.Below)
 	}
 	return fmt.Sprintf("SELECT %s FROM %s WHERE %s ORDER BY n.position DESC LIMIT %d",
 		columns, q.db.Index("notifications n", index), where, n)
-}
-
-// ReadMark returns the sequence number up to which a user has read their notifications.
-func (q queries) ReadMark(ctx context.Context, user ident.UserID) (int64, error) {
-	mark, err := database.Count(ctx, q.conn, "SELECT read_position FROM mailboxes WHERE id = ?", user)
-	if err != nil {
-		return 0, fmt.Errorf("reading a read mark: %w", err)
-	}
-	return int64(mark), nil
 }
 
 // Actor is one of the users whose actions a notification groups. They may have undone the action since.

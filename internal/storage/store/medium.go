@@ -1,7 +1,6 @@
 package store
 
 import (
-	"encoding/json"
 	"slices"
 
 	"fanline/internal/domain"
@@ -16,8 +15,7 @@ func mediaColumns(media []domain.Medium) (imageURLs []string, asJSON *string) {
 	if !slices.ContainsFunc(media, func(m domain.Medium) bool { return m != domain.Medium{URL: m.URL} }) {
 		return lists.Map(media, func(m domain.Medium) string { return m.URL }), nil
 	}
-	text, _ := json.Marshal(media) // Strings and numbers cannot fail to encode.
-	return []string{}, new(string(text))
+	return []string{}, jsonIf(true, media)
 }
 
 // fromImageURLs scans the column image_urls. It must come before the column media.

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 
 	"fanline/internal/domain"
@@ -42,10 +41,4 @@ func (q cacheableQueries) BlogMentions(ctx context.Context, ids []ident.BlogID) 
 }
 
 // mentionsJSON returns mentions as they are stored, which is nil if there are none.
-func mentionsJSON(m domain.Mentions) *string {
-	if len(m.Users) == 0 && len(m.Notified) == 0 {
-		return nil
-	}
-	text, _ := json.Marshal(m) // Strings and numbers cannot fail to encode.
-	return new(string(text))
-}
+func mentionsJSON(m domain.Mentions) *string { return jsonIf(len(m.Users)+len(m.Notified) > 0, m) }

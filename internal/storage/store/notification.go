@@ -17,7 +17,7 @@ import (
 // Each user has a mailbox, which issues a sequence number for every action and stays locked until the commit.
 // So a user's sequence numbers commit in order. The tables call a sequence number a "position".
 //
-// This file writes notifications, and mailbox.go and unread.go read them.
+// This file writes notifications, and mailbox.go and unread.go read them. readmark.go says which are read.
 
 // Notify records a locked actor's action for each of the notices, which go to different users. It returns
 // the id of each notice's notification, or zero where the actor was already among that notification's actors,
@@ -78,7 +78,13 @@ func (tx *Tx) addActor(ctx context.Context, n domain.Notice, actor ident.UserID)
 		return 0, err
 	}
 	if group.hasActor {
-		return 0, nil
+		if !n.Kind.RenotifiesAfter(tx.Now.Sub(group.updatedAt)) {
+			return 0, nil
+		}
+		const forget = "DELETE FROM notification_actors WHERE actor_id = ? AND notification_id = ? AND user_id = ?"
+		if err := tx.exec(ctx, forget, actor, group.notification, n.UserID); err != nil {
+			return 0, err
+		}
 	}
 	if group.sequence == 1 && isUnlockedRecipient(n.Kind) {
 		removed, err := tx.removeMailboxIfDeleted(ctx, n.UserID)
@@ -147,6 +153,7 @@ func (tx *Tx) lockMailboxBeforeCommit(ctx context.Context, user ident.UserID) {
 type notificationGroup struct {
 	sequence     int64                // the number that the mailbox has just issued
 	notification ident.NotificationID // zero if there is none yet
+	updatedAt    clock.Millis
 	hasActor     bool
 }
 
@@ -155,8 +162,11 @@ type notificationGroup struct {
 func (tx *Tx) lockNotificationGroup(
 	ctx context.Context, user ident.UserID, groupKey string, actor ident.UserID,
 ) (notificationGroup, error) {
-	fields := func(g *notificationGroup) []any { return []any{&g.sequence, &g.notification, &g.hasActor} }
-	query := "SELECT m.last_position, COALESCE(n.id, 0), a.id IS NOT NULL FROM mailboxes m" +
+	fields := func(g *notificationGroup) []any {
+		return []any{&g.sequence, &g.notification, &g.updatedAt, &g.hasActor}
+	}
+	query := "SELECT m.last_position, COALESCE(n.id, 0), COALESCE(n.updated_at, 0), a.id IS NOT NULL" +
+		" FROM mailboxes m" +
 		" LEFT JOIN " + tx.db.Index("notifications n", "notifications_group") +
 		" ON n.user_id = m.id AND n.group_key = ?" +
 		" LEFT JOIN " + tx.db.Index("notification_actors a", "notification_actors_pair") +
@@ -185,21 +195,6 @@ func (tx *Tx) addNotification(
 		return 0, err
 	}
 	return saved.ID, nil
-}
-
-// MarkRead marks a user's notifications as read, up to a sequence number.
-// The mark never moves back, or beyond the last number that the mailbox has issued.
-func (tx *Tx) MarkRead(ctx context.Context, user ident.UserID, sequence int64) error {
-	if err := tx.lockAhead(ctx, mailboxesTable, []int64{int64(user)}); err != nil {
-		return fmt.Errorf("locking a mailbox: %w", err)
-	}
-	tx.changed(Mailboxes, user, int64(user))
-	const update = "UPDATE mailboxes SET read_position = CASE WHEN last_position < ? THEN last_position ELSE ? END" +
-		" WHERE id = ? AND read_position < ?"
-	if err := tx.exec(ctx, update, sequence, sequence, user, sequence); err != nil {
-		return fmt.Errorf("marking notifications as read: %w", err)
-	}
-	return nil
 }
 
 // SweepNotifications deletes some notifications that were last updated before a time, and reports

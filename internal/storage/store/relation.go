@@ -36,8 +36,11 @@ var relationTables = map[domain.Relations]relationTable{
 	domain.Hides:        {table: hidesTable, setIndex: "hides_pair"},
 	domain.Reposts:      {table: repostsTable, setIndex: "reposts_pair"},
 	domain.Bookmarks:    {table: bookmarksTable, setIndex: "bookmarks_pair"},
+	domain.Votes:        {table: votesTable, setIndex: "votes_pair"},
 	domain.LikesComment: {table: commentLikesTable, setIndex: "comment_likes_pair"},
 	domain.HasRole:      {table: membershipsTable, setIndex: "memberships_pair"},
+
+	domain.MutesNotifications: {table: notificationMutesTable, setIndex: "notification_mutes_pair"},
 
 	domain.FollowedBy:  {table: followsTable, incoming: true, setIndex: "follows_fans"},
 	domain.MutedBy:     {table: mutesTable, incoming: true, setIndex: "mutes_muters"},

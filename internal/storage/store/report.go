@@ -19,7 +19,7 @@ import (
 
 const reportColumns = "id, kind, reporter_id, user_id, blog_id, comment_id, group_id," +
 	" reason, created_at, handle, title," +
-	" content, image_urls, media, metadata," +
+	" content, image_urls, media, metadata, poll," +
 	" outcome, settled_at, settler_id"
 
 func reportFields(r *domain.Report) []any {
@@ -28,7 +28,7 @@ func reportFields(r *domain.Report) []any {
 		&r.ID, (*string)(&r.Kind), &r.ReporterID, &r.Target.User, &r.Target.Blog, &r.Target.Comment, &r.Target.Group,
 		&r.Reason, &r.CreatedAt, (*string)(&e.Handle), &e.Title,
 		(*textOrEmpty)(&e.Content), fromImageURLs{&e.Media}, fromJSON{&e.Media}, (*textOrEmpty)(&e.Metadata),
-		(*string)(&r.Outcome), &r.ResolvedAt, &r.ResolverID,
+		fromJSON{&e.Poll}, (*string)(&r.Outcome), &r.ResolvedAt, &r.ResolverID,
 	}
 }
 
@@ -128,6 +128,7 @@ func (tx *Tx) OpenReport(ctx context.Context, r domain.Report) (ident.ReportID, 
 		SetContent(r.Evidence.Content).
 		SetImageUrls(imageURLs).
 		SetNillableMedia(media).
+		SetNillablePoll(jsonIf(r.Evidence.Poll != nil, r.Evidence.Poll)).
 		SetNillableMetadata(domain.NilIfEmpty(r.Evidence.Metadata)).
 		Save(ctx)
 	if err != nil {

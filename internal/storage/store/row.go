@@ -28,7 +28,7 @@ type row struct {
 	createdAt clock.Millis
 }
 
-// rowState decides which counters count a row. That of a membership is its role.
+// rowState decides which counters count a row. That of a membership is its role, and that of an answer its value.
 type rowState string
 
 const (

@@ -38,6 +38,15 @@ func (j fromJSON) Scan(src any) error {
 	return nil
 }
 
+// jsonIf returns the value of a nullable JSON column: that of v if it is set, and otherwise nil.
+func jsonIf(isSet bool, v any) *string {
+	if !isSet {
+		return nil
+	}
+	text, _ := json.Marshal(v) // What is stored consists of strings and numbers, which cannot fail to encode.
+	return new(string(text))
+}
+
 // copyEach returns a pointer to a copy of each row. A pointer into the
 // slice would keep all the rows in memory for as long as one is cached.
 func copyEach[T any](rows []T) []*T {

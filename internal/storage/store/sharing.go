@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 
 	"fanline/ent/groupentry"
@@ -16,13 +15,7 @@ import (
 // Its rows in group_entries, which belong to the groups, only put it into their lists.
 
 // groupsJSON returns the value of the column group_ids, which is NULL for a blog in no group.
-func groupsJSON(ids []ident.GroupID) *string {
-	if len(ids) == 0 {
-		return nil
-	}
-	text, _ := json.Marshal(ids) // Numbers cannot fail to encode.
-	return new(string(text))
-}
+func groupsJSON(ids []ident.GroupID) *string { return jsonIf(len(ids) > 0, ids) }
 
 // SetSharing changes who may read a locked blog and comment on it.
 // Each group that it gains must be locked, and so must its author if the audience changes.

@@ -54,10 +54,13 @@ func selectInChunks[T any, ID ~int64](
 }
 
 // selectUnion runs many queries in few statements, and returns all their rows in no particular order.
-func selectUnion[T any](ctx context.Context, q queries, fields func(*T) []any, selects []string) ([]T, error) {
+// Each query takes the same arguments.
+func selectUnion[T any](
+	ctx context.Context, q queries, fields func(*T) []any, selects []string, argsOfEach ...any,
+) ([]T, error) {
 	var all []T
 	for chunk := range slices.Chunk(selects, maxUnionSize) {
-		rows, err := database.Select(ctx, q.conn, fields, q.db.Union(chunk))
+		rows, err := database.Select(ctx, q.conn, fields, q.db.Union(chunk), slices.Repeat(argsOfEach, len(chunk))...)
 		if err != nil {
 			return nil, err
 		}

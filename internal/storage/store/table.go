@@ -20,6 +20,8 @@ type Table struct {
 
 	// state, if set, is an SQL expression for a row's rowState. Without it, every row is ordinary.
 	state string
+	// tally, if set, counts the rows in their blog. The table must then be a link whose state is a column.
+	tally *tally
 
 	// Link is true for a table whose rows only relate their Owner to their Target. Such a table
 	// needs a created_at column, a unique index called <name>_pair, and an entry in relationTables.
@@ -94,6 +96,7 @@ const (
 	Blocks        Kind = "blocks"
 	Blogs         Kind = "blogs"
 	Likes         Kind = "likes"
+	Votes         Kind = "votes"
 	Hides         Kind = "hides"
 	Reposts       Kind = "reposts"
 	Mailboxes     Kind = "mailboxes"
@@ -132,6 +135,9 @@ const (
 	// Replies is a comment's list of replies.
 	Replies Kind = "replies"
 )
+
+// ReadMarks says that one of its owner's read marks has moved. It comes with a change to their mailbox.
+const ReadMarks Kind = "read_marks"
 
 // Everything stands for changes that are too many to list. It makes every node empty its cache.
 const Everything Kind = "*"

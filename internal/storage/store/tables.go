@@ -1,10 +1,5 @@
 package store
 
-import (
-	"fanline/internal/domain"
-	"fanline/internal/domain/clock"
-)
-
 // Tables lists every table. TestEveryIDColumnIsDeclared checks it against the schema.
 // The erasure goes through the tables in this order.
 var Tables = []*Table{
@@ -12,7 +7,7 @@ var Tables = []*Table{
 	followsTable, requestsTable, mutesTable, blocksTable,
 	blogsTable, tagsTable, likesTable, hidesTable, reportsTable, rankingsTable, deletedBlogsTable,
 	commentsTable, commentLikesTable, notificationsTable, actorsTable, mailboxesTable,
-	repostsTable, bookmarksTable, feedPositionsTable,
+	repostsTable, bookmarksTable, votesTable, notificationMutesTable, feedPositionsTable,
 	groupsTable, groupNamesTable, membershipsTable, groupEntriesTable,
 	followedTagsTable, mutedWordsTable, repostMutesTable, listMembersTable, listsTable,
 	indexedBlogsTable, termsTable, hashtagUsesTable, uploadsTable,
@@ -110,6 +105,22 @@ var (
 		Name:   "likes",
 		Owner:  Reference{Column: "user_id", To: Users},
 		Target: Reference{Column: "blog_id", To: Blogs, counters: []*counter{blogLikeCount}},
+		Link:   true,
+		state:  "reaction",
+		tally:  blogReactions,
+	}
+	votesTable = &Table{
+		Name:   "votes",
+		Owner:  Reference{Column: "user_id", To: Users},
+		Target: Reference{Column: "blog_id", To: Blogs},
+		Link:   true,
+		state:  "choices",
+		tally:  blogVotes,
+	}
+	notificationMutesTable = &Table{
+		Name:   "notification_mutes",
+		Owner:  Reference{Column: "user_id", To: Users, counters: []*counter{userNotificationMuteCount}},
+		Target: Reference{Column: "blog_id", To: Blogs},
 		Link:   true,
 	}
 	hidesTable = &Table{
@@ -307,104 +318,4 @@ var (
 	webhookJobsTable = &Table{Name: "webhook_messages", Internal: true, ShardedBy: "url_hash"}
 	logRecordsTable  = &Table{Name: "write_log", Internal: true, ShardedBy: "lane", SetsIDs: true}
 	logLanesTable    = &Table{Name: "write_log_lanes", Internal: true, ShardedBy: "id", SetsIDs: true}
-)
-
-// The counters of a user.
-var (
-	userFollowingCount = &counter{
-		column:        "following_count",
-		field:         func(r lockedRow) *int { return &r.user.FollowingCount },
-		versionColumn: "following_version",
-		versionField:  func(r lockedRow) *int64 { return &r.user.FollowingVersion },
-	}
-	userFollowerCount = &counter{
-		column:        "follower_count",
-		field:         func(r lockedRow) *int { return &r.user.FollowerCount },
-		versionColumn: "followers_version",
-		versionField:  func(r lockedRow) *int64 { return &r.user.FollowersVersion },
-	}
-	userRequestCount = &counter{
-		column: "request_count",
-		field:  func(r lockedRow) *int { return &r.user.RequestCount },
-	}
-	userRequesterCount = &counter{
-		column: "requester_count",
-		field:  func(r lockedRow) *int { return &r.user.RequesterCount },
-	}
-	userBlogCount = &counter{
-		column:       "blog_count",
-		field:        func(r lockedRow) *int { return &r.user.BlogCount },
-		newestColumn: "newest_blog_at",
-		newestField:  func(r lockedRow) *clock.Millis { return &r.user.NewestBlogAt },
-	}
-	userUnlistedCount = &counter{
-		column: "unlisted_count",
-		field:  func(r lockedRow) *int { return &r.user.UnlistedCount },
-		states: []rowState{unlistedRow},
-	}
-	userMembershipCount = &counter{
-		column: "membership_count",
-		field:  func(r lockedRow) *int { return &r.user.MembershipCount },
-		states: []rowState{rowState(domain.Admin), rowState(domain.Member), rowState(domain.Requested)},
-	}
-	userFollowedTagCount = &counter{
-		column: "followed_tag_count",
-		field:  func(r lockedRow) *int { return &r.user.FollowedTagCount },
-	}
-	userMutedWordCount = &counter{
-		column: "muted_word_count",
-		field:  func(r lockedRow) *int { return &r.user.MutedWordCount },
-	}
-	userRepostMuteCount = &counter{
-		column: "repost_mute_count",
-		field:  func(r lockedRow) *int { return &r.user.RepostMuteCount },
-	}
-	userRepostCount = &counter{
-		column:       "repost_count",
-		field:        func(r lockedRow) *int { return &r.user.RepostCount },
-		newestColumn: "newest_repost_at",
-		newestField:  func(r lockedRow) *clock.Millis { return &r.user.NewestRepostAt },
-	}
-)
-
-// The counters of a blog.
-var (
-	blogLikeCount = &counter{
-		column: "like_count",
-		field:  func(r lockedRow) *int { return &r.blog.LikeCount },
-	}
-	blogRepostCount = &counter{
-		column: "repost_count",
-		field:  func(r lockedRow) *int { return &r.blog.RepostCount },
-	}
-	blogCommentCount = &counter{
-		column: "comment_count",
-		field:  func(r lockedRow) *int { return &r.blog.CommentCount },
-	}
-)
-
-// The counters of a comment.
-var (
-	commentLikeCount = &counter{
-		column: "like_count",
-		field:  func(r lockedRow) *int { return &r.comment.LikeCount },
-	}
-	commentReplyCount = &counter{
-		column: "reply_count",
-		field:  func(r lockedRow) *int { return &r.comment.ReplyCount },
-	}
-)
-
-// The counters of a group.
-var (
-	groupMemberCount = &counter{
-		column: "member_count",
-		field:  func(r lockedRow) *int { return &r.group.MemberCount },
-		states: []rowState{rowState(domain.Admin), rowState(domain.Member)},
-	}
-	groupRequestCount = &counter{
-		column: "request_count",
-		field:  func(r lockedRow) *int { return &r.group.RequestCount },
-		states: []rowState{rowState(domain.Requested)},
-	}
 )

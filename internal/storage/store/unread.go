@@ -18,7 +18,7 @@ import (
 // MaxUnread is the most notifications that Unread returns.
 const MaxUnread = 100
 
-// UnreadItem is an unread notification with its latest action.
+// UnreadItem is a notification beyond the general read mark, with its latest action. Its kind's mark may have read it.
 type UnreadItem struct {
 	domain.Notification
 	// Actor is the latest actor, or zero if they have been erased.
@@ -35,15 +35,17 @@ func (q cacheableQueries) Unread(ctx context.Context, user ident.UserID) ([]Unre
 	hasOthers := "(SELECT 1 FROM " + actors("o") +
 		" WHERE o.notification_id = n.id AND o.user_id = n.user_id AND o.position < n.position LIMIT 1) IS NOT NULL"
 	query := "SELECT " + noticeColumns + ", COALESCE(a.actor_id, 0), " + q.latestActionStands() + ", " + hasOthers +
+		", (SELECT kind_marks FROM mailboxes WHERE id = ?)" +
 		" FROM " + q.db.Index("notifications n", "notifications_list") +
 		" LEFT JOIN " + actors("a") +
 		" ON a.notification_id = n.id AND a.user_id = n.user_id AND a.position = n.position" +
 		" WHERE n.user_id = ? AND n.position > (SELECT read_position FROM mailboxes WHERE id = ?)" +
 		fmt.Sprintf(" ORDER BY n.position DESC LIMIT %d", MaxUnread)
 	fields := func(item *UnreadItem) []any {
-		return append(noticeFields(&item.Notification, &item.Actor), &item.Stands, &item.HasOtherActors)
+		n := &item.Notification
+		return append(noticeFields(n, &item.Actor), &item.Stands, &item.HasOtherActors, readByKind{n})
 	}
-	items, err := database.Select(ctx, q.prepared, fields, query, user, user)
+	items, err := database.Select(ctx, q.prepared, fields, query, user, user, user)
 	if err != nil {
 		return nil, fmt.Errorf("reading unread notifications: %w", err)
 	}

@@ -20,7 +20,8 @@ const userColumns = "u.id, u.handle, u.display_name, u.avatar_url, u.bio, u.meta
 	" u.suspended_at, u.suspended_until, u.suspension_reason, u.request_count, u.requester_count," +
 	" u.follower_count, u.following_count, u.blog_count, u.following_version, u.followers_version," +
 	" u.newest_blog_at, u.newest_repost_at, u.repost_count, u.feed_read_at, u.idle_cutoff," +
-	" u.unlisted_count, u.membership_count, u.followed_tag_count, u.muted_word_count, u.repost_mute_count"
+	" u.unlisted_count, u.membership_count, u.followed_tag_count, u.muted_word_count, u.repost_mute_count," +
+	" u.notification_mute_count, u.muted_kinds, u.pins"
 
 var (
 	handleKeyColumn  = uniqueColumn{table: user.Table, name: user.FieldHandleKey}
@@ -36,6 +37,7 @@ func userFields(u *domain.User) []any {
 		&u.FollowerCount, &u.FollowingCount, &u.BlogCount, &u.FollowingVersion, &u.FollowersVersion,
 		&u.NewestBlogAt, &u.NewestRepostAt, &u.RepostCount, &u.FeedReadAt, &u.IdleCutoff,
 		&u.UnlistedCount, &u.MembershipCount, &u.FollowedTagCount, &u.MutedWordCount, &u.RepostMuteCount,
+		&u.NotificationMuteCount, fromJSON{&u.MutedKinds}, fromJSON{&u.Pins},
 	}
 }
 
@@ -242,6 +244,24 @@ func (tx *Tx) SetPasswordHash(ctx context.Context, u *domain.User, hash string) 
 func (tx *Tx) SetModerator(ctx context.Context, u *domain.User, moderator bool) error {
 	u.IsModerator = moderator
 	return tx.updateUser(u).SetIsModerator(moderator).Exec(ctx)
+}
+
+// SetPins replaces a locked user's pins.
+func (tx *Tx) SetPins(ctx context.Context, u *domain.User, pins []ident.BlogID) error {
+	u.Pins = pins
+	return tx.setUserColumn(ctx, u, user.FieldPins, jsonIf(len(pins) > 0, pins))
+}
+
+// SetMutedKinds replaces the kinds of notification that a locked user has turned off.
+func (tx *Tx) SetMutedKinds(ctx context.Context, u *domain.User, kinds []domain.NotificationKind) error {
+	u.MutedKinds = kinds
+	return tx.setUserColumn(ctx, u, user.FieldMutedKinds, jsonIf(len(kinds) > 0, kinds))
+}
+
+// setUserColumn takes nil for NULL, which Ent's setters ignore.
+func (tx *Tx) setUserColumn(ctx context.Context, u *domain.User, column string, value *string) error {
+	tx.changed(Users, u.ID, int64(u.ID))
+	return tx.exec(ctx, "UPDATE users SET "+column+" = ? WHERE id = ?", value, u.ID)
 }
 
 // DiscardInbox raises a locked user's following version, so that their inbox and

@@ -15,6 +15,7 @@ export const cache = new InMemoryCache({
         likedBlogs: relayStylePagination(),
         bookmarkedBlogs: relayStylePagination(),
         hiddenBlogs: relayStylePagination(),
+        ownComments: relayStylePagination(),
         notifications: relayStylePagination(["kinds"]),
         searchUsers: relayStylePagination(["prefix", "includeNames"]),
         suggestedUsers: relayStylePagination(),
@@ -41,7 +42,7 @@ export const cache = new InMemoryCache({
     Blog: {
       fields: {
         comments: relayStylePagination(["order"]),
-        likers: relayStylePagination(["order"]),
+        likers: relayStylePagination(["order", "reaction"]),
         reposters: relayStylePagination(),
       },
     },

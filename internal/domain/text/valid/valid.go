@@ -193,14 +193,15 @@ func Blog(d domain.Draft) error {
 		Text("content", d.Content, MaxContent),
 		Metadata("metadata", d.Metadata),
 		Tags("tags", d.Tags),
+		pollOptions(d.Poll),
 	)
 	if err != nil {
 		return err
 	}
 	hasTitle := d.Title != nil && !Blank(*d.Title)
-	if Blank(d.Content) && !hasTitle && len(d.Media) == 0 && d.Metadata == "" {
+	if Blank(d.Content) && !hasTitle && len(d.Media) == 0 && d.Metadata == "" && d.Poll == nil {
 		return fault.On("content", fault.Invalid,
-			"content may be blank only when the blog has an image, a title or metadata")
+			"content may be blank only when the blog has an image, a poll, a title or metadata")
 	}
 	for _, medium := range d.Media {
 		if medium.Upload != "" {

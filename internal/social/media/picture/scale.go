@@ -57,7 +57,12 @@ func upright(pixels image.Image, side int, o orientation) image.Image {
 	left, top := -min(0, turn.a+turn.b)*float64(target.X), -min(0, turn.c+turn.d)*float64(target.Y)
 	turned := image.NewRGBA(image.Rectangle{Max: target})
 	matrix := f64.Aff3{turn.a * x, turn.b * y, left, turn.c * x, turn.d * y, top}
-	draw.ApproxBiLinear.Transform(turned, matrix, pixels, pixels.Bounds(), draw.Src, nil)
+	// A row of the result may be a column of the source. Narrow strips keep what is read in the processor's cache.
+	const stripWidth = 64
+	for left := 0; left < target.X; left += stripWidth {
+		strip := turned.SubImage(image.Rect(left, 0, left+stripWidth, target.Y)).(*image.RGBA)
+		draw.ApproxBiLinear.Transform(strip, matrix, pixels, pixels.Bounds(), draw.Src, nil)
+	}
 	return turned
 }
 

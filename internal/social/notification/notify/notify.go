@@ -70,9 +70,9 @@ func Author(
 }
 
 // All notifies the recipients who may read the topic and from whom the actor is not hidden.
-// A user who is listed twice gets only the kind that is listed first.
+// A user who is listed twice gets only the first of those kinds that they have not turned off.
 func All(ctx context.Context, tx *store.Tx, actor *domain.User, topic Topic, recipients []Recipient) {
-	recipients = distinctOthers(actor.ID, recipients)
+	recipients = slices.DeleteFunc(slices.Clone(recipients), func(r Recipient) bool { return r.User == actor.ID })
 	if len(recipients) == 0 {
 		return
 	}
@@ -90,18 +90,6 @@ func All(ctx context.Context, tx *store.Tx, actor *domain.User, topic Topic, rec
 func Approvals(ctx context.Context, tx *store.Tx, followee *domain.User, followers []ident.UserID) error {
 	All(ctx, tx, followee, Topic{}, As(domain.FollowApprovedNotification, followers...))
 	return nil
-}
-
-// distinctOthers returns the recipients without the actor, and with only the first occurrence of each user.
-func distinctOthers(actor ident.UserID, recipients []Recipient) []Recipient {
-	var kept []Recipient
-	for _, recipient := range recipients {
-		isRepeated := slices.ContainsFunc(kept, func(earlier Recipient) bool { return earlier.User == recipient.User })
-		if recipient.User != actor && !isRepeated {
-			kept = append(kept, recipient)
-		}
-	}
-	return kept
 }
 
 // eligible loads the recipients, and returns those who may see the actor and read the topic's blog.
@@ -203,8 +191,12 @@ func (t Topic) event(actor, user *domain.User) domain.Event {
 	}
 }
 
-// write stores a notification for each loadedRecipient, and emits an event for each one that it creates or extends.
+// write stores a notification for each recipient who wants it, and an event for each that is new or extended.
 func write(ctx context.Context, tx *store.Tx, actor *domain.User, topic Topic, loaded []loadedRecipient) error {
+	loaded, err := asWanted(ctx, tx, topic, loaded)
+	if err != nil {
+		return err
+	}
 	ids, err := tx.Notify(ctx, actor.ID, lists.Map(loaded, topic.contentFor))
 	if err != nil {
 		return err
