@@ -54,10 +54,12 @@ type options struct {
 var longHelp = kong.Vars{
 	"suites_help": "Any of speed, scale, follows, comments, reposts, crowds, privacy, posting, deleting, delivery, " +
 		"upserts, webhooks, subscribers, neighbours, discovery, memory, versions, flood, exact, " +
-		"visits, outgrown, roundtrips, upgrade, groups, sources, search, pictures, suggestions and import.",
+		"visits, outgrown, roundtrips, upgrade, groups, sources, search, pictures, answers, " +
+		"suggestions and import.",
 	"loads_help": "In versions, roundtrips and follows, run only the loads whose names match this regular " +
 		"expression. In groups, it chooses among opening, posting, deleting and unlisted, " +
-		"in sources between opening and rows, and in search between pages and writes.",
+		"in sources between opening and rows, in search between pages and writes, " +
+		"and in answers between opening and crowds.",
 	"edges_help": "Take the follows from this file, as fanline import would. suggestions and import need it.",
 	"crowd_help": "The celebrity's followers in posting, the likes in deleting, and the blogs in discovery, " +
 		"sources, search and upgrade; delivery and crowds take a tenth, and neighbours a fifth. " +
@@ -76,6 +78,7 @@ var suites = map[string]func(*bench){
 	"sources":     (*bench).sourcesSuite,
 	"search":      (*bench).searchSuite,
 	"pictures":    (*bench).picturesSuite,
+	"answers":     (*bench).answersSuite,
 	"posting":     (*bench).postingSuite,
 	"deleting":    (*bench).deletingSuite,
 	"delivery":    (*bench).deliverySuite,
