@@ -79,7 +79,8 @@ func TestComposePassesOnEverySetting(t *testing.T) {
 	t.Parallel()
 	compose, err := os.ReadFile("../../compose.yaml")
 	require.NoError(t, err)
-	fixed := words("FANLINE_DATABASE_URL FANLINE_DATABASE_PASSWORD FANLINE_REDIS_URL FANLINE_LISTEN FANLINE_MEDIA_STORE")
+	fixed := words("FANLINE_DATABASE_URL FANLINE_DATABASE_PASSWORD FANLINE_REDIS_URL FANLINE_LISTEN " +
+		"FANLINE_MEDIA_STORE")
 	for _, flag := range kong.Must(&config.Settings{}).Model.Flags {
 		for _, name := range flag.Envs {
 			line := "      " + name + ":\n" // With no value, an unset variable stays unset.

@@ -30,43 +30,79 @@ func fitted(size image.Point, side int) image.Point {
 }
 
 // upright returns pixels turned, and no longer than side. It returns its argument if that needs no change.
+func upright(pixels image.Image, side int, o orientation) image.Image {
+	size := pixels.Bounds().Size()
+	turn, isTurned := turns[o]
+	if !isTurned && fitted(size, side) == size {
+		return pixels
+	}
+	target := fitted(size, side)
+	if isTurned && turn.a == 0 {
+		target = image.Pt(target.Y, target.X)
+	}
+	if planes, isPhoto := pixels.(*image.YCbCr); isPhoto {
+		return resampledPlanes(planes, target, o)
+	}
+	return resampled(pixels, target, o)
+}
+
+// resampledPlanes is resampled for each plane of a photo by itself, which spares converting its colours twice.
+func resampledPlanes(from *image.YCbCr, size image.Point, o orientation) image.Image {
+	to := image.NewYCbCr(image.Rectangle{Max: size}, image.YCbCrSubsampleRatio420)
+	sources := planesOf(from)
+	for i, plane := range planesOf(to) {
+		gray := resampled(sources[i], plane.Rect.Size(), o)
+		for j := range plane.Pix {
+			plane.Pix[j] = gray.Pix[4*j]
+		}
+	}
+	return to
+}
+
+func planesOf(p *image.YCbCr) []*image.Gray {
+	last := p.COffset(p.Rect.Max.X-1, p.Rect.Max.Y-1)
+	chroma := image.Rect(0, 0, last%p.CStride+1, last/p.CStride+1)
+	return []*image.Gray{
+		{Pix: p.Y, Stride: p.YStride, Rect: p.Rect},
+		{Pix: p.Cb, Stride: p.CStride, Rect: chroma},
+		{Pix: p.Cr, Stride: p.CStride, Rect: chroma},
+	}
+}
+
+// resampled returns pixels turned, and then scaled to a size.
 //
 // A bilinear step reads four pixels for each one that it writes, so it is quick, but loses detail if it shrinks by more
 // than half. A large picture is therefore halved first. The library's better filters take several times as long,
 // and 32 bytes for each pixel.
-func upright(pixels image.Image, side int, o orientation) image.Image {
-	size := pixels.Bounds().Size()
-	target := fitted(size, side)
-	for max(size.X, size.Y) > 2*side {
-		size = size.Add(image.Pt(1, 1)).Div(2)
+func resampled(pixels image.Image, target image.Point, o orientation) *image.RGBA {
+	turn, isTurned := turns[o]
+	size, unturned := pixels.Bounds().Size(), target
+	if isTurned && turn.a == 0 {
+		unturned = image.Pt(target.Y, target.X)
+	}
+	for size.X > 2*unturned.X || size.Y > 2*unturned.Y {
+		size = image.Pt(max(unturned.X, (size.X+1)/2), max(unturned.Y, (size.Y+1)/2))
 		pixels = scaled(pixels, size)
 	}
-	turn, isTurned := turns[o]
 	if !isTurned {
-		if size == target {
-			return pixels
-		}
 		return scaled(pixels, target)
 	}
 
-	x, y := float64(target.X)/float64(size.X), float64(target.Y)/float64(size.Y)
-	if turn.a == 0 {
-		target = image.Pt(target.Y, target.X)
-	}
+	x, y := float64(unturned.X)/float64(size.X), float64(unturned.Y)/float64(size.Y)
 	// An axis that is reversed starts at its far end.
 	left, top := -min(0, turn.a+turn.b)*float64(target.X), -min(0, turn.c+turn.d)*float64(target.Y)
 	turned := image.NewRGBA(image.Rectangle{Max: target})
 	matrix := f64.Aff3{turn.a * x, turn.b * y, left, turn.c * x, turn.d * y, top}
 	// A row of the result may be a column of the source. Narrow strips keep what is read in the processor's cache.
 	const stripWidth = 64
-	for left := 0; left < target.X; left += stripWidth {
-		strip := turned.SubImage(image.Rect(left, 0, left+stripWidth, target.Y)).(*image.RGBA)
+	for start := 0; start < target.X; start += stripWidth {
+		strip := turned.SubImage(image.Rect(start, 0, start+stripWidth, target.Y)).(*image.RGBA)
 		draw.ApproxBiLinear.Transform(strip, matrix, pixels, pixels.Bounds(), draw.Src, nil)
 	}
 	return turned
 }
 
-func scaled(pixels image.Image, size image.Point) image.Image {
+func scaled(pixels image.Image, size image.Point) *image.RGBA {
 	smaller := image.NewRGBA(image.Rectangle{Max: size})
 	draw.ApproxBiLinear.Scale(smaller, smaller.Rect, pixels, pixels.Bounds(), draw.Src, nil)
 	return smaller
