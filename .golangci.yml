@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [integration, slow, vitess]
+  build-tags: [integration, slow, vitess, collector]
 
 linters:
   enable:

@@ -16,7 +16,7 @@ export GOFLAGS := $(filter-out -trimpath,$(GOFLAGS)) -trimpath
 
 .PHONY: help build dist playground run demo example run-full bench lint generate check-generated
 .PHONY: test test-slow test-retries test-model test-long
-.PHONY: test-integration test-s3 test-race test-cluster test-vitess test-clients
+.PHONY: test-integration test-s3 test-monitoring test-race test-cluster test-vitess test-clients
 
 help: ## List the targets
 	@grep -hE '^[a-z-]+:.*## ' $(MAKEFILE_LIST) | awk -F ':.*## ' '{printf "  %-18s %s\n", $$1, $$2}'
@@ -80,7 +80,7 @@ test-long: HISTORIES = 200
 test-long: test-model ## Run test-model with 200 histories
 
 # Test databases are thrown away, so they need not wait for the disk.
-test-integration test-race test-cluster test-vitess test-clients: export MYSQLD_ARGS := \
+test-integration test-monitoring test-race test-cluster test-vitess test-clients: export MYSQLD_ARGS := \
   --innodb-flush-log-at-trx-commit=0 --innodb-doublewrite=0 --innodb-file-per-table=0 \
   --loose-innodb-log-writer-threads=0 --skip-log-bin --performance-schema=OFF
 TEST_WITH_SERVICES = scripts/with-services go test -count=1 -timeout 30m $(TEST_FLAGS)
@@ -90,6 +90,12 @@ test-integration: ## Test on MySQL and Redis, started from PATH; includes the ou
 
 test-s3: ## Run the tests of pictures on SeaweedFS, an S3 server that is started from PATH
 	scripts/with-s3 go test -count=1 $(TEST_FLAGS) -tags s3 ./test/media
+
+PROMTOOL ?= promtool
+test-monitoring: ## Test the alert rules with promtool, and the traces with the OpenTelemetry Collector's receiver
+	$(PROMTOOL) test rules deploy/monitoring/alerts_test.yml
+	go build -C test/tracing/collector -o $(CURDIR)/.cache/collector .
+	COLLECTOR=$(CURDIR)/.cache/collector $(TEST_WITH_SERVICES) -tags integration,collector ./test/tracing
 
 # The detector needs cgo, and so a second build of everything. Unoptimized, that takes less than half as long.
 RACE_FLAGS := -race -gcflags='all=-N -l -dwarf=false' -vet=off

@@ -39,6 +39,7 @@ services:
       FANLINE_JWT_SECRET:
       FANLINE_LOG_FORMAT:
       FANLINE_LOG_LEVEL:
+      FANLINE_MAX_CONTENT:
       FANLINE_MAX_FOLLOWS:
       FANLINE_METRICS_LISTEN:
       FANLINE_OPERATION_TIMEOUT:
@@ -65,6 +66,11 @@ services:
       FANLINE_WEBHOOK_TIMEOUT:
       FANLINE_WEBHOOK_URL:
       FANLINE_WORKERS:
+      OTEL_EXPORTER_OTLP_ENDPOINT:
+      OTEL_EXPORTER_OTLP_HEADERS:
+      OTEL_EXPORTER_OTLP_PROTOCOL:
+      OTEL_TRACES_SAMPLER:
+      OTEL_TRACES_SAMPLER_ARG:
     volumes:
       - uploads:/data
       # A mount cannot be optional, so without the variable this file stands in, and is never read.

@@ -27528,6 +27528,7 @@ type UserMutation struct {
 	bio                        *string
 	metadata                   *string
 	claims_spent               *bool
+	only_from_jwt              *bool
 	external_id                *string
 	password_hash              *string
 	is_moderator               *bool
@@ -27977,6 +27978,42 @@ func (m *UserMutation) OldClaimsSpent(ctx context.Context) (v bool, err error) {
 // ResetClaimsSpent resets all changes to the "claims_spent" field.
 func (m *UserMutation) ResetClaimsSpent() {
 	m.claims_spent = nil
+}
+
+// SetOnlyFromJwt sets the "only_from_jwt" field.
+func (m *UserMutation) SetOnlyFromJwt(b bool) {
+	m.only_from_jwt = &b
+}
+
+// OnlyFromJwt returns the value of the "only_from_jwt" field in the mutation.
+func (m *UserMutation) OnlyFromJwt() (r bool, exists bool) {
+	v := m.only_from_jwt
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldOnlyFromJwt returns the old "only_from_jwt" field's value of the User entity.
+// If the User object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *UserMutation) OldOnlyFromJwt(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldOnlyFromJwt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldOnlyFromJwt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldOnlyFromJwt: %w", err)
+	}
+	return oldValue.OnlyFromJwt, nil
+}
+
+// ResetOnlyFromJwt resets all changes to the "only_from_jwt" field.
+func (m *UserMutation) ResetOnlyFromJwt() {
+	m.only_from_jwt = nil
 }
 
 // SetExternalID sets the "external_id" field.
@@ -29542,7 +29579,7 @@ func (m *UserMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *UserMutation) Fields() []string {
-	fields := make([]string, 0, 36)
+	fields := make([]string, 0, 37)
 	if m.handle != nil {
 		fields = append(fields, user.FieldHandle)
 	}
@@ -29563,6 +29600,9 @@ func (m *UserMutation) Fields() []string {
 	}
 	if m.claims_spent != nil {
 		fields = append(fields, user.FieldClaimsSpent)
+	}
+	if m.only_from_jwt != nil {
+		fields = append(fields, user.FieldOnlyFromJwt)
 	}
 	if m.external_id != nil {
 		fields = append(fields, user.FieldExternalID)
@@ -29673,6 +29713,8 @@ func (m *UserMutation) Field(name string) (ent.Value, bool) {
 		return m.Metadata()
 	case user.FieldClaimsSpent:
 		return m.ClaimsSpent()
+	case user.FieldOnlyFromJwt:
+		return m.OnlyFromJwt()
 	case user.FieldExternalID:
 		return m.ExternalID()
 	case user.FieldPasswordHash:
@@ -29754,6 +29796,8 @@ func (m *UserMutation) OldField(ctx context.Context, name string) (ent.Value, er
 		return m.OldMetadata(ctx)
 	case user.FieldClaimsSpent:
 		return m.OldClaimsSpent(ctx)
+	case user.FieldOnlyFromJwt:
+		return m.OldOnlyFromJwt(ctx)
 	case user.FieldExternalID:
 		return m.OldExternalID(ctx)
 	case user.FieldPasswordHash:
@@ -29869,6 +29913,13 @@ func (m *UserMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetClaimsSpent(v)
+		return nil
+	case user.FieldOnlyFromJwt:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetOnlyFromJwt(v)
 		return nil
 	case user.FieldExternalID:
 		v, ok := value.(string)
@@ -30448,6 +30499,9 @@ func (m *UserMutation) ResetField(name string) error {
 		return nil
 	case user.FieldClaimsSpent:
 		m.ResetClaimsSpent()
+		return nil
+	case user.FieldOnlyFromJwt:
+		m.ResetOnlyFromJwt()
 		return nil
 	case user.FieldExternalID:
 		m.ResetExternalID()

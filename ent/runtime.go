@@ -261,96 +261,100 @@ func init() {
 	userDescClaimsSpent := userFields[7].Descriptor()
 	// user.DefaultClaimsSpent holds the default value on creation for the claims_spent field.
 	user.DefaultClaimsSpent = userDescClaimsSpent.Default.(bool)
+	// userDescOnlyFromJwt is the schema descriptor for only_from_jwt field.
+	userDescOnlyFromJwt := userFields[8].Descriptor()
+	// user.DefaultOnlyFromJwt holds the default value on creation for the only_from_jwt field.
+	user.DefaultOnlyFromJwt = userDescOnlyFromJwt.Default.(bool)
 	// userDescIsModerator is the schema descriptor for is_moderator field.
-	userDescIsModerator := userFields[10].Descriptor()
+	userDescIsModerator := userFields[11].Descriptor()
 	// user.DefaultIsModerator holds the default value on creation for the is_moderator field.
 	user.DefaultIsModerator = userDescIsModerator.Default.(bool)
 	// userDescIsPrivate is the schema descriptor for is_private field.
-	userDescIsPrivate := userFields[11].Descriptor()
+	userDescIsPrivate := userFields[12].Descriptor()
 	// user.DefaultIsPrivate holds the default value on creation for the is_private field.
 	user.DefaultIsPrivate = userDescIsPrivate.Default.(bool)
 	// userDescSuspendedAt is the schema descriptor for suspended_at field.
-	userDescSuspendedAt := userFields[12].Descriptor()
+	userDescSuspendedAt := userFields[13].Descriptor()
 	// user.DefaultSuspendedAt holds the default value on creation for the suspended_at field.
 	user.DefaultSuspendedAt = clock.Millis(userDescSuspendedAt.Default.(int64))
 	// userDescSuspendedUntil is the schema descriptor for suspended_until field.
-	userDescSuspendedUntil := userFields[13].Descriptor()
+	userDescSuspendedUntil := userFields[14].Descriptor()
 	// user.DefaultSuspendedUntil holds the default value on creation for the suspended_until field.
 	user.DefaultSuspendedUntil = clock.Millis(userDescSuspendedUntil.Default.(int64))
 	// userDescDeleted is the schema descriptor for deleted field.
-	userDescDeleted := userFields[16].Descriptor()
+	userDescDeleted := userFields[17].Descriptor()
 	// user.DefaultDeleted holds the default value on creation for the deleted field.
 	user.DefaultDeleted = userDescDeleted.Default.(bool)
 	// userDescFollowerCount is the schema descriptor for follower_count field.
-	userDescFollowerCount := userFields[17].Descriptor()
+	userDescFollowerCount := userFields[18].Descriptor()
 	// user.DefaultFollowerCount holds the default value on creation for the follower_count field.
 	user.DefaultFollowerCount = userDescFollowerCount.Default.(int)
 	// userDescFollowingCount is the schema descriptor for following_count field.
-	userDescFollowingCount := userFields[18].Descriptor()
+	userDescFollowingCount := userFields[19].Descriptor()
 	// user.DefaultFollowingCount holds the default value on creation for the following_count field.
 	user.DefaultFollowingCount = userDescFollowingCount.Default.(int)
 	// userDescRequestCount is the schema descriptor for request_count field.
-	userDescRequestCount := userFields[19].Descriptor()
+	userDescRequestCount := userFields[20].Descriptor()
 	// user.DefaultRequestCount holds the default value on creation for the request_count field.
 	user.DefaultRequestCount = userDescRequestCount.Default.(int)
 	// userDescRequesterCount is the schema descriptor for requester_count field.
-	userDescRequesterCount := userFields[20].Descriptor()
+	userDescRequesterCount := userFields[21].Descriptor()
 	// user.DefaultRequesterCount holds the default value on creation for the requester_count field.
 	user.DefaultRequesterCount = userDescRequesterCount.Default.(int)
 	// userDescBlogCount is the schema descriptor for blog_count field.
-	userDescBlogCount := userFields[21].Descriptor()
+	userDescBlogCount := userFields[22].Descriptor()
 	// user.DefaultBlogCount holds the default value on creation for the blog_count field.
 	user.DefaultBlogCount = userDescBlogCount.Default.(int)
 	// userDescUnlistedCount is the schema descriptor for unlisted_count field.
-	userDescUnlistedCount := userFields[22].Descriptor()
+	userDescUnlistedCount := userFields[23].Descriptor()
 	// user.DefaultUnlistedCount holds the default value on creation for the unlisted_count field.
 	user.DefaultUnlistedCount = userDescUnlistedCount.Default.(int)
 	// userDescMembershipCount is the schema descriptor for membership_count field.
-	userDescMembershipCount := userFields[23].Descriptor()
+	userDescMembershipCount := userFields[24].Descriptor()
 	// user.DefaultMembershipCount holds the default value on creation for the membership_count field.
 	user.DefaultMembershipCount = userDescMembershipCount.Default.(int)
 	// userDescFollowedTagCount is the schema descriptor for followed_tag_count field.
-	userDescFollowedTagCount := userFields[24].Descriptor()
+	userDescFollowedTagCount := userFields[25].Descriptor()
 	// user.DefaultFollowedTagCount holds the default value on creation for the followed_tag_count field.
 	user.DefaultFollowedTagCount = userDescFollowedTagCount.Default.(int)
 	// userDescMutedWordCount is the schema descriptor for muted_word_count field.
-	userDescMutedWordCount := userFields[25].Descriptor()
+	userDescMutedWordCount := userFields[26].Descriptor()
 	// user.DefaultMutedWordCount holds the default value on creation for the muted_word_count field.
 	user.DefaultMutedWordCount = userDescMutedWordCount.Default.(int)
 	// userDescRepostMuteCount is the schema descriptor for repost_mute_count field.
-	userDescRepostMuteCount := userFields[26].Descriptor()
+	userDescRepostMuteCount := userFields[27].Descriptor()
 	// user.DefaultRepostMuteCount holds the default value on creation for the repost_mute_count field.
 	user.DefaultRepostMuteCount = userDescRepostMuteCount.Default.(int)
 	// userDescNotificationMuteCount is the schema descriptor for notification_mute_count field.
-	userDescNotificationMuteCount := userFields[27].Descriptor()
+	userDescNotificationMuteCount := userFields[28].Descriptor()
 	// user.DefaultNotificationMuteCount holds the default value on creation for the notification_mute_count field.
 	user.DefaultNotificationMuteCount = userDescNotificationMuteCount.Default.(int)
 	// userDescFollowingVersion is the schema descriptor for following_version field.
-	userDescFollowingVersion := userFields[30].Descriptor()
+	userDescFollowingVersion := userFields[31].Descriptor()
 	// user.DefaultFollowingVersion holds the default value on creation for the following_version field.
 	user.DefaultFollowingVersion = userDescFollowingVersion.Default.(int64)
 	// userDescFollowersVersion is the schema descriptor for followers_version field.
-	userDescFollowersVersion := userFields[31].Descriptor()
+	userDescFollowersVersion := userFields[32].Descriptor()
 	// user.DefaultFollowersVersion holds the default value on creation for the followers_version field.
 	user.DefaultFollowersVersion = userDescFollowersVersion.Default.(int64)
 	// userDescNewestBlogAt is the schema descriptor for newest_blog_at field.
-	userDescNewestBlogAt := userFields[32].Descriptor()
+	userDescNewestBlogAt := userFields[33].Descriptor()
 	// user.DefaultNewestBlogAt holds the default value on creation for the newest_blog_at field.
 	user.DefaultNewestBlogAt = clock.Millis(userDescNewestBlogAt.Default.(int64))
 	// userDescRepostCount is the schema descriptor for repost_count field.
-	userDescRepostCount := userFields[33].Descriptor()
+	userDescRepostCount := userFields[34].Descriptor()
 	// user.DefaultRepostCount holds the default value on creation for the repost_count field.
 	user.DefaultRepostCount = userDescRepostCount.Default.(int)
 	// userDescNewestRepostAt is the schema descriptor for newest_repost_at field.
-	userDescNewestRepostAt := userFields[34].Descriptor()
+	userDescNewestRepostAt := userFields[35].Descriptor()
 	// user.DefaultNewestRepostAt holds the default value on creation for the newest_repost_at field.
 	user.DefaultNewestRepostAt = clock.Millis(userDescNewestRepostAt.Default.(int64))
 	// userDescFeedReadAt is the schema descriptor for feed_read_at field.
-	userDescFeedReadAt := userFields[35].Descriptor()
+	userDescFeedReadAt := userFields[36].Descriptor()
 	// user.DefaultFeedReadAt holds the default value on creation for the feed_read_at field.
 	user.DefaultFeedReadAt = clock.Millis(userDescFeedReadAt.Default.(int64))
 	// userDescIdleCutoff is the schema descriptor for idle_cutoff field.
-	userDescIdleCutoff := userFields[36].Descriptor()
+	userDescIdleCutoff := userFields[37].Descriptor()
 	// user.DefaultIdleCutoff holds the default value on creation for the idle_cutoff field.
 	user.DefaultIdleCutoff = clock.Millis(userDescIdleCutoff.Default.(int64))
 	usernameFields := schema.UserName{}.Fields()

@@ -32,6 +32,8 @@ type User struct {
 	Metadata *string `json:"metadata,omitempty"`
 	// Once this is set, no JWT's claims fill the profile.
 	ClaimsSpent bool `json:"claims_spent,omitempty"`
+	// The profile has only what a JWT gave, so an import may fill in the rest.
+	OnlyFromJwt bool `json:"only_from_jwt,omitempty"`
 	// ExternalID holds the value of the "external_id" field.
 	ExternalID *string `json:"external_id,omitempty"`
 	// PasswordHash holds the value of the "password_hash" field.
@@ -98,7 +100,7 @@ func (*User) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case user.FieldClaimsSpent, user.FieldIsModerator, user.FieldIsPrivate, user.FieldDeleted:
+		case user.FieldClaimsSpent, user.FieldOnlyFromJwt, user.FieldIsModerator, user.FieldIsPrivate, user.FieldDeleted:
 			values[i] = new(sql.NullBool)
 		case user.FieldID, user.FieldSuspendedAt, user.FieldSuspendedUntil, user.FieldCreatedAt, user.FieldFollowerCount, user.FieldFollowingCount, user.FieldRequestCount, user.FieldRequesterCount, user.FieldBlogCount, user.FieldUnlistedCount, user.FieldMembershipCount, user.FieldFollowedTagCount, user.FieldMutedWordCount, user.FieldRepostMuteCount, user.FieldNotificationMuteCount, user.FieldFollowingVersion, user.FieldFollowersVersion, user.FieldNewestBlogAt, user.FieldRepostCount, user.FieldNewestRepostAt, user.FieldFeedReadAt, user.FieldIdleCutoff:
 			values[i] = new(sql.NullInt64)
@@ -169,6 +171,12 @@ func (_m *User) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field claims_spent", values[i])
 			} else if value.Valid {
 				_m.ClaimsSpent = value.Bool
+			}
+		case user.FieldOnlyFromJwt:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field only_from_jwt", values[i])
+			} else if value.Valid {
+				_m.OnlyFromJwt = value.Bool
 			}
 		case user.FieldExternalID:
 			if value, ok := values[i].(*sql.NullString); !ok {
@@ -411,6 +419,9 @@ func (_m *User) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("claims_spent=")
 	builder.WriteString(fmt.Sprintf("%v", _m.ClaimsSpent))
+	builder.WriteString(", ")
+	builder.WriteString("only_from_jwt=")
+	builder.WriteString(fmt.Sprintf("%v", _m.OnlyFromJwt))
 	builder.WriteString(", ")
 	if v := _m.ExternalID; v != nil {
 		builder.WriteString("external_id=")

@@ -95,6 +95,20 @@ func (_c *UserCreate) SetNillableClaimsSpent(v *bool) *UserCreate {
 	return _c
 }
 
+// SetOnlyFromJwt sets the "only_from_jwt" field.
+func (_c *UserCreate) SetOnlyFromJwt(v bool) *UserCreate {
+	_c.mutation.SetOnlyFromJwt(v)
+	return _c
+}
+
+// SetNillableOnlyFromJwt sets the "only_from_jwt" field if the given value is not nil.
+func (_c *UserCreate) SetNillableOnlyFromJwt(v *bool) *UserCreate {
+	if v != nil {
+		_c.SetOnlyFromJwt(*v)
+	}
+	return _c
+}
+
 // SetExternalID sets the "external_id" field.
 func (_c *UserCreate) SetExternalID(v string) *UserCreate {
 	_c.mutation.SetExternalID(v)
@@ -538,6 +552,10 @@ func (_c *UserCreate) defaults() {
 		v := user.DefaultClaimsSpent
 		_c.mutation.SetClaimsSpent(v)
 	}
+	if _, ok := _c.mutation.OnlyFromJwt(); !ok {
+		v := user.DefaultOnlyFromJwt
+		_c.mutation.SetOnlyFromJwt(v)
+	}
 	if _, ok := _c.mutation.IsModerator(); !ok {
 		v := user.DefaultIsModerator
 		_c.mutation.SetIsModerator(v)
@@ -645,6 +663,9 @@ func (_c *UserCreate) check() error {
 	}
 	if _, ok := _c.mutation.ClaimsSpent(); !ok {
 		return &ValidationError{Name: "claims_spent", err: errors.New(`ent: missing required field "User.claims_spent"`)}
+	}
+	if _, ok := _c.mutation.OnlyFromJwt(); !ok {
+		return &ValidationError{Name: "only_from_jwt", err: errors.New(`ent: missing required field "User.only_from_jwt"`)}
 	}
 	if _, ok := _c.mutation.IsModerator(); !ok {
 		return &ValidationError{Name: "is_moderator", err: errors.New(`ent: missing required field "User.is_moderator"`)}
@@ -777,6 +798,10 @@ func (_c *UserCreate) createSpec() (*User, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.ClaimsSpent(); ok {
 		_spec.SetField(user.FieldClaimsSpent, field.TypeBool, value)
 		_node.ClaimsSpent = value
+	}
+	if value, ok := _c.mutation.OnlyFromJwt(); ok {
+		_spec.SetField(user.FieldOnlyFromJwt, field.TypeBool, value)
+		_node.OnlyFromJwt = value
 	}
 	if value, ok := _c.mutation.ExternalID(); ok {
 		_spec.SetField(user.FieldExternalID, field.TypeString, value)

@@ -145,6 +145,20 @@ func (_u *UserUpdate) SetNillableClaimsSpent(v *bool) *UserUpdate {
 	return _u
 }
 
+// SetOnlyFromJwt sets the "only_from_jwt" field.
+func (_u *UserUpdate) SetOnlyFromJwt(v bool) *UserUpdate {
+	_u.mutation.SetOnlyFromJwt(v)
+	return _u
+}
+
+// SetNillableOnlyFromJwt sets the "only_from_jwt" field if the given value is not nil.
+func (_u *UserUpdate) SetNillableOnlyFromJwt(v *bool) *UserUpdate {
+	if v != nil {
+		_u.SetOnlyFromJwt(*v)
+	}
+	return _u
+}
+
 // SetExternalID sets the "external_id" field.
 func (_u *UserUpdate) SetExternalID(v string) *UserUpdate {
 	_u.mutation.SetExternalID(v)
@@ -805,6 +819,9 @@ func (_u *UserUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	if value, ok := _u.mutation.ClaimsSpent(); ok {
 		_spec.SetField(user.FieldClaimsSpent, field.TypeBool, value)
 	}
+	if value, ok := _u.mutation.OnlyFromJwt(); ok {
+		_spec.SetField(user.FieldOnlyFromJwt, field.TypeBool, value)
+	}
 	if value, ok := _u.mutation.ExternalID(); ok {
 		_spec.SetField(user.FieldExternalID, field.TypeString, value)
 	}
@@ -1104,6 +1121,20 @@ func (_u *UserUpdateOne) SetClaimsSpent(v bool) *UserUpdateOne {
 func (_u *UserUpdateOne) SetNillableClaimsSpent(v *bool) *UserUpdateOne {
 	if v != nil {
 		_u.SetClaimsSpent(*v)
+	}
+	return _u
+}
+
+// SetOnlyFromJwt sets the "only_from_jwt" field.
+func (_u *UserUpdateOne) SetOnlyFromJwt(v bool) *UserUpdateOne {
+	_u.mutation.SetOnlyFromJwt(v)
+	return _u
+}
+
+// SetNillableOnlyFromJwt sets the "only_from_jwt" field if the given value is not nil.
+func (_u *UserUpdateOne) SetNillableOnlyFromJwt(v *bool) *UserUpdateOne {
+	if v != nil {
+		_u.SetOnlyFromJwt(*v)
 	}
 	return _u
 }
@@ -1797,6 +1828,9 @@ func (_u *UserUpdateOne) sqlSave(ctx context.Context) (_node *User, err error) {
 	}
 	if value, ok := _u.mutation.ClaimsSpent(); ok {
 		_spec.SetField(user.FieldClaimsSpent, field.TypeBool, value)
+	}
+	if value, ok := _u.mutation.OnlyFromJwt(); ok {
+		_spec.SetField(user.FieldOnlyFromJwt, field.TypeBool, value)
 	}
 	if value, ok := _u.mutation.ExternalID(); ok {
 		_spec.SetField(user.FieldExternalID, field.TypeString, value)

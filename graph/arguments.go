@@ -174,3 +174,16 @@ func roleToList(role *model.GroupRole) domain.GroupRole {
 	}
 	return domain.GroupRole(*role)
 }
+
+func commentToUpsert(input *model.UpsertCommentInput) upsert.Comment {
+	return upsert.Comment{
+		ExternalID: input.ExternalID, Blog: input.BlogExternalID, Author: input.AuthorExternalID,
+		ReplyTo: orEmpty(input.ReplyToExternalID), Content: input.Content, CreatedAt: input.CreatedAt,
+	}
+}
+
+func likeToSet(input *model.SetLikeInput) upsert.Like {
+	return upsert.Like{
+		User: input.UserExternalID, Blog: input.BlogExternalID, Liked: input.Liked, Reaction: input.Reaction,
+	}
+}

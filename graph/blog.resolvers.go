@@ -3,6 +3,7 @@ package graph
 import (
 	"context"
 	"fanline/graph/batch"
+	"fanline/graph/engine"
 	"fanline/graph/generated"
 	"fanline/graph/model"
 	"fanline/internal/domain"
@@ -106,11 +107,16 @@ func (r *queryResolver) Blog(ctx context.Context, id string) (*model.Blog, error
 }
 
 // BlogsByExternalID is the resolver for the blogsByExternalId field.
-func (r *queryResolver) BlogsByExternalID(ctx context.Context, externalIds []string) ([]*model.Blog, error) {
+func (r *queryResolver) BlogsByExternalID(ctx context.Context, externalIds []string, includeUnreadable bool) ([]*model.Blog, error) {
 	if err := checkIDCount("blogsByExternalId", externalIds); err != nil {
 		return nil, err
 	}
-	views, err := r.Blogs.ByExternalIDs(ctx, viewerOf(ctx), externalIds)
+	if includeUnreadable {
+		if err := engine.BecomeBackend(ctx, "includeUnreadable"); err != nil {
+			return nil, err
+		}
+	}
+	views, err := r.Blogs.ByExternalIDs(ctx, readerOf(ctx), externalIds)
 	if err != nil {
 		return nil, err
 	}

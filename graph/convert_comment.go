@@ -20,6 +20,7 @@ func convertComments(ctx context.Context, views []*comment.View) []*model.Commen
 	for i, v := range views {
 		comments[i] = model.Comment{
 			ID:             v.ID.Global(),
+			ExternalID:     nilIfEmpty(&v.ExternalID),
 			Author:         authors[i],
 			Content:        v.Content,
 			CreatedAt:      v.CreatedAt,

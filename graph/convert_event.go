@@ -52,5 +52,7 @@ func convertEvent(e events.Event, together *model.NodeBatch) *model.Event {
 		Report:       convertRef(refs.Report),
 		Notification: convertRef(refs.Notification),
 		Group:        convertRef(refs.Group),
+
+		NotificationKind: (*model.NotificationKind)(e.KindOfNotification()),
 	}
 }

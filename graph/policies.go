@@ -39,6 +39,7 @@ var (
 	searches       = &ratelimit.Rule{Name: "searchBlogs", Burst: 60, Interval: time.Second}
 	uploads        = &ratelimit.Rule{Name: "uploads", Burst: 30, Interval: 10 * time.Second}
 	votesAndPins   = &ratelimit.Rule{Name: "votes and pins", Burst: 100, Interval: time.Second / 2}
+	exports        = &ratelimit.Rule{Name: "exports", Burst: 5, Interval: time.Hour}
 	listChanges    = &ratelimit.Rule{Name: "changes to lists", Burst: 200, Interval: time.Second / 2}
 )
 
@@ -165,12 +166,18 @@ var policies = map[string]engine.Policy{
 	"Mutation.unsuspendUser":   {Access: engine.Moderators, Cost: rootCost},
 	"Mutation.clearProfile":    {Access: engine.Moderators, Cost: rootCost},
 
-	"Mutation.resetPassword":  {Access: engine.Service, Cost: rootCost},
-	"Mutation.upsertUsers":    {Access: engine.Service, Cost: scanCost, SizedBy: "input.users"},
-	"Mutation.upsertBlogs":    {Access: engine.Service, Cost: scanCost, SizedBy: "input.blogs"},
-	"Mutation.setFollows":     {Access: engine.Service, Cost: scanCost, SizedBy: "input.follows"},
-	"Mutation.upsertGroups":   {Access: engine.Service, Cost: scanCost, SizedBy: "input.groups"},
-	"Mutation.setMemberships": {Access: engine.Service, Cost: scanCost, SizedBy: "input.memberships"},
+	"Mutation.resetPassword":   {Access: engine.Service, Cost: rootCost},
+	"Mutation.upsertUsers":     {Access: engine.Service, Cost: scanCost, SizedBy: "input.users"},
+	"Mutation.upsertBlogs":     {Access: engine.Service, Cost: scanCost, SizedBy: "input.blogs"},
+	"Mutation.setFollows":      {Access: engine.Service, Cost: scanCost, SizedBy: "input.follows"},
+	"Mutation.upsertGroups":    {Access: engine.Service, Cost: scanCost, SizedBy: "input.groups"},
+	"Mutation.setMemberships":  {Access: engine.Service, Cost: scanCost, SizedBy: "input.memberships"},
+	"Mutation.upsertComments":  {Access: engine.Service, Cost: scanCost, SizedBy: "input.comments"},
+	"Mutation.setLikes":        {Access: engine.Service, Cost: scanCost, SizedBy: "input.likes"},
+	"Mutation.deleteBlogs":     {Access: engine.Service, Cost: scanCost},
+	"Mutation.deleteComments":  {Access: engine.Service, Cost: scanCost},
+	"Mutation.deleteUsers":     {Access: engine.Service, Cost: scanCost},
+	"Mutation.setUserMetadata": {Access: engine.Service, Cost: rootCost},
 
 	"Subscription.feedBlogAdded":                  {Access: engine.SignedIn, Cost: rootCost},
 	"Subscription.notificationAdded":              {Access: engine.SignedIn, Cost: rootCost},
@@ -231,6 +238,7 @@ var policies = map[string]engine.Policy{
 // routes is policies for the routes beside /graphql. FANLINE_BACKEND_ONLY can name them too.
 var routes = map[string]engine.Policy{
 	"upload": {Access: engine.SignedIn, Rate: uploads},
+	"export": {Access: engine.SignedIn, WhileSuspended: true, Rate: exports},
 }
 
 // listLengths has the lengths that the cost assumes for lists whose length no argument gives. A text can have many more

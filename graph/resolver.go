@@ -18,6 +18,7 @@ import (
 	"fanline/internal/social/notification"
 	"fanline/internal/social/rank"
 	"fanline/internal/social/search"
+	"fanline/internal/social/takeout"
 	"fanline/internal/social/trend"
 )
 
@@ -35,6 +36,7 @@ type Resolver struct {
 	Search     *search.Service
 	Trends     *trend.Service
 	Media      *media.Service
+	Takeout    *takeout.Service
 	Moderation *moderation.Service
 	Live       *live.Hub
 	Upserts    *upsert.Service

@@ -46,6 +46,7 @@ var limits = map[string]int{
 	"CreateListInput.name": valid.MaxListName, "UpdateListInput.name": valid.MaxListName,
 	"FollowTagInput.tag": valid.MaxTag, "MuteWordInput.word": valid.MaxMutedWord,
 	"CreateCommentInput.content": valid.MaxComment, "UpdateCommentInput.content": valid.MaxComment,
+	"UpsertCommentInput.content": valid.MaxComment,
 }
 
 func assertDescribed(t *testing.T, owner, name, description string) {

@@ -9,6 +9,6 @@ import (
 func (r *queryResolver) Settings(ctx context.Context) (*model.ServerSettings, error) {
 	return &model.ServerSettings{
 		ID: "settings", HasGroups: r.Groups.Enabled, HasSearch: r.Search.Enabled, HasUploads: r.Media.Enabled,
-		Reactions: r.Blogs.Reactions,
+		Reactions: r.Blogs.Reactions, MaxContentLength: r.Blogs.MaxContent,
 	}, nil
 }

@@ -1210,6 +1210,7 @@ var (
 		{Name: "bio", Type: field.TypeString, Nullable: true, Size: 2147483647},
 		{Name: "metadata", Type: field.TypeString, Nullable: true, Size: 2147483647},
 		{Name: "claims_spent", Type: field.TypeBool, Default: false},
+		{Name: "only_from_jwt", Type: field.TypeBool, Default: false},
 		{Name: "external_id", Type: field.TypeString, Unique: true, Nullable: true, SchemaType: map[string]string{"mysql": "varbinary(255)"}},
 		{Name: "password_hash", Type: field.TypeString, Nullable: true},
 		{Name: "is_moderator", Type: field.TypeBool, Default: false},
@@ -1249,17 +1250,17 @@ var (
 			{
 				Name:    "users_by_follower_count",
 				Unique:  false,
-				Columns: []*schema.Column{UsersColumns[16], UsersColumns[17], UsersColumns[0]},
+				Columns: []*schema.Column{UsersColumns[17], UsersColumns[18], UsersColumns[0]},
 			},
 			{
 				Name:    "users_suspended",
 				Unique:  false,
-				Columns: []*schema.Column{UsersColumns[12], UsersColumns[0], UsersColumns[13]},
+				Columns: []*schema.Column{UsersColumns[13], UsersColumns[0], UsersColumns[14]},
 			},
 			{
 				Name:    "users_requested",
 				Unique:  false,
-				Columns: []*schema.Column{UsersColumns[11], UsersColumns[20]},
+				Columns: []*schema.Column{UsersColumns[12], UsersColumns[21]},
 			},
 		},
 	}

@@ -22,6 +22,8 @@ func (User) Fields() []ent.Field {
 		metadata(),
 		field.Bool("claims_spent").Default(false).
 			Comment("Once this is set, no JWT's claims fill the profile."),
+		field.Bool("only_from_jwt").Default(false).
+			Comment("The profile has only what a JWT gave, so an import may fill in the rest."),
 		field.String("external_id").SchemaType(exact).Optional().Nillable().Unique(),
 		field.String("password_hash").Optional().Nillable().Sensitive(),
 		field.Bool("is_moderator").Default(false),

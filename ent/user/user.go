@@ -27,6 +27,8 @@ const (
 	FieldMetadata = "metadata"
 	// FieldClaimsSpent holds the string denoting the claims_spent field in the database.
 	FieldClaimsSpent = "claims_spent"
+	// FieldOnlyFromJwt holds the string denoting the only_from_jwt field in the database.
+	FieldOnlyFromJwt = "only_from_jwt"
 	// FieldExternalID holds the string denoting the external_id field in the database.
 	FieldExternalID = "external_id"
 	// FieldPasswordHash holds the string denoting the password_hash field in the database.
@@ -99,6 +101,7 @@ var Columns = []string{
 	FieldBio,
 	FieldMetadata,
 	FieldClaimsSpent,
+	FieldOnlyFromJwt,
 	FieldExternalID,
 	FieldPasswordHash,
 	FieldIsModerator,
@@ -143,6 +146,8 @@ func ValidColumn(column string) bool {
 var (
 	// DefaultClaimsSpent holds the default value on creation for the "claims_spent" field.
 	DefaultClaimsSpent bool
+	// DefaultOnlyFromJwt holds the default value on creation for the "only_from_jwt" field.
+	DefaultOnlyFromJwt bool
 	// DefaultIsModerator holds the default value on creation for the "is_moderator" field.
 	DefaultIsModerator bool
 	// DefaultIsPrivate holds the default value on creation for the "is_private" field.
@@ -232,6 +237,11 @@ func ByMetadata(opts ...sql.OrderTermOption) OrderOption {
 // ByClaimsSpent orders the results by the claims_spent field.
 func ByClaimsSpent(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldClaimsSpent, opts...).ToFunc()
+}
+
+// ByOnlyFromJwt orders the results by the only_from_jwt field.
+func ByOnlyFromJwt(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldOnlyFromJwt, opts...).ToFunc()
 }
 
 // ByExternalID orders the results by the external_id field.

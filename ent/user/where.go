@@ -90,6 +90,11 @@ func ClaimsSpent(v bool) predicate.User {
 	return predicate.User(sql.FieldEQ(FieldClaimsSpent, v))
 }
 
+// OnlyFromJwt applies equality check predicate on the "only_from_jwt" field. It's identical to OnlyFromJwtEQ.
+func OnlyFromJwt(v bool) predicate.User {
+	return predicate.User(sql.FieldEQ(FieldOnlyFromJwt, v))
+}
+
 // ExternalID applies equality check predicate on the "external_id" field. It's identical to ExternalIDEQ.
 func ExternalID(v string) predicate.User {
 	return predicate.User(sql.FieldEQ(FieldExternalID, v))
@@ -670,6 +675,16 @@ func ClaimsSpentEQ(v bool) predicate.User {
 // ClaimsSpentNEQ applies the NEQ predicate on the "claims_spent" field.
 func ClaimsSpentNEQ(v bool) predicate.User {
 	return predicate.User(sql.FieldNEQ(FieldClaimsSpent, v))
+}
+
+// OnlyFromJwtEQ applies the EQ predicate on the "only_from_jwt" field.
+func OnlyFromJwtEQ(v bool) predicate.User {
+	return predicate.User(sql.FieldEQ(FieldOnlyFromJwt, v))
+}
+
+// OnlyFromJwtNEQ applies the NEQ predicate on the "only_from_jwt" field.
+func OnlyFromJwtNEQ(v bool) predicate.User {
+	return predicate.User(sql.FieldNEQ(FieldOnlyFromJwt, v))
 }
 
 // ExternalIDEQ applies the EQ predicate on the "external_id" field.

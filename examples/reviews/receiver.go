@@ -1,9 +1,9 @@
-// Command reviews is the webhook receiver of docs/use/guide.md. It verifies each event and prints it.
 package main
 
 import (
+	"context"
+	"database/sql"
 	"encoding/json"
-	"flag"
 	"fmt"
 	"io"
 	"log"
@@ -14,38 +14,43 @@ import (
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 )
 
-// object is a user or a blog that an event refers to.
-type object struct {
-	ExternalID string `json:"externalId"`
-}
+// target is a user or a blog that an event refers to.
+type target struct{ ExternalID string }
 
+// event has the same fields in a webhook's body and in the query "events".
 type event struct {
-	ID                string
-	Type              string
-	Actor, User, Blog object
+	Type, NotificationKind string
+	Actor, User, Blog      target
 }
 
 const maxBodyBytes = 64 << 10
 
-func main() {
-	address := flag.String("listen", "127.0.0.1:9000", "the address to listen on")
-	flag.Parse()
+// receive serves the webhook.
+func receive(ctx context.Context, db *sql.DB, address string) error {
 	verifier, err := standardwebhooks.NewWebhook(os.Getenv("FANLINE_WEBHOOK_SECRET"))
 	if err != nil {
-		log.Fatalf("FANLINE_WEBHOOK_SECRET: %v", err)
+		return fmt.Errorf("FANLINE_WEBHOOK_SECRET: %w", err)
+	}
+	if err := copyEvents(ctx, db); err != nil {
+		return err
 	}
 	http.HandleFunc("POST /fanline", func(w http.ResponseWriter, r *http.Request) {
 		r.Body = http.MaxBytesReader(w, r.Body, maxBodyBytes)
 		e, err := readEvent(r, verifier)
 		if err != nil {
 			http.Error(w, "this is not a signed event", http.StatusBadRequest)
-			return
+		} else if e.Type == "USER_NOTIFIED" {
+			// An event can arrive twice, so give your push service the header webhook-id as its key for repeats.
+			fmt.Printf("push to %q: %s by %q on %q\n",
+				e.User.ExternalID, e.NotificationKind, e.Actor.ExternalID, e.Blog.ExternalID)
+		} else if err := copyEvents(r.Context(), db); err != nil {
+			log.Print(err)
+			http.Error(w, "try again", http.StatusInternalServerError)
 		}
-		// An event can arrive twice. A real receiver stores e.ID together with its work, and skips ids that it has.
-		fmt.Printf("%s actor=%q user=%q blog=%q\n", e.Type, e.Actor.ExternalID, e.User.ExternalID, e.Blog.ExternalID)
 	})
-	server := &http.Server{Addr: *address, ReadTimeout: 10 * time.Second}
-	log.Fatal(server.ListenAndServe())
+	fmt.Println("receiving")
+	server := &http.Server{Addr: address, ReadTimeout: 10 * time.Second}
+	return server.ListenAndServe()
 }
 
 func readEvent(r *http.Request, verifier *standardwebhooks.Webhook) (event, error) {

@@ -5,6 +5,7 @@ import (
 
 	"fanline/internal/domain"
 	"fanline/internal/domain/clock"
+	"fanline/internal/domain/fault"
 	"fanline/internal/social/account"
 )
 
@@ -56,6 +57,16 @@ func IsMutation(ctx context.Context) bool { return executionOf(ctx).operation.Is
 // AsBackend reports whether the current root field runs with the rights of the app's backend. Under any other root
 // field, the service token reads as the user whom it acts as, or as a visitor.
 func AsBackend(ctx context.Context) bool { return executionOf(ctx).asBackend }
+
+// BecomeBackend makes AsBackend true for the rest of the current root field, for an argument that asks for that.
+func BecomeBackend(ctx context.Context, argument string) error {
+	x := executionOf(ctx)
+	if !x.auth.caller.Service {
+		return fault.New(fault.Forbidden, "%s needs the service token", argument)
+	}
+	x.asBackend = true
+	return nil
+}
 
 // MaySeeExternalID reports whether a user has an external id that the caller may learn.
 func MaySeeExternalID(ctx context.Context, u *domain.User) bool {

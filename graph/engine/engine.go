@@ -20,6 +20,7 @@ import (
 	"fanline/internal/limits/ratelimit"
 	"fanline/internal/social/account"
 	"fanline/internal/telemetry/metrics"
+	"fanline/internal/telemetry/tracing"
 )
 
 // API is the schema that an engine serves, with the Go code behind it.
@@ -58,6 +59,7 @@ type Options struct {
 	// BackendOnly names mutations and routes that need the service token, whatever their policy says.
 	BackendOnly []string
 	Metrics     *metrics.Metrics
+	Tracer      *tracing.Tracer // nil for no traces
 	Log         *slog.Logger
 }
 

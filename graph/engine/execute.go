@@ -113,8 +113,8 @@ func locationOf(f *ast.Field) []gqlerror.Location {
 // noField is the metric label of a response that belongs to no root field.
 const noField = "none"
 
-// recordOperation adds an operation to the metrics and the debug log. It is labelled by its first root field, since
-// the operation's own name is text that the client chooses.
+// recordOperation adds an operation to the metrics, the trace and the debug log. It is labelled by its first root
+// field, since the operation's own name is text that the client chooses.
 func (r *Request) recordOperation(op *Operation, response *graphql.Response, took time.Duration) {
 	field := noField
 	if len(op.plan.fields) > 0 {
@@ -123,6 +123,7 @@ func (r *Request) recordOperation(op *Operation, response *graphql.Response, too
 	code := resultCode(response)
 	r.Metrics.Operations.WithLabelValues(field, code).Inc()
 	r.Metrics.Latency.WithLabelValues(field).Observe(took.Seconds())
+	r.span.SetResult(field, code)
 	r.Log.DebugContext(r.ctx, "operation", "field", field, "code", code, "took", took)
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"fanline/internal/limits/budget"
 	"fanline/internal/social/account"
+	"fanline/internal/telemetry/tracing"
 )
 
 // Request is one HTTP request, one message on a socket or one event of a subscription. It may hold a batch of
@@ -20,6 +21,7 @@ type Request struct {
 	connectionCtx context.Context // lasts as long as the client is connected
 	ctx           context.Context // adds the request's deadline and its budget.Meter
 	cancel        context.CancelFunc
+	span          tracing.Span
 
 	limitKey     string          // see Client.LimitKey
 	rateLimited  bool            // operationsRate applies to the client
@@ -51,6 +53,7 @@ const maxPooledBytes = largeRequestBytes
 func (e *Engine) newRequest(connectionCtx context.Context) *Request {
 	ctx, cancel := context.WithTimeout(connectionCtx, e.Timeout)
 	r := &Request{Engine: e, connectionCtx: connectionCtx, cancel: cancel, out: bufferPool.Get().(*bytes.Buffer)}
+	ctx, r.span = e.Tracer.Begin(ctx, "request")
 	r.ctx = budget.With(ctx, r)
 	return r
 }
@@ -108,6 +111,7 @@ func (r *Request) Refusal() *graphql.Response {
 	}
 	response := r.abortedResponse(r.abortErr)
 	r.Metrics.Operations.WithLabelValues(noField, resultCode(response)).Inc()
+	r.span.SetResult("request", resultCode(response))
 	return response
 }
 
@@ -139,6 +143,7 @@ func (r *Request) Close() {
 		release()
 	}
 	r.cancel()
+	r.span.End()
 	if r.out.Cap() <= maxPooledBytes {
 		r.out.Reset()
 		bufferPool.Put(r.out)

@@ -169,6 +169,12 @@ type MutationResolver interface {
 	RejectFollowRequest(ctx context.Context, input model.RejectFollowRequestInput) (*model.RelationshipPayload, error)
 	RepostBlog(ctx context.Context, input model.RepostBlogInput) (*model.RepostPayload, error)
 	UnrepostBlog(ctx context.Context, input model.UnrepostBlogInput) (*model.UnrepostPayload, error)
+	UpsertComments(ctx context.Context, input model.UpsertCommentsInput) (*model.UpsertCommentsPayload, error)
+	SetLikes(ctx context.Context, input model.SetLikesInput) (*model.SetLikesPayload, error)
+	DeleteBlogs(ctx context.Context, input model.DeleteByExternalIDInput) (*model.DeleteByExternalIDPayload, error)
+	DeleteComments(ctx context.Context, input model.DeleteByExternalIDInput) (*model.DeleteByExternalIDPayload, error)
+	DeleteUsers(ctx context.Context, input model.DeleteByExternalIDInput) (*model.DeleteByExternalIDPayload, error)
+	SetUserMetadata(ctx context.Context, input model.SetUserMetadataInput) (*model.UserPayload, error)
 	UpsertUsers(ctx context.Context, input model.UpsertUsersInput) (*model.UpsertUsersPayload, error)
 	UpsertBlogs(ctx context.Context, input model.UpsertBlogsInput) (*model.UpsertBlogsPayload, error)
 	SetFollows(ctx context.Context, input model.SetFollowsInput) (*model.SetFollowsPayload, error)
@@ -188,7 +194,7 @@ type QueryResolver interface {
 	UsersByExternalID(ctx context.Context, externalIds []string) ([]*model.User, error)
 	SearchUsers(ctx context.Context, prefix string, first *int, after *string, includeNames bool) (*model.UserConnection, error)
 	Blog(ctx context.Context, id string) (*model.Blog, error)
-	BlogsByExternalID(ctx context.Context, externalIds []string) ([]*model.Blog, error)
+	BlogsByExternalID(ctx context.Context, externalIds []string, includeUnreadable bool) ([]*model.Blog, error)
 	TaggedBlogs(ctx context.Context, tag string, first *int, after *string) (*model.BlogConnection, error)
 	LikedBlogs(ctx context.Context, first *int, after *string) (*model.BlogConnection, error)
 	BookmarkedBlogs(ctx context.Context, first *int, after *string) (*model.BlogConnection, error)
@@ -293,6 +299,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("CreateListInput", ec.unmarshalInputCreateListInput),
 			graphql.NewInputUnmarshaler("DeleteAccountInput", ec.unmarshalInputDeleteAccountInput),
 			graphql.NewInputUnmarshaler("DeleteBlogInput", ec.unmarshalInputDeleteBlogInput),
+			graphql.NewInputUnmarshaler("DeleteByExternalIdInput", ec.unmarshalInputDeleteByExternalIdInput),
 			graphql.NewInputUnmarshaler("DeleteCommentInput", ec.unmarshalInputDeleteCommentInput),
 			graphql.NewInputUnmarshaler("DeleteGroupInput", ec.unmarshalInputDeleteGroupInput),
 			graphql.NewInputUnmarshaler("DeleteListInput", ec.unmarshalInputDeleteListInput),
@@ -330,8 +337,11 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("SetFollowInput", ec.unmarshalInputSetFollowInput),
 			graphql.NewInputUnmarshaler("SetFollowsInput", ec.unmarshalInputSetFollowsInput),
 			graphql.NewInputUnmarshaler("SetGroupRoleInput", ec.unmarshalInputSetGroupRoleInput),
+			graphql.NewInputUnmarshaler("SetLikeInput", ec.unmarshalInputSetLikeInput),
+			graphql.NewInputUnmarshaler("SetLikesInput", ec.unmarshalInputSetLikesInput),
 			graphql.NewInputUnmarshaler("SetMembershipInput", ec.unmarshalInputSetMembershipInput),
 			graphql.NewInputUnmarshaler("SetMembershipsInput", ec.unmarshalInputSetMembershipsInput),
+			graphql.NewInputUnmarshaler("SetUserMetadataInput", ec.unmarshalInputSetUserMetadataInput),
 			graphql.NewInputUnmarshaler("SignUpInput", ec.unmarshalInputSignUpInput),
 			graphql.NewInputUnmarshaler("SuspendUserInput", ec.unmarshalInputSuspendUserInput),
 			graphql.NewInputUnmarshaler("TakeDownBlogInput", ec.unmarshalInputTakeDownBlogInput),
@@ -358,6 +368,8 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("UpdateProfileInput", ec.unmarshalInputUpdateProfileInput),
 			graphql.NewInputUnmarshaler("UpsertBlogInput", ec.unmarshalInputUpsertBlogInput),
 			graphql.NewInputUnmarshaler("UpsertBlogsInput", ec.unmarshalInputUpsertBlogsInput),
+			graphql.NewInputUnmarshaler("UpsertCommentInput", ec.unmarshalInputUpsertCommentInput),
+			graphql.NewInputUnmarshaler("UpsertCommentsInput", ec.unmarshalInputUpsertCommentsInput),
 			graphql.NewInputUnmarshaler("UpsertGroupInput", ec.unmarshalInputUpsertGroupInput),
 			graphql.NewInputUnmarshaler("UpsertGroupsInput", ec.unmarshalInputUpsertGroupsInput),
 			graphql.NewInputUnmarshaler("UpsertUserInput", ec.unmarshalInputUpsertUserInput),
@@ -680,6 +692,8 @@ extend type Blog {
   blogsByExternalId(
     "Up to 100 ids from your own system."
     externalIds: [String!]!
+    "It needs the service token, which then sees what a moderator sees."
+    includeUnreadable: Boolean! = false
   ): [Blog]
   """
   Blogs that carry the tag, newest first. Letter case and a leading # are ignored.
@@ -1227,6 +1241,8 @@ type Event {
   comment: EventSubject
   report: EventSubject
   notification: EventSubject
+  "Set for USER_NOTIFIED."
+  notificationKind: NotificationKind
   group: EventSubject
 }
 
@@ -2677,6 +2693,113 @@ type ServerSettings {
   id: ID!
   "Whether new groups can be created. Those that exist work either way."
   hasGroups: Boolean!
+  "The most characters in the content of a new blog. An edit may go beyond it if the text does not grow."
+  maxContentLength: Int!
+}
+`, BuiltIn: false},
+	{Name: "../sync.graphqls", Input: `extend type Mutation {
+  "Creates or changes up to 100 comments by external id. Service token only."
+  upsertComments(
+    "The comments."
+    input: UpsertCommentsInput!
+  ): UpsertCommentsPayload
+  "Adds or removes up to 100 likes. Service token only."
+  setLikes(
+    "The likes."
+    input: SetLikesInput!
+  ): SetLikesPayload
+  "Deletes up to 100 blogs by external id, and bars the ids that have not arrived yet. Service token only."
+  deleteBlogs(
+    "Names the blogs."
+    input: DeleteByExternalIdInput!
+  ): DeleteByExternalIdPayload
+  "Deletes up to 100 comments by external id, and bars the ids that have not arrived yet. Service token only."
+  deleteComments(
+    "Names the comments."
+    input: DeleteByExternalIdInput!
+  ): DeleteByExternalIdPayload
+  "Deletes up to 100 users by external id, and bars the ids that have not arrived yet. Service token only."
+  deleteUsers(
+    "Names the users."
+    input: DeleteByExternalIdInput!
+  ): DeleteByExternalIdPayload
+  "Replaces a user's metadata. It is for users who have no external id. Service token only."
+  setUserMetadata(
+    "The user and the metadata."
+    input: SetUserMetadataInput!
+  ): UserPayload
+}
+
+extend type Comment {
+  "The comment's id in your own system, from ` + "`" + `upsertComments` + "`" + ` or an import."
+  externalId: String
+}
+
+input DeleteByExternalIdInput {
+  "Up to 100 ids from your own system."
+  externalIds: [String!]!
+}
+
+type DeleteByExternalIdPayload {
+  "One for each item, in order; null where there was nothing to delete."
+  deletedIds: [ID]!
+  userErrors: [UserError!]!
+}
+
+input UpsertCommentsInput {
+  "Up to 100 comments. They take effect in order."
+  comments: [UpsertCommentInput!]!
+}
+
+"Of a comment that exists, only the content changes."
+input UpsertCommentInput {
+  "The comment's id in your own system: 1 to 255 bytes, compared exactly."
+  externalId: String!
+  "The blog, which must exist."
+  blogExternalId: String!
+  "The author, who is created if they are unknown."
+  authorExternalId: String!
+  "The comment or reply that it answers, which must exist on the same blog."
+  replyToExternalId: String
+  "Plain text of 1 to 2,000 characters."
+  content: String!
+  "When it was written. The default is now."
+  createdAt: DateTime
+}
+
+type UpsertCommentsPayload {
+  "One for each item, in order."
+  results: [CommentPayload!]!
+  userErrors: [UserError!]!
+}
+
+input SetLikesInput {
+  "Up to 100 likes. They take effect in order."
+  likes: [SetLikeInput!]!
+}
+
+input SetLikeInput {
+  "The user, who is created for a new like if they are unknown."
+  userExternalId: String!
+  "The blog, which must exist."
+  blogExternalId: String!
+  "False removes the like."
+  liked: Boolean! = true
+  "One of ` + "`" + `settings.reactions` + "`" + `. If it is left out, an earlier one stays."
+  reaction: String
+}
+
+type SetLikesPayload {
+  "One for each item, in order."
+  results: [BlogPayload!]!
+  userErrors: [UserError!]!
+}
+
+input SetUserMetadataInput {
+  "The user to change."
+  userId: ID!
+  "A JSON object of your own, of at most 8 KiB. Null or none clears it."
+  metadata: JSON
 }
 `, BuiltIn: false},
 	{Name: "../upsert.graphqls", Input: `extend type Mutation {
@@ -3093,6 +3216,8 @@ func (ec *executionContext) childFields_Comment(ctx context.Context, field graph
 		return ec.fieldContext_Comment_likeCount(ctx, field)
 	case "viewerHasLiked":
 		return ec.fieldContext_Comment_viewerHasLiked(ctx, field)
+	case "externalId":
+		return ec.fieldContext_Comment_externalId(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Comment", field.Name)
 }
@@ -3143,6 +3268,16 @@ func (ec *executionContext) childFields_CreateBlogPayload(ctx context.Context, f
 	return nil, fmt.Errorf("no field named %q was found under type CreateBlogPayload", field.Name)
 }
 
+func (ec *executionContext) childFields_DeleteByExternalIdPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "deletedIds":
+		return ec.fieldContext_DeleteByExternalIdPayload_deletedIds(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_DeleteByExternalIdPayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type DeleteByExternalIdPayload", field.Name)
+}
+
 func (ec *executionContext) childFields_DeleteCommentPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "deletedId":
@@ -3191,6 +3326,8 @@ func (ec *executionContext) childFields_Event(ctx context.Context, field graphql
 		return ec.fieldContext_Event_report(ctx, field)
 	case "notification":
 		return ec.fieldContext_Event_notification(ctx, field)
+	case "notificationKind":
+		return ec.fieldContext_Event_notificationKind(ctx, field)
 	case "group":
 		return ec.fieldContext_Event_group(ctx, field)
 	}
@@ -3653,6 +3790,8 @@ func (ec *executionContext) childFields_ServerSettings(ctx context.Context, fiel
 		return ec.fieldContext_ServerSettings_id(ctx, field)
 	case "hasGroups":
 		return ec.fieldContext_ServerSettings_hasGroups(ctx, field)
+	case "maxContentLength":
+		return ec.fieldContext_ServerSettings_maxContentLength(ctx, field)
 	case "hasUploads":
 		return ec.fieldContext_ServerSettings_hasUploads(ctx, field)
 	case "reactions":
@@ -3683,6 +3822,16 @@ func (ec *executionContext) childFields_SetFollowsPayload(ctx context.Context, f
 		return ec.fieldContext_SetFollowsPayload_userErrors(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type SetFollowsPayload", field.Name)
+}
+
+func (ec *executionContext) childFields_SetLikesPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "results":
+		return ec.fieldContext_SetLikesPayload_results(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_SetLikesPayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SetLikesPayload", field.Name)
 }
 
 func (ec *executionContext) childFields_SetMembershipsPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -3749,6 +3898,16 @@ func (ec *executionContext) childFields_UpsertBlogsPayload(ctx context.Context, 
 		return ec.fieldContext_UpsertBlogsPayload_userErrors(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type UpsertBlogsPayload", field.Name)
+}
+
+func (ec *executionContext) childFields_UpsertCommentsPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "results":
+		return ec.fieldContext_UpsertCommentsPayload_results(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_UpsertCommentsPayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type UpsertCommentsPayload", field.Name)
 }
 
 func (ec *executionContext) childFields_UpsertGroupsPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -4397,12 +4556,40 @@ func (ec *executionContext) field_Mutation_deleteBlog_args(ctx context.Context, 
 	return args, nil
 }
 
+func (ec *executionContext) field_Mutation_deleteBlogs_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (model.DeleteByExternalIDInput, error) {
+			return ec.unmarshalNDeleteByExternalIdInput2fanlineᚋgraphᚋmodelᚐDeleteByExternalIDInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_deleteComment_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
 		func(ctx context.Context, v any) (model.DeleteCommentInput, error) {
 			return ec.unmarshalNDeleteCommentInput2fanlineᚋgraphᚋmodelᚐDeleteCommentInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_deleteComments_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (model.DeleteByExternalIDInput, error) {
+			return ec.unmarshalNDeleteByExternalIdInput2fanlineᚋgraphᚋmodelᚐDeleteByExternalIDInput(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -4431,6 +4618,20 @@ func (ec *executionContext) field_Mutation_deleteList_args(ctx context.Context, 
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
 		func(ctx context.Context, v any) (model.DeleteListInput, error) {
 			return ec.unmarshalNDeleteListInput2fanlineᚋgraphᚋmodelᚐDeleteListInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_deleteUsers_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (model.DeleteByExternalIDInput, error) {
+			return ec.unmarshalNDeleteByExternalIdInput2fanlineᚋgraphᚋmodelᚐDeleteByExternalIDInput(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -4845,12 +5046,40 @@ func (ec *executionContext) field_Mutation_setGroupRole_args(ctx context.Context
 	return args, nil
 }
 
+func (ec *executionContext) field_Mutation_setLikes_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (model.SetLikesInput, error) {
+			return ec.unmarshalNSetLikesInput2fanlineᚋgraphᚋmodelᚐSetLikesInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_setMemberships_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
 		func(ctx context.Context, v any) (model.SetMembershipsInput, error) {
 			return ec.unmarshalNSetMembershipsInput2fanlineᚋgraphᚋmodelᚐSetMembershipsInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_setUserMetadata_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (model.SetUserMetadataInput, error) {
+			return ec.unmarshalNSetUserMetadataInput2fanlineᚋgraphᚋmodelᚐSetUserMetadataInput(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -5209,6 +5438,20 @@ func (ec *executionContext) field_Mutation_upsertBlogs_args(ctx context.Context,
 	return args, nil
 }
 
+func (ec *executionContext) field_Mutation_upsertComments_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (model.UpsertCommentsInput, error) {
+			return ec.unmarshalNUpsertCommentsInput2fanlineᚋgraphᚋmodelᚐUpsertCommentsInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_upsertGroups_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -5312,6 +5555,14 @@ func (ec *executionContext) field_Query_blogsByExternalId_args(ctx context.Conte
 		return nil, err
 	}
 	args["externalIds"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "includeUnreadable",
+		func(ctx context.Context, v any) (bool, error) {
+			return ec.unmarshalNBoolean2bool(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["includeUnreadable"] = arg1
 	return args, nil
 }
 
@@ -8062,6 +8313,29 @@ func (ec *executionContext) fieldContext_Comment_viewerHasLiked(_ context.Contex
 	return graphql.NewScalarFieldContext("Comment", field, false, false, "Boolean")
 }
 
+func (ec *executionContext) _Comment_externalId(ctx context.Context, field graphql.CollectedField, obj *model.Comment) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Comment_externalId(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ExternalID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Comment_externalId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Comment", field, false, false, "String")
+}
+
 func (ec *executionContext) _CommentConnection_edges(ctx context.Context, field graphql.CollectedField, obj *model.CommentConnection) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -8395,6 +8669,61 @@ func (ec *executionContext) _CreateBlogPayload_userErrors(ctx context.Context, f
 func (ec *executionContext) fieldContext_CreateBlogPayload_userErrors(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
 		Object:     "CreateBlogPayload",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_UserError(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _DeleteByExternalIdPayload_deletedIds(ctx context.Context, field graphql.CollectedField, obj *model.DeleteByExternalIDPayload) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_DeleteByExternalIdPayload_deletedIds(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.DeletedIds, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*string) graphql.Marshaler {
+			return ec.marshalNID2ᚕᚖstring(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_DeleteByExternalIdPayload_deletedIds(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("DeleteByExternalIdPayload", field, false, false, "ID")
+}
+
+func (ec *executionContext) _DeleteByExternalIdPayload_userErrors(ctx context.Context, field graphql.CollectedField, obj *model.DeleteByExternalIDPayload) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_DeleteByExternalIdPayload_userErrors(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.UserErrors, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*model.UserError) graphql.Marshaler {
+			return ec.marshalNUserError2ᚕᚖfanlineᚋgraphᚋmodelᚐUserErrorᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_DeleteByExternalIdPayload_userErrors(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "DeleteByExternalIdPayload",
 		Field:      field,
 		IsMethod:   false,
 		IsResolver: false,
@@ -8902,6 +9231,29 @@ func (ec *executionContext) fieldContext_Event_notification(_ context.Context, f
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _Event_notificationKind(ctx context.Context, field graphql.CollectedField, obj *model.Event) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Event_notificationKind(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.NotificationKind, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.NotificationKind) graphql.Marshaler {
+			return ec.marshalONotificationKind2ᚖfanlineᚋgraphᚋmodelᚐNotificationKind(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Event_notificationKind(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Event", field, false, false, "NotificationKind")
 }
 
 func (ec *executionContext) _Event_group(ctx context.Context, field graphql.CollectedField, obj *model.Event) (ret graphql.Marshaler) {
@@ -13187,6 +13539,270 @@ func (ec *executionContext) fieldContext_Mutation_unrepostBlog(ctx context.Conte
 	return fc, nil
 }
 
+func (ec *executionContext) _Mutation_upsertComments(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_upsertComments(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().UpsertComments(ctx, fc.Args["input"].(model.UpsertCommentsInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.UpsertCommentsPayload) graphql.Marshaler {
+			return ec.marshalOUpsertCommentsPayload2ᚖfanlineᚋgraphᚋmodelᚐUpsertCommentsPayload(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_upsertComments(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_UpsertCommentsPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_upsertComments_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_setLikes(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_setLikes(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().SetLikes(ctx, fc.Args["input"].(model.SetLikesInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.SetLikesPayload) graphql.Marshaler {
+			return ec.marshalOSetLikesPayload2ᚖfanlineᚋgraphᚋmodelᚐSetLikesPayload(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_setLikes(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_SetLikesPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_setLikes_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_deleteBlogs(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_deleteBlogs(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().DeleteBlogs(ctx, fc.Args["input"].(model.DeleteByExternalIDInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.DeleteByExternalIDPayload) graphql.Marshaler {
+			return ec.marshalODeleteByExternalIdPayload2ᚖfanlineᚋgraphᚋmodelᚐDeleteByExternalIDPayload(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_deleteBlogs(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_DeleteByExternalIdPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_deleteBlogs_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_deleteComments(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_deleteComments(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().DeleteComments(ctx, fc.Args["input"].(model.DeleteByExternalIDInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.DeleteByExternalIDPayload) graphql.Marshaler {
+			return ec.marshalODeleteByExternalIdPayload2ᚖfanlineᚋgraphᚋmodelᚐDeleteByExternalIDPayload(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_deleteComments(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_DeleteByExternalIdPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_deleteComments_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_deleteUsers(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_deleteUsers(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().DeleteUsers(ctx, fc.Args["input"].(model.DeleteByExternalIDInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.DeleteByExternalIDPayload) graphql.Marshaler {
+			return ec.marshalODeleteByExternalIdPayload2ᚖfanlineᚋgraphᚋmodelᚐDeleteByExternalIDPayload(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_deleteUsers(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_DeleteByExternalIdPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_deleteUsers_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_setUserMetadata(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_setUserMetadata(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().SetUserMetadata(ctx, fc.Args["input"].(model.SetUserMetadataInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.UserPayload) graphql.Marshaler {
+			return ec.marshalOUserPayload2ᚖfanlineᚋgraphᚋmodelᚐUserPayload(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_setUserMetadata(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_UserPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_setUserMetadata_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Mutation_upsertUsers(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -14901,7 +15517,7 @@ func (ec *executionContext) _Query_blogsByExternalId(ctx context.Context, field 
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Query().BlogsByExternalID(ctx, fc.Args["externalIds"].([]string))
+			return ec.Resolvers.Query().BlogsByExternalID(ctx, fc.Args["externalIds"].([]string), fc.Args["includeUnreadable"].(bool))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []*model.Blog) graphql.Marshaler {
@@ -17371,6 +17987,29 @@ func (ec *executionContext) fieldContext_ServerSettings_hasGroups(_ context.Cont
 	return graphql.NewScalarFieldContext("ServerSettings", field, false, false, "Boolean")
 }
 
+func (ec *executionContext) _ServerSettings_maxContentLength(ctx context.Context, field graphql.CollectedField, obj *model.ServerSettings) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ServerSettings_maxContentLength(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.MaxContentLength, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ServerSettings_maxContentLength(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ServerSettings", field, false, false, "Int")
+}
+
 func (ec *executionContext) _ServerSettings_hasUploads(ctx context.Context, field graphql.CollectedField, obj *model.ServerSettings) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -17581,6 +18220,70 @@ func (ec *executionContext) _SetFollowsPayload_userErrors(ctx context.Context, f
 func (ec *executionContext) fieldContext_SetFollowsPayload_userErrors(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
 		Object:     "SetFollowsPayload",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_UserError(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _SetLikesPayload_results(ctx context.Context, field graphql.CollectedField, obj *model.SetLikesPayload) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SetLikesPayload_results(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Results, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*model.BlogPayload) graphql.Marshaler {
+			return ec.marshalNBlogPayload2ᚕᚖfanlineᚋgraphᚋmodelᚐBlogPayloadᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SetLikesPayload_results(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "SetLikesPayload",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_BlogPayload(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _SetLikesPayload_userErrors(ctx context.Context, field graphql.CollectedField, obj *model.SetLikesPayload) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SetLikesPayload_userErrors(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.UserErrors, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*model.UserError) graphql.Marshaler {
+			return ec.marshalNUserError2ᚕᚖfanlineᚋgraphᚋmodelᚐUserErrorᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SetLikesPayload_userErrors(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "SetLikesPayload",
 		Field:      field,
 		IsMethod:   false,
 		IsResolver: false,
@@ -18097,6 +18800,70 @@ func (ec *executionContext) _UpsertBlogsPayload_userErrors(ctx context.Context, 
 func (ec *executionContext) fieldContext_UpsertBlogsPayload_userErrors(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
 		Object:     "UpsertBlogsPayload",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_UserError(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _UpsertCommentsPayload_results(ctx context.Context, field graphql.CollectedField, obj *model.UpsertCommentsPayload) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_UpsertCommentsPayload_results(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Results, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*model.CommentPayload) graphql.Marshaler {
+			return ec.marshalNCommentPayload2ᚕᚖfanlineᚋgraphᚋmodelᚐCommentPayloadᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_UpsertCommentsPayload_results(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "UpsertCommentsPayload",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_CommentPayload(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _UpsertCommentsPayload_userErrors(ctx context.Context, field graphql.CollectedField, obj *model.UpsertCommentsPayload) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_UpsertCommentsPayload_userErrors(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.UserErrors, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*model.UserError) graphql.Marshaler {
+			return ec.marshalNUserError2ᚕᚖfanlineᚋgraphᚋmodelᚐUserErrorᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_UpsertCommentsPayload_userErrors(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "UpsertCommentsPayload",
 		Field:      field,
 		IsMethod:   false,
 		IsResolver: false,
@@ -21553,6 +22320,48 @@ func UnmarshalDeleteBlogInput(ctx context.Context, raw any) (model.DeleteBlogInp
 	return out, err
 }
 
+func (ec *executionContext) unmarshalInputDeleteByExternalIdInput(ctx context.Context, obj any) (model.DeleteByExternalIDInput, error) {
+	var it model.DeleteByExternalIDInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"externalIds"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "externalIds":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("externalIds"))
+			data, err := ec.unmarshalNString2ᚕstringᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ExternalIds = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalDeleteByExternalIdInput unmarshals raw into the DeleteByExternalIdInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalDeleteByExternalIdInput(ctx context.Context, raw any) (model.DeleteByExternalIDInput, error) {
+	var out model.DeleteByExternalIDInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "DeleteByExternalIdInput", raw, &out)
+	return out, err
+}
+
 func (ec *executionContext) unmarshalInputDeleteCommentInput(ctx context.Context, obj any) (model.DeleteCommentInput, error) {
 	var it model.DeleteCommentInput
 	if obj == nil {
@@ -23345,6 +24154,115 @@ func UnmarshalSetGroupRoleInput(ctx context.Context, raw any) (model.SetGroupRol
 	return out, err
 }
 
+func (ec *executionContext) unmarshalInputSetLikeInput(ctx context.Context, obj any) (model.SetLikeInput, error) {
+	var it model.SetLikeInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	if _, present := asMap["liked"]; !present {
+		asMap["liked"] = true
+	}
+
+	fieldsInOrder := [...]string{"userExternalId", "blogExternalId", "liked", "reaction"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "userExternalId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("userExternalId"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.UserExternalID = data
+		case "blogExternalId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("blogExternalId"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.BlogExternalID = data
+		case "liked":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("liked"))
+			data, err := ec.unmarshalNBoolean2bool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Liked = data
+		case "reaction":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("reaction"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Reaction = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalSetLikeInput unmarshals raw into the SetLikeInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalSetLikeInput(ctx context.Context, raw any) (model.SetLikeInput, error) {
+	var out model.SetLikeInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "SetLikeInput", raw, &out)
+	return out, err
+}
+
+func (ec *executionContext) unmarshalInputSetLikesInput(ctx context.Context, obj any) (model.SetLikesInput, error) {
+	var it model.SetLikesInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"likes"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "likes":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("likes"))
+			data, err := ec.unmarshalNSetLikeInput2ᚕᚖfanlineᚋgraphᚋmodelᚐSetLikeInputᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Likes = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalSetLikesInput unmarshals raw into the SetLikesInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalSetLikesInput(ctx context.Context, raw any) (model.SetLikesInput, error) {
+	var out model.SetLikesInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "SetLikesInput", raw, &out)
+	return out, err
+}
+
 func (ec *executionContext) unmarshalInputSetMembershipInput(ctx context.Context, obj any) (model.SetMembershipInput, error) {
 	var it model.SetMembershipInput
 	if obj == nil {
@@ -23440,6 +24358,55 @@ func (ec *executionContext) unmarshalInputSetMembershipsInput(ctx context.Contex
 func UnmarshalSetMembershipsInput(ctx context.Context, raw any) (model.SetMembershipsInput, error) {
 	var out model.SetMembershipsInput
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "SetMembershipsInput", raw, &out)
+	return out, err
+}
+
+func (ec *executionContext) unmarshalInputSetUserMetadataInput(ctx context.Context, obj any) (model.SetUserMetadataInput, error) {
+	var it model.SetUserMetadataInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"userId", "metadata"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "userId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("userId"))
+			data, err := ec.unmarshalNID2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.UserID = data
+		case "metadata":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("metadata"))
+			data, err := ec.unmarshalOJSON2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Metadata = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalSetUserMetadataInput unmarshals raw into the SetUserMetadataInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalSetUserMetadataInput(ctx context.Context, raw any) (model.SetUserMetadataInput, error) {
+	var out model.SetUserMetadataInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "SetUserMetadataInput", raw, &out)
 	return out, err
 }
 
@@ -24801,6 +25768,125 @@ func UnmarshalUpsertBlogsInput(ctx context.Context, raw any) (model.UpsertBlogsI
 	return out, err
 }
 
+func (ec *executionContext) unmarshalInputUpsertCommentInput(ctx context.Context, obj any) (model.UpsertCommentInput, error) {
+	var it model.UpsertCommentInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"externalId", "blogExternalId", "authorExternalId", "replyToExternalId", "content", "createdAt"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "externalId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("externalId"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ExternalID = data
+		case "blogExternalId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("blogExternalId"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.BlogExternalID = data
+		case "authorExternalId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("authorExternalId"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.AuthorExternalID = data
+		case "replyToExternalId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("replyToExternalId"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ReplyToExternalID = data
+		case "content":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("content"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Content = data
+		case "createdAt":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("createdAt"))
+			data, err := ec.unmarshalODateTime2ᚖfanlineᚋinternalᚋdomainᚋclockᚐMillis(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.CreatedAt = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalUpsertCommentInput unmarshals raw into the UpsertCommentInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalUpsertCommentInput(ctx context.Context, raw any) (model.UpsertCommentInput, error) {
+	var out model.UpsertCommentInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "UpsertCommentInput", raw, &out)
+	return out, err
+}
+
+func (ec *executionContext) unmarshalInputUpsertCommentsInput(ctx context.Context, obj any) (model.UpsertCommentsInput, error) {
+	var it model.UpsertCommentsInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"comments"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "comments":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("comments"))
+			data, err := ec.unmarshalNUpsertCommentInput2ᚕᚖfanlineᚋgraphᚋmodelᚐUpsertCommentInputᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Comments = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalUpsertCommentsInput unmarshals raw into the UpsertCommentsInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalUpsertCommentsInput(ctx context.Context, raw any) (model.UpsertCommentsInput, error) {
+	var out model.UpsertCommentsInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "UpsertCommentsInput", raw, &out)
+	return out, err
+}
+
 func (ec *executionContext) unmarshalInputUpsertGroupInput(ctx context.Context, obj any) (model.UpsertGroupInput, error) {
 	var it model.UpsertGroupInput
 	if obj == nil {
@@ -25651,6 +26737,11 @@ func (ec *executionContext) _Comment(ctx context.Context, sel ast.SelectionSet, 
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "externalId":
+			out.Values[i] = ec._Comment_externalId(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -25836,6 +26927,44 @@ func (ec *executionContext) _CreateBlogPayload(ctx context.Context, sel ast.Sele
 	return out
 }
 
+var deleteByExternalIdPayloadImplementors = []string{"DeleteByExternalIdPayload"}
+
+func (ec *executionContext) _DeleteByExternalIdPayload(ctx context.Context, sel ast.SelectionSet, obj *model.DeleteByExternalIDPayload) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, deleteByExternalIdPayloadImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("DeleteByExternalIdPayload")
+		case "deletedIds":
+			out.Values[i] = ec._DeleteByExternalIdPayload_deletedIds(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "userErrors":
+			out.Values[i] = ec._DeleteByExternalIdPayload_userErrors(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var deleteCommentPayloadImplementors = []string{"DeleteCommentPayload"}
 
 func (ec *executionContext) _DeleteCommentPayload(ctx context.Context, sel ast.SelectionSet, obj *model.DeleteCommentPayload) graphql.Marshaler {
@@ -25985,6 +27114,11 @@ func (ec *executionContext) _Event(ctx context.Context, sel ast.SelectionSet, ob
 			}
 		case "notification":
 			out.Values[i] = ec._Event_notification(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "notificationKind":
+			out.Values[i] = ec._Event_notificationKind(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
@@ -27112,6 +28246,48 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 		case "unrepostBlog":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_unrepostBlog(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "upsertComments":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_upsertComments(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "setLikes":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_setLikes(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "deleteBlogs":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_deleteBlogs(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "deleteComments":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_deleteComments(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "deleteUsers":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_deleteUsers(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "setUserMetadata":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_setUserMetadata(ctx, field)
 			})
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
@@ -28406,6 +29582,11 @@ func (ec *executionContext) _ServerSettings(ctx context.Context, sel ast.Selecti
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "maxContentLength":
+			out.Values[i] = ec._ServerSettings_maxContentLength(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "hasUploads":
 			out.Values[i] = ec._ServerSettings_hasUploads(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -28499,6 +29680,44 @@ func (ec *executionContext) _SetFollowsPayload(ctx context.Context, sel ast.Sele
 			}
 		case "userErrors":
 			out.Values[i] = ec._SetFollowsPayload_userErrors(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var setLikesPayloadImplementors = []string{"SetLikesPayload"}
+
+func (ec *executionContext) _SetLikesPayload(ctx context.Context, sel ast.SelectionSet, obj *model.SetLikesPayload) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, setLikesPayloadImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("SetLikesPayload")
+		case "results":
+			out.Values[i] = ec._SetLikesPayload_results(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "userErrors":
+			out.Values[i] = ec._SetLikesPayload_userErrors(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -28766,6 +29985,44 @@ func (ec *executionContext) _UpsertBlogsPayload(ctx context.Context, sel ast.Sel
 			}
 		case "userErrors":
 			out.Values[i] = ec._UpsertBlogsPayload_userErrors(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var upsertCommentsPayloadImplementors = []string{"UpsertCommentsPayload"}
+
+func (ec *executionContext) _UpsertCommentsPayload(ctx context.Context, sel ast.SelectionSet, obj *model.UpsertCommentsPayload) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, upsertCommentsPayloadImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("UpsertCommentsPayload")
+		case "results":
+			out.Values[i] = ec._UpsertCommentsPayload_results(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "userErrors":
+			out.Values[i] = ec._UpsertCommentsPayload_userErrors(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -29913,6 +31170,30 @@ func (ec *executionContext) marshalNCommentEdge2ᚖfanlineᚋgraphᚋmodelᚐCom
 	return ec._CommentEdge(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalNCommentPayload2ᚕᚖfanlineᚋgraphᚋmodelᚐCommentPayloadᚄ(ctx context.Context, sel ast.SelectionSet, v []*model.CommentPayload) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNCommentPayload2ᚖfanlineᚋgraphᚋmodelᚐCommentPayload(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNCommentPayload2ᚖfanlineᚋgraphᚋmodelᚐCommentPayload(ctx context.Context, sel ast.SelectionSet, v *model.CommentPayload) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "CommentPayload!")
+		return graphql.Null
+	}
+	return ec._CommentPayload(ctx, sel, v)
+}
+
 func (ec *executionContext) unmarshalNCommenters2fanlineᚋgraphᚋmodelᚐCommenters(ctx context.Context, v any) (model.Commenters, error) {
 	var res model.Commenters
 	err := res.UnmarshalGQL(v)
@@ -29964,6 +31245,11 @@ func (ec *executionContext) unmarshalNDeleteAccountInput2fanlineᚋgraphᚋmodel
 
 func (ec *executionContext) unmarshalNDeleteBlogInput2fanlineᚋgraphᚋmodelᚐDeleteBlogInput(ctx context.Context, v any) (model.DeleteBlogInput, error) {
 	res, err := ec.unmarshalInputDeleteBlogInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) unmarshalNDeleteByExternalIdInput2fanlineᚋgraphᚋmodelᚐDeleteByExternalIDInput(ctx context.Context, v any) (model.DeleteByExternalIDInput, error) {
+	res, err := ec.unmarshalInputDeleteByExternalIdInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
@@ -30214,6 +31500,29 @@ func (ec *executionContext) marshalNID2ᚕstringᚄ(ctx context.Context, sel ast
 		if e == graphql.Null {
 			return graphql.Null
 		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) unmarshalNID2ᚕᚖstring(ctx context.Context, v any) ([]*string, error) {
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]*string, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalOID2ᚖstring(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) marshalNID2ᚕᚖstring(ctx context.Context, sel ast.SelectionSet, v []*string) graphql.Marshaler {
+	ret := make(graphql.Array, len(v))
+	for i := range v {
+		ret[i] = ec.marshalOID2ᚖstring(ctx, sel, v[i])
 	}
 
 	return ret
@@ -30781,6 +32090,30 @@ func (ec *executionContext) unmarshalNSetGroupRoleInput2fanlineᚋgraphᚋmodel�
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
+func (ec *executionContext) unmarshalNSetLikeInput2ᚕᚖfanlineᚋgraphᚋmodelᚐSetLikeInputᚄ(ctx context.Context, v any) ([]*model.SetLikeInput, error) {
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]*model.SetLikeInput, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNSetLikeInput2ᚖfanlineᚋgraphᚋmodelᚐSetLikeInput(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) unmarshalNSetLikeInput2ᚖfanlineᚋgraphᚋmodelᚐSetLikeInput(ctx context.Context, v any) (*model.SetLikeInput, error) {
+	res, err := ec.unmarshalInputSetLikeInput(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) unmarshalNSetLikesInput2fanlineᚋgraphᚋmodelᚐSetLikesInput(ctx context.Context, v any) (model.SetLikesInput, error) {
+	res, err := ec.unmarshalInputSetLikesInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
 func (ec *executionContext) unmarshalNSetMembershipInput2ᚕᚖfanlineᚋgraphᚋmodelᚐSetMembershipInputᚄ(ctx context.Context, v any) ([]*model.SetMembershipInput, error) {
 	vSlice := graphql.CoerceList(v)
 	var err error
@@ -30802,6 +32135,11 @@ func (ec *executionContext) unmarshalNSetMembershipInput2ᚖfanlineᚋgraphᚋmo
 
 func (ec *executionContext) unmarshalNSetMembershipsInput2fanlineᚋgraphᚋmodelᚐSetMembershipsInput(ctx context.Context, v any) (model.SetMembershipsInput, error) {
 	res, err := ec.unmarshalInputSetMembershipsInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) unmarshalNSetUserMetadataInput2fanlineᚋgraphᚋmodelᚐSetUserMetadataInput(ctx context.Context, v any) (model.SetUserMetadataInput, error) {
+	res, err := ec.unmarshalInputSetUserMetadataInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
@@ -31031,6 +32369,30 @@ func (ec *executionContext) unmarshalNUpsertBlogInput2ᚖfanlineᚋgraphᚋmodel
 
 func (ec *executionContext) unmarshalNUpsertBlogsInput2fanlineᚋgraphᚋmodelᚐUpsertBlogsInput(ctx context.Context, v any) (model.UpsertBlogsInput, error) {
 	res, err := ec.unmarshalInputUpsertBlogsInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) unmarshalNUpsertCommentInput2ᚕᚖfanlineᚋgraphᚋmodelᚐUpsertCommentInputᚄ(ctx context.Context, v any) ([]*model.UpsertCommentInput, error) {
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]*model.UpsertCommentInput, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNUpsertCommentInput2ᚖfanlineᚋgraphᚋmodelᚐUpsertCommentInput(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) unmarshalNUpsertCommentInput2ᚖfanlineᚋgraphᚋmodelᚐUpsertCommentInput(ctx context.Context, v any) (*model.UpsertCommentInput, error) {
+	res, err := ec.unmarshalInputUpsertCommentInput(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) unmarshalNUpsertCommentsInput2fanlineᚋgraphᚋmodelᚐUpsertCommentsInput(ctx context.Context, v any) (model.UpsertCommentsInput, error) {
+	res, err := ec.unmarshalInputUpsertCommentsInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
@@ -31516,6 +32878,13 @@ func (ec *executionContext) marshalODateTime2ᚖfanlineᚋinternalᚋdomainᚋcl
 	return res
 }
 
+func (ec *executionContext) marshalODeleteByExternalIdPayload2ᚖfanlineᚋgraphᚋmodelᚐDeleteByExternalIDPayload(ctx context.Context, sel ast.SelectionSet, v *model.DeleteByExternalIDPayload) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._DeleteByExternalIdPayload(ctx, sel, v)
+}
+
 func (ec *executionContext) marshalODeleteCommentPayload2ᚖfanlineᚋgraphᚋmodelᚐDeleteCommentPayload(ctx context.Context, sel ast.SelectionSet, v *model.DeleteCommentPayload) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
@@ -31832,6 +33201,22 @@ func (ec *executionContext) marshalONotificationKind2ᚕfanlineᚋgraphᚋmodel�
 	return ret
 }
 
+func (ec *executionContext) unmarshalONotificationKind2ᚖfanlineᚋgraphᚋmodelᚐNotificationKind(ctx context.Context, v any) (*model.NotificationKind, error) {
+	if v == nil {
+		return nil, nil
+	}
+	var res = new(model.NotificationKind)
+	err := res.UnmarshalGQL(v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalONotificationKind2ᚖfanlineᚋgraphᚋmodelᚐNotificationKind(ctx context.Context, sel ast.SelectionSet, v *model.NotificationKind) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return v
+}
+
 func (ec *executionContext) marshalOOwnCommentConnection2ᚖfanlineᚋgraphᚋmodelᚐOwnCommentConnection(ctx context.Context, sel ast.SelectionSet, v *model.OwnCommentConnection) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
@@ -31977,6 +33362,13 @@ func (ec *executionContext) marshalOSetFollowsPayload2ᚖfanlineᚋgraphᚋmodel
 	return ec._SetFollowsPayload(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalOSetLikesPayload2ᚖfanlineᚋgraphᚋmodelᚐSetLikesPayload(ctx context.Context, sel ast.SelectionSet, v *model.SetLikesPayload) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._SetLikesPayload(ctx, sel, v)
+}
+
 func (ec *executionContext) marshalOSetMembershipsPayload2ᚖfanlineᚋgraphᚋmodelᚐSetMembershipsPayload(ctx context.Context, sel ast.SelectionSet, v *model.SetMembershipsPayload) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
@@ -32075,6 +33467,13 @@ func (ec *executionContext) marshalOUpsertBlogsPayload2ᚖfanlineᚋgraphᚋmode
 		return graphql.Null
 	}
 	return ec._UpsertBlogsPayload(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOUpsertCommentsPayload2ᚖfanlineᚋgraphᚋmodelᚐUpsertCommentsPayload(ctx context.Context, sel ast.SelectionSet, v *model.UpsertCommentsPayload) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._UpsertCommentsPayload(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalOUpsertGroupsPayload2ᚖfanlineᚋgraphᚋmodelᚐUpsertGroupsPayload(ctx context.Context, sel ast.SelectionSet, v *model.UpsertGroupsPayload) graphql.Marshaler {

@@ -144,8 +144,10 @@ type Comment struct {
 	ReplyCount     int           `json:"replyCount"`
 	LikeCount      int           `json:"likeCount"`
 	ViewerHasLiked bool          `json:"viewerHasLiked"`
-	Batch          *CommentBatch `json:"-"`
-	View           *comment.View `json:"-"`
+	// The comment's id in your own system, from `upsertComments` or an import.
+	ExternalID *string       `json:"externalId,omitempty"`
+	Batch      *CommentBatch `json:"-"`
+	View       *comment.View `json:"-"`
 }
 
 func (Comment) IsNode() {}
@@ -241,6 +243,17 @@ type DeleteBlogInput struct {
 	BlogID string `json:"blogId"`
 }
 
+type DeleteByExternalIDInput struct {
+	// Up to 100 ids from your own system.
+	ExternalIds []string `json:"externalIds"`
+}
+
+type DeleteByExternalIDPayload struct {
+	// One for each item, in order; null where there was nothing to delete.
+	DeletedIds []*string    `json:"deletedIds"`
+	UserErrors []*UserError `json:"userErrors"`
+}
+
 type DeleteCommentInput struct {
 	// The comment to delete.
 	CommentID string `json:"commentId"`
@@ -291,7 +304,9 @@ type Event struct {
 	Comment      *EventSubject `json:"comment,omitempty"`
 	Report       *EventSubject `json:"report,omitempty"`
 	Notification *EventSubject `json:"notification,omitempty"`
-	Group        *EventSubject `json:"group,omitempty"`
+	// Set for USER_NOTIFIED.
+	NotificationKind *NotificationKind `json:"notificationKind,omitempty"`
+	Group            *EventSubject     `json:"group,omitempty"`
 }
 
 type EventPage struct {
@@ -778,6 +793,8 @@ type ServerSettings struct {
 	ID string `json:"id"`
 	// Whether new groups can be created. Those that exist work either way.
 	HasGroups bool `json:"hasGroups"`
+	// The most characters in the content of a new blog. An edit may go beyond it if the text does not grow.
+	MaxContentLength int `json:"maxContentLength"`
 	// Whether `POST /uploads` takes pictures. Those that exist are served either way.
 	HasUploads bool `json:"hasUploads"`
 	// The names that a like can be given, starting with `like`.
@@ -822,6 +839,28 @@ type SetGroupRoleInput struct {
 	Role GroupRoleChange `json:"role"`
 }
 
+type SetLikeInput struct {
+	// The user, who is created for a new like if they are unknown.
+	UserExternalID string `json:"userExternalId"`
+	// The blog, which must exist.
+	BlogExternalID string `json:"blogExternalId"`
+	// False removes the like.
+	Liked bool `json:"liked"`
+	// One of `settings.reactions`. If it is left out, an earlier one stays.
+	Reaction *string `json:"reaction,omitempty"`
+}
+
+type SetLikesInput struct {
+	// Up to 100 likes. They take effect in order.
+	Likes []*SetLikeInput `json:"likes"`
+}
+
+type SetLikesPayload struct {
+	// One for each item, in order.
+	Results    []*BlogPayload `json:"results"`
+	UserErrors []*UserError   `json:"userErrors"`
+}
+
 type SetMembershipInput struct {
 	// The group's external id. An unknown group is NOT_FOUND.
 	GroupExternalID string `json:"groupExternalId"`
@@ -840,6 +879,13 @@ type SetMembershipsPayload struct {
 	// One for each item, in order. A refused item leaves the others standing.
 	Results    []*GroupPayload `json:"results"`
 	UserErrors []*UserError    `json:"userErrors"`
+}
+
+type SetUserMetadataInput struct {
+	// The user to change.
+	UserID string `json:"userId"`
+	// A JSON object of your own, of at most 8 KiB. Null or none clears it.
+	Metadata *string `json:"metadata,omitempty"`
 }
 
 type SignUpInput struct {
@@ -1086,6 +1132,33 @@ type UpsertBlogsPayload struct {
 	// One for each item, in order. A refused item leaves the others standing.
 	Results    []*BlogPayload `json:"results"`
 	UserErrors []*UserError   `json:"userErrors"`
+}
+
+// Of a comment that exists, only the content changes.
+type UpsertCommentInput struct {
+	// The comment's id in your own system: 1 to 255 bytes, compared exactly.
+	ExternalID string `json:"externalId"`
+	// The blog, which must exist.
+	BlogExternalID string `json:"blogExternalId"`
+	// The author, who is created if they are unknown.
+	AuthorExternalID string `json:"authorExternalId"`
+	// The comment or reply that it answers, which must exist on the same blog.
+	ReplyToExternalID *string `json:"replyToExternalId,omitempty"`
+	// Plain text of 1 to 2,000 characters.
+	Content string `json:"content"`
+	// When it was written. The default is now.
+	CreatedAt *clock.Millis `json:"createdAt,omitempty"`
+}
+
+type UpsertCommentsInput struct {
+	// Up to 100 comments. They take effect in order.
+	Comments []*UpsertCommentInput `json:"comments"`
+}
+
+type UpsertCommentsPayload struct {
+	// One for each item, in order.
+	Results    []*CommentPayload `json:"results"`
+	UserErrors []*UserError      `json:"userErrors"`
 }
 
 // A field left out keeps its value; null clears `description`, `avatarUrl` or `metadata`. A new group has no members.

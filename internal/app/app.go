@@ -18,6 +18,7 @@ import (
 	"fanline/internal/storage/redis/inbox"
 	"fanline/internal/storage/store"
 	"fanline/internal/storage/vitess"
+	"fanline/internal/telemetry/tracing"
 )
 
 // App is one node. It holds no state that another node would need.
@@ -34,6 +35,7 @@ type App struct {
 
 	settings config.Settings
 	log      *slog.Logger
+	tracer   *tracing.Tracer // nil without an endpoint
 }
 
 // New builds a node, which answers requests but does no background work until
@@ -47,6 +49,9 @@ func New(ctx context.Context, settings config.Settings, now clock.Clock, log *sl
 		return nil, err
 	}
 	a := &App{Stores: stores, settings: settings, log: log}
+	if a.tracer, err = tracing.New(ctx, log); err != nil {
+		return nil, errors.Join(err, a.Close())
+	}
 	if err := a.wire(ctx); err != nil {
 		return nil, errors.Join(err, a.Close())
 	}
@@ -62,6 +67,12 @@ func New(ctx context.Context, settings config.Settings, now clock.Clock, log *sl
 		_, _ = a.WebhookQueue.Step(ctx)
 	}
 	return a, nil
+}
+
+// Close sends the last traces, and closes the databases.
+func (a *App) Close() error {
+	a.tracer.Close()
+	return a.Stores.Close()
 }
 
 // checkDatabase refuses a database that the node could not serve from, and makes the first catch-up.

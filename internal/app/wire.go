@@ -27,6 +27,7 @@ import (
 	"fanline/internal/social/notification"
 	"fanline/internal/social/rank"
 	"fanline/internal/social/search"
+	"fanline/internal/social/takeout"
 	"fanline/internal/social/trend"
 	"fanline/internal/storage/memory"
 	"fanline/internal/storage/outbox"
@@ -86,7 +87,7 @@ func (a *App) wireUseCases(ctx context.Context, cached store.CacheableReads) err
 	}, a.log)
 	r.Blogs = &blog.Service{
 		Store: a.Store, Cached: cached, Accounts: r.Accounts, Banned: terms, Now: now,
-		Reactions: settings.ReactionNames(),
+		Reactions: settings.ReactionNames(), MaxContent: settings.MaxContent,
 	}
 	r.Comments = &comment.Service{Store: a.Store, Cached: cached, Blogs: r.Blogs, Banned: terms, Now: now}
 	r.Groups = &group.Service{
@@ -121,6 +122,7 @@ func (a *App) wireUseCases(ctx context.Context, cached store.CacheableReads) err
 	if r.Media, err = a.newMedia(ctx, cached, r.Blogs); err != nil {
 		return err
 	}
+	r.Takeout = &takeout.Service{Store: a.Store, Cached: cached, Mailboxes: r.Mailboxes, Files: r.Media.Files, Now: now}
 	r.Moderation = &moderation.Service{
 		Store: a.Store, Accounts: r.Accounts, Blogs: r.Blogs, Comments: r.Comments, Groups: r.Groups, Now: now,
 	}
@@ -129,7 +131,8 @@ func (a *App) wireUseCases(ctx context.Context, cached store.CacheableReads) err
 		r.Live.Preload = a.Memory.Preload
 	}
 	r.Upserts = &upsert.Service{
-		Store: a.Store, Accounts: r.Accounts, Blogs: r.Blogs, Groups: r.Groups, MaxFollows: settings.MaxFollows,
+		Store: a.Store, Accounts: r.Accounts, Blogs: r.Blogs, Comments: r.Comments, Groups: r.Groups,
+		MaxFollows: settings.MaxFollows,
 	}
 	r.EventLog = &events.Service{ChangeLog: a.ChangeLog, Tail: a.Tail, Retention: settings.EventRetention, Now: now}
 	a.Services = r
@@ -191,13 +194,14 @@ func (a *App) wireAPI() error {
 		PublicReads:  a.settings.PublicReads,
 		BackendOnly:  a.settings.BackendOnlyNames(),
 		Metrics:      a.Metrics,
+		Tracer:       a.tracer,
 		Log:          a.log,
 	})
 	if err != nil {
 		return err
 	}
 	a.Handler, err = httpapi.New(httpapi.Options{
-		Engine: api, Media: a.Services.Media, Settings: a.settings.HTTP, Ready: a.DB.Ping,
+		Engine: api, Media: a.Services.Media, Takeout: a.Services.Takeout, Settings: a.settings.HTTP, Ready: a.DB.Ping,
 	})
 	return err
 }

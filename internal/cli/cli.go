@@ -29,7 +29,7 @@ type commands struct {
 	Export  exportCommand  `cmd:"" help:"Write a snapshot of the database as JSON Lines."`
 	Check   checkCommand   `cmd:"" help:"Compare counts, indexes, inboxes and files with SQL."`
 	Explain explainCommand `cmd:"" help:"Say why a blog is in a user's feed, or is not."`
-	User    userCommand    `cmd:"" help:"Manage moderators, passwords and suspensions."`
+	User    userCommand    `cmd:"" help:"Manage moderators, passwords and suspensions, or export a user's data."`
 	Token   tokenCommand   `cmd:"" help:"Print a JWT for development, signed with FANLINE_JWT_SECRET."`
 }
 

@@ -37,7 +37,7 @@ type importCommand struct {
 	Tag           []string `placeholder:"[PREFIX=]COLUMN[:json]" help:"Columns to keep as each blog's tags: shop=shop_id gives shop:4."`
 	UsersMetadata []string `placeholder:"[KEY=]COLUMN[:TYPE]" help:"As --metadata, for users."`
 
-	Dialect     string `default:"" enum:",csv,mysql,postgres" placeholder:"csv|mysql|postgres" help:"What wrote the files: mysql for mysql --batch, INTO OUTFILE and mysqldump --tab; postgres for COPY's text format."`
+	Dialect     string `default:"" enum:",csv,mysql,mysql-csv,postgres" placeholder:"csv|mysql|mysql-csv|postgres" help:"What wrote the files: mysql for mysql --batch, INTO OUTFILE and mysqldump --tab; mysql-csv for INTO OUTFILE with commas or quotes; postgres for COPY's text format."`
 	NullWord    string `default:"" enum:",null,text" placeholder:"null|text" help:"What the word NULL means in a column of text. mysql --batch writes it for both."`
 	Timezone    string `default:"UTC" help:"The zone of times that have none, such as Asia/Shanghai or +08:00."`
 	DateOrder   string `default:"" enum:",dmy,mdy" placeholder:"dmy|mdy" help:"How to read dates such as 03/04/2022."`

@@ -13,16 +13,17 @@ import (
 	"fanline/internal/storage/database"
 )
 
-// userCommand groups the commands that act on one user. The last three are in suspend.go.
+// userCommand groups the commands that act on one user. Some are in takeout.go and suspend.go.
 //
 //nolint:lll // A struct tag cannot be split over lines.
 type userCommand struct {
 	Promote       promoteCommand   `cmd:"" help:"Make a user a moderator."`
 	Demote        demoteCommand    `cmd:"" help:"Make a moderator an ordinary user."`
 	ResetPassword resetCommand     `cmd:"" help:"Give a user a random password, print it, and end their sessions."`
+	Export        takeoutCommand   `cmd:"" help:"Write all of a user's own data to a ZIP file."`
 	Suspend       suspendCommand   `cmd:"" help:"Hide what a user has written, and stop them from acting."`
 	Unsuspend     unsuspendCommand `cmd:"" help:"Lift a suspension, also that of a deleted account."`
-	ClearProfile  clearCommand     `cmd:"" help:"Remove a user's bio and avatar, and make their handle their display name."`
+	ClearProfile  clearCommand     `cmd:"" help:"Remove a user's bio and avatar, and name them by their handle."`
 }
 
 type (

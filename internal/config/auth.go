@@ -22,7 +22,7 @@ type Auth struct {
 
 	PublicReads       bool     `env:"FANLINE_PUBLIC_READS" default:"true" help:"Let visitors read without a token."`
 	PublicExternalIDs bool     `name:"public-external-ids" env:"FANLINE_PUBLIC_EXTERNAL_IDS" help:"Show users' external ids to all who see the users."`
-	BackendOnly       []string `env:"FANLINE_BACKEND_ONLY" help:"Mutations, or the route upload, that need the service token, separated by commas."`
+	BackendOnly       []string `env:"FANLINE_BACKEND_ONLY" help:"Mutations, or the routes upload and export, that need the service token, separated by commas."`
 }
 
 // UsesJWT reports whether JWTs are accepted.

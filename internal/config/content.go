@@ -14,7 +14,8 @@ const maxReactions, maxReactionLength = 20, 32
 //
 //nolint:lll // A struct tag cannot be split across lines.
 type Content struct {
-	Reactions []string `env:"FANLINE_REACTIONS" default:"love,laugh,wow,sad,angry" help:"The names that a like can have, besides like."`
+	Reactions  []string `env:"FANLINE_REACTIONS" default:"love,laugh,wow,sad,angry" help:"The names that a like can have, besides like."`
+	MaxContent int      `env:"FANLINE_MAX_CONTENT" default:"10000" help:"The most characters in a new blog, up to 10000."`
 }
 
 // ReactionNames returns all the reactions that can be given, starting with the plain like.
@@ -32,6 +33,9 @@ func (c Content) check() error {
 			return fmt.Errorf("FANLINE_REACTIONS has %q, but a name is up to %d characters without white space",
 				name, maxReactionLength)
 		}
+	}
+	if c.MaxContent < 1 || c.MaxContent > valid.MaxContent {
+		return fmt.Errorf("FANLINE_MAX_CONTENT must be from 1 to %d", valid.MaxContent)
 	}
 	return nil
 }

@@ -76,6 +76,8 @@ type Event struct {
 	CommentExternalID string `json:"commentX,omitempty"`
 	GroupExternalID   string `json:"groupX,omitempty"`
 
+	NotificationKind NotificationKind `json:"kind,omitempty"`
+
 	// blogAuthor is the blog's author, in an event about a comment. Only LaneOwner reads it, and it is not stored.
 	blogAuthor ident.UserID
 

@@ -41,6 +41,14 @@ func VoteFor(places []int) Vote {
 // Has reports whether the vote is for an option.
 func (v Vote) Has(place int) bool { return strings.Contains(string(v), strconv.Itoa(place)) }
 
+// Places returns the places of the options that the vote is for.
+func (v Vote) Places() (places []int) {
+	for _, digit := range v {
+		places = append(places, int(digit-'0'))
+	}
+	return places
+}
+
 const votersKey = "voters"
 
 // TallyKeys returns the keys under which a blog's tally of votes counts the vote.

@@ -83,11 +83,13 @@ type Profile struct {
 	Metadata       string // a JSON object that only the app's backend sets, or empty
 	// IsPrivate keeps the user's blogs and follow lists from all but their followers.
 	IsPrivate bool
+	// OnlyFromJWT is true while the profile has only what a JWT's claims gave. An import may then fill in the rest.
+	OnlyFromJWT bool
 }
 
 // Cleared returns the profile with no avatar, no bio, and the handle as its display name.
 func (p Profile) Cleared() Profile {
-	p.DisplayName, p.AvatarURL, p.Bio = string(p.Handle), nil, nil
+	p.DisplayName, p.AvatarURL, p.Bio, p.OnlyFromJWT = string(p.Handle), nil, nil, false
 	return p
 }
 
@@ -107,7 +109,7 @@ func (p Profile) HasGeneratedName() bool {
 	return p.DisplayName == string(p.Handle) && p.Handle.IsGenerated()
 }
 
-// Equal compares two profiles by value.
+// Equal compares what two profiles show.
 func (p Profile) Equal(other Profile) bool {
 	return p.Handle == other.Handle &&
 		p.DisplayName == other.DisplayName &&

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/klauspost/compress/gzhttp"
+	"golang.org/x/sync/semaphore"
 
 	"fanline/graph/engine"
 	"fanline/internal/config"
@@ -19,6 +20,7 @@ import (
 	"fanline/internal/httpapi/playground"
 	"fanline/internal/limits/ratelimit"
 	"fanline/internal/social/media"
+	"fanline/internal/social/takeout"
 	"fanline/internal/telemetry/logging"
 )
 
@@ -26,6 +28,7 @@ import (
 type Options struct {
 	Engine   *engine.Engine
 	Media    *media.Service
+	Takeout  *takeout.Service
 	Settings config.HTTP
 	// Ready returns an error unless the server can answer requests.
 	Ready func(context.Context) error
@@ -46,6 +49,7 @@ type Server struct {
 	unsent      unsentLimiter
 	socketSlots ratelimit.Slots
 	openSockets sync.WaitGroup
+	exports     *semaphore.Weighted
 }
 
 // socketsPerClient is how many WebSockets one user or address may hold open on a node.
@@ -75,6 +79,7 @@ func New(options Options) (*Server, error) {
 		largeBodies: newBodyLimiter(),
 		unsent:      unsentLimiter{byAddress: map[string]int{}},
 		socketSlots: ratelimit.Slots{Name: "sockets", Limit: socketsPerClient},
+		exports:     semaphore.NewWeighted(exportsAtOnce),
 	}
 	s.Handler = s.withRequestSetup(compress(s.routes()))
 	s.draining, s.Drain = context.WithCancel(context.Background())
@@ -85,6 +90,7 @@ func (s *Server) routes() http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("/graphql", s.origins.withCORS(http.HandlerFunc(s.serveGraphQL)))
 	mux.Handle("/uploads", s.origins.withCORS(s.counted("/uploads", s.serveUpload)))
+	mux.Handle("/export", s.origins.withCORS(s.counted("/export", s.serveExport)))
 	mux.Handle("GET "+domain.MediaPath+"{file...}", s.counted("/media", s.serveMedia))
 	mux.HandleFunc("GET /healthz", serveHealth)
 	mux.HandleFunc("GET /readyz", s.serveReady)
@@ -132,7 +138,8 @@ func (s *Server) withRequestSetup(next http.Handler) http.Handler {
 		if s.leaving.Load() {
 			w.Header().Set("Connection", "close") // The handshake of a WebSocket replaces it.
 		}
-		next.ServeHTTP(w, r.WithContext(logging.WithRequestID(r.Context(), id)))
+		ctx := s.Engine.Tracer.Continue(r.Context(), r.Header)
+		next.ServeHTTP(w, r.WithContext(logging.WithRequestID(ctx, id)))
 	})
 }
 

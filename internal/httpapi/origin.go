@@ -89,7 +89,7 @@ func (o allowedOrigins) withCORS(next http.Handler) http.Handler {
 		AllowOriginFunc: o.allows,
 		AllowedMethods:  []string{http.MethodGet, http.MethodPost},
 		AllowedHeaders:  []string{"*"},
-		ExposedHeaders:  []string{requestIDHeader, "Retry-After"},
+		ExposedHeaders:  []string{requestIDHeader, "Retry-After", "Content-Disposition"},
 		MaxAge:          preflightCacheSeconds,
 	}).Handler(next)
 }

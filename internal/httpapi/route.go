@@ -47,10 +47,13 @@ func (s *Server) sendFailure(w http.ResponseWriter, r *http.Request, err error) 
 // counted answers a request with the error of serve, if there is one, and counts it in the metrics under a name.
 func (s *Server) counted(name string, serve func(http.ResponseWriter, *http.Request) error) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		ctx, span := s.Engine.Tracer.Begin(r.Context(), name)
+		defer span.End()
 		code := fault.Code("OK")
-		if err := serve(w, r); err != nil {
+		if err := serve(w, r.WithContext(ctx)); err != nil {
 			code = s.sendFailure(w, r, err)
 		}
+		span.SetResult(name, string(code))
 		s.Engine.Metrics.Operations.WithLabelValues(name, string(code)).Inc()
 	})
 }

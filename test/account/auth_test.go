@@ -195,6 +195,13 @@ func TestWhoMayCallEachField(t *testing.T) {
 		"addToList":        {onMember, signedIn},
 		"removeFromList":   {onMember, signedIn},
 
+		"upsertComments":  {"(input: {comments: []}) { __typename }", backend},
+		"setLikes":        {"(input: {likes: []}) { __typename }", backend},
+		"deleteUsers":     {"(input: {externalIds: []}) { __typename }", backend},
+		"deleteBlogs":     {"(input: {externalIds: []}) { __typename }", backend},
+		"deleteComments":  {"(input: {externalIds: []}) { __typename }", backend},
+		"setUserMetadata": {onUser, backend},
+
 		"upsertUsers":           {"(input: {users: []}) { __typename }", backend},
 		"upsertBlogs":           {"(input: {blogs: []}) { __typename }", backend},
 		"setFollows":            {"(input: {follows: []}) { __typename }", backend},

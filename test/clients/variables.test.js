@@ -85,8 +85,8 @@ function graphqlJSAccepts(schema, document, value) {
  */
 async function fanlineAccepts(url, query, values) {
   const verdicts = [];
-  for (let start = 0; start < values.length; start += 20) {
-    const batch = values.slice(start, start + 20).map((value) => `{"query": ${JSON.stringify(query)}, "variables": ${variablesWith(value)}}`);
+  for (let start = 0; start < values.length; start += 10) { // A batch shares one limit on cost.
+    const batch = values.slice(start, start + 10).map((value) => `{"query": ${JSON.stringify(query)}, "variables": ${variablesWith(value)}}`);
     const headers = { "content-type": "application/json", authorization: "Bearer dead" };
     const response = await fetch(url, { method: "POST", headers, body: `[${batch}]` });
     for (const { errors } of await response.json()) {

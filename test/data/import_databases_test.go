@@ -58,7 +58,7 @@ func requireExactImport(t *testing.T, export string, texts []string, dialectFlag
 	w := harness.NewWorld(t, testdb.SQLOnly)
 	args := append(words(otherFlags), "--blogs", harness.WriteFile(t, "reviews.txt", export),
 		"--tag=shop=shop_id", "--metadata=shop_id:number,price:number,title")
-	assert.Contains(t, refusedImport(w, append(args, "--skip-invalid")...), "--dialect mysql or --dialect postgres")
+	assert.Contains(t, refusedImport(w, append(args, "--skip-invalid")...), words(dialectFlags)[0][len("--dialect="):])
 	w.MustImport(append(args, words(dialectFlags)...)...)
 
 	var ids []string
@@ -143,18 +143,53 @@ func TestImportReadsWhatMySQLExports(t *testing.T) {
 	t.Run("mysqldump", func(t *testing.T) { // It writes a TIMESTAMP in UTC.
 		requireExactImport(t, read(folder+"/reviews.txt"), texts, "--dialect=mysql --null-word=text", inOrder)
 	})
-	t.Run("other forms are refused", func(t *testing.T) {
+	for name, form := range map[string]string{
+		"commas":     `FIELDS TERMINATED BY ',' OPTIONALLY ENCLOSED BY '"'`,
+		"enclosed":   `FIELDS ENCLOSED BY '"'`,
+		"semicolons": `FIELDS TERMINATED BY ';' ENCLOSED BY '"' LINES TERMINATED BY '\r\n'`,
+	} {
+		run(client, "-e", query+" INTO OUTFILE '"+folder+"/"+name+"' CHARACTER SET utf8mb4 "+form)
+		t.Run(form, func(t *testing.T) {
+			requireExactImport(t, read(folder+"/"+name), texts,
+				"--dialect=mysql-csv --null-word=text", "--timezone=+08:00"+inOrder)
+		})
+	}
+	t.Run("commas without quotes", func(t *testing.T) {
+		export := func(name, where string) []string {
+			run(client, "-e", query+where+" INTO OUTFILE '"+folder+name+"' CHARACTER SET utf8mb4 "+
+				"FIELDS TERMINATED BY ','")
+			return words("--dialect=mysql-csv --null-word=text --blogs " + folder + name + inOrder)
+		}
 		w := harness.NewWorld(t, testdb.SQLOnly)
-		run(client, "-e", query+" INTO OUTFILE '"+folder+`/commas' FIELDS TERMINATED BY ',' OPTIONALLY ENCLOSED BY '"'`)
-		run(client, "-e", query+" INTO OUTFILE '"+folder+`/enclosed' FIELDS ENCLOSED BY '"'`)
+		assert.Contains(t, refusedImport(w, append(export("/all", ""), "--skip-invalid")...), "OPTIONALLY ENCLOSED BY")
+		w.MustImport(export("/some", ` WHERE content NOT LIKE '"%'`)...)
+		assert.Equal(t, 1, w.Count("blogs WHERE content = 'a,b;c|d'"))
+	})
+	t.Run("BIT and BINARY", func(t *testing.T) {
+		w := harness.NewWorld(t, testdb.SQLOnly)
+		run(client, "-e", `CREATE TABLE people (id BINARY(16), is_private BIT(1));
+			INSERT INTO people VALUES (X'3f2504e04f8911d39a0c0305e82c3301', 1), (X'00ff04e04f8911d39a0c0305e82c3302',
+				0)`)
+		export := func(columns string) []string {
+			file := harness.WriteFile(t, "people.tsv", run(client, "--batch", "-e", "SELECT "+columns+" FROM people"))
+			return []string{"--dialect=mysql", "--users", file}
+		}
+		const readableID, readableBit = "LOWER(HEX(id)) AS id", "is_private + 0 AS is_private"
+		assert.Contains(t, refusedImport(w, export("id, "+readableBit)...), "SELECT "+readableID)
+		assert.Contains(t, refusedImport(w, export(readableID+", is_private")...), "SELECT "+readableBit)
+		w.MustImport(export(readableID + ", " + readableBit)...)
+		assert.Equal(t, 1, w.Count("users WHERE is_private AND external_id = '3f2504e04f8911d39a0c0305e82c3301'"))
+	})
+	t.Run("the wrong dialect is refused", func(t *testing.T) {
+		w := harness.NewWorld(t, testdb.SQLOnly)
 		assert.Contains(t,
 			refusedImport(w, "--blogs", harness.WriteFile(t, "batch", batch), "--dialect=mysql", "--skip-invalid"),
 			"--null-word")
-		assert.Contains(t, refusedImport(w, words("--blogs "+folder+"/commas"+inOrder)...), "export it again")
+		assert.Contains(t, refusedImport(w, words("--blogs "+folder+"/commas"+inOrder)...), "--dialect mysql-csv")
 		assert.Contains(t, refusedImport(w, words("--dialect=mysql --blogs "+folder+"/commas"+inOrder)...),
 			"has no tab")
 		assert.Contains(t, refusedImport(w, words("--dialect=mysql --blogs "+folder+"/enclosed"+inOrder)...),
-			"with the default options")
+			"mysql-csv")
 		rawFile := harness.WriteFile(t, "raw", run(client, "--batch", "--raw", "-e", query))
 		assert.Contains(t, refusedImport(w, "--dialect=mysql", "--null-word=null", "--blogs", rawFile), "--raw")
 	})

@@ -48,7 +48,7 @@ likes: 3 read, 2 added, 1 repeated or already there
 			ada.Must("{ feed { nodes { likeCount viewerHasLiked } } }").Get("nodes.0.@values").Raw)
 		w.RequireClean()
 
-		assert.Equal(t, "users: 2 read, 1 blank profiles filled in, 1 repeated or already there\n",
+		assert.Equal(t, "users: 2 read, 1 profiles filled in, 1 repeated or already there\n",
 			w.MustImport("--users", harness.WriteFile(t, "later.csv", "id,handle\n9,nine\n1,renamed\n")))
 		assert.Equal(t, "nine", w.ActingAs("9").Must("{ viewer { handle } }").Get("handle").Str)
 

@@ -38,6 +38,7 @@ func loseAFuture(t *testing.T, w *harness.World) (f *twoFutures, nodes []*harnes
 	liked := f.bob.Post("bob")
 	f.dan.Post("dan")
 	w.Deliver()
+	w.IndexWords() // The indexer writes too, and what is written while a dump is loading can be half overwritten.
 	f.stateOn(w.Node)
 	w.CopyTables()
 

@@ -13,7 +13,7 @@ import (
 // ItemLists names the input field that holds the items of each batch mutation.
 var ItemLists = map[string]string{
 	"upsertUsers": "users", "upsertBlogs": "blogs", "setFollows": "follows",
-	"upsertGroups": "groups", "setMemberships": "memberships",
+	"upsertGroups": "groups", "setMemberships": "memberships", "upsertComments": "comments", "setLikes": "likes",
 }
 
 // Sync sends items to a mutation such as upsertBlogs, and returns one result for each.
@@ -54,6 +54,25 @@ func BlogItem(id, author string, more ...any) Vars {
 // FollowItem returns an item for setFollows.
 func FollowItem(follower, followee string, following bool) Vars {
 	return Vars{"followerExternalId": follower, "followeeExternalId": followee, "following": following}
+}
+
+// CommentItem returns an item for upsertComments, as BlogItem does for upsertBlogs.
+func CommentItem(id, blog, author string, more ...any) Vars {
+	return BlogItem(id, author, append(more, "blogExternalId", blog)...)
+}
+
+// LikeItem returns an item for setLikes.
+func LikeItem(user, blog string, liked bool) Vars {
+	return Vars{"userExternalId": user, "blogExternalId": blog, "liked": liked}
+}
+
+// DeleteSynced calls a mutation such as deleteBlogs, and returns for each external id whether it deleted something.
+func (n *Node) DeleteSynced(name string, externalIDs ...string) []bool {
+	n.T.Helper()
+	payload := n.Backend().Must("mutation($ids: [String!]!) { "+name+
+		"(input: {externalIds: $ids}) { deletedIds userErrors { message } } }", Vars{"ids": externalIDs})
+	require.Empty(n.T, payload.Get("userErrors").Array())
+	return lists.Map(payload.Get("deletedIds").Array(), func(id gjson.Result) bool { return id.Str != "" })
 }
 
 // Synced returns fields of the blog with an external id as JSON, or "null".

@@ -46,6 +46,22 @@ func (p *Process) Kill() {
 	<-p.exited
 }
 
+// Terminate sends SIGTERM unless the process has exited, and waits for the exit.
+func (p *Process) Terminate() {
+	_ = p.cmd.Process.Signal(syscall.SIGTERM)
+	<-p.exited
+}
+
+// HasExited reports whether the process has exited.
+func (p *Process) HasExited() bool {
+	select {
+	case <-p.exited:
+		return true
+	default:
+		return false
+	}
+}
+
 // Stop sends SIGTERM and returns the exit status.
 func (p *Process) Stop() int {
 	p.Signal(syscall.SIGTERM)
@@ -68,11 +84,7 @@ func (p *Process) Await(pattern string) (group string) {
 			group = match[len(match)-1]
 			return true
 		}
-		select {
-		case <-p.exited:
-			require.Fail(p.t, "the process exited", p.Output.String())
-		default:
-		}
+		require.False(p.t, p.HasExited(), "the process exited: %s", p.Output)
 		return false
 	})
 	return group

@@ -38,6 +38,7 @@ func TestFeedMatchesTheModelOnNodesThatDisagree(t *testing.T) {
 			judge:  judge,
 			prefix: fmt.Sprintf("r%d_", runs),
 		}
+		s.prepareSearch(t)
 		s.populate(t)
 		anyNode := func(t *rapid.T) *harness.Node { return w.Nodes[evenly(t, len(w.Nodes))] }
 		actions := s.actions()

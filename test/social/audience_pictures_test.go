@@ -36,8 +36,8 @@ func TestPicturesFollowTheAudience(t *testing.T) {
 					assert.Equal(t, readable(visitor, b), url == lasting[i], "%s as %s", b.name, v.name)
 					assert.Equal(t, http.StatusOK, s.Fetch(url).Status, "%s as %s", b.name, v.name)
 				}
-				// A group's list shows its admins a blog across a block.
-				isShown := readable(v, b) || v.name == "blockedAdmin" && b.groups != ""
+				// The backend can ask to see any blog, and a group's list shows its admins a blog across a block.
+				isShown := readable(v, b) || v.name == "service" || v.name == "blockedAdmin" && b.groups != ""
 				for _, url := range s.keptURLs(v, lasting[0]) {
 					assert.Equal(t, isShown, s.Fetch(url).Status == http.StatusOK, "%s kept by %s", b.name, v.name)
 				}

@@ -129,6 +129,20 @@ var roots = map[string]root{
 		blogs: "service",
 		lists: "service",
 	},
+	"upsertComments": {
+		args: `input: {comments: [
+			{externalId: "c$externalId", blogExternalId: "$externalId", authorExternalId: "$handle", content: "x"}]}`,
+		direct: "service",
+		blogs:  "service",
+		lists:  "service",
+	},
+	"setLikes": {
+		args:   `input: {likes: [{userExternalId: "$handle", blogExternalId: "$externalId"}]}`,
+		direct: "service",
+		blogs:  "service",
+		lists:  "service",
+	},
+	"setUserMetadata": {args: onOwner, blogs: "service", lists: "service"},
 
 	"createGroup": {args: `input: {name: "new"}`},
 	"updateGroup": {

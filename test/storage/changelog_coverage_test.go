@@ -72,6 +72,7 @@ func TestEveryWriteIsInTheChangeLog(t *testing.T) {
 	a.imports()
 	a.upserts()
 	a.groupUpserts()
+	a.answerUpserts()
 	a.privacyAndModeration()
 	a.deletions()
 
@@ -305,6 +306,26 @@ func (a audit) upserts() {
 	})
 	a.mutate(backend, "resetPassword",
 		vars{"userId": a.SignUp("forgetful").ID, "newPassword": "another " + harness.Password})
+}
+
+func (a audit) answerUpserts() {
+	backend := a.Backend()
+	a.MustSync("upsertBlogs", harness.BlogItem("answered", "host"))
+	for _, text := range words("love wow") {
+		a.mutate(backend, "upsertComments", vars{"comments": []vars{
+			harness.CommentItem("c1", "answered", "talker", "content", text),
+			harness.CommentItem("c2", "answered", "host", "replyToExternalId", "c1"),
+		}})
+		like := vars{"userExternalId": "liker", "blogExternalId": "answered", "reaction": text}
+		a.mutate(backend, "setLikes", vars{"likes": []vars{like}})
+	}
+	a.mutate(backend, "setLikes", vars{"likes": []vars{harness.LikeItem("liker", "answered", false)}})
+	a.mutate(backend, "setUserMetadata", vars{"userId": a.User("host").ID, "metadata": vars{"a": 1}})
+	for _, call := range [][2]string{{"deleteComments", "c1"}, {"deleteBlogs", "answered"}, {"deleteUsers", "talker"}} {
+		a.mutations[call[0]] = true
+		a.write(call[0], func() { a.DeleteSynced(call[0], call[1], "never seen") })
+	}
+	a.eraseAll()
 }
 
 func (a audit) groupUpserts() {

@@ -70,6 +70,9 @@ func (e Event) Refs() Refs {
 	}
 }
 
+// KindOfNotification returns the kind of the event's notification, or nil.
+func (e Event) KindOfNotification() *string { return domain.NilIfEmpty(string(e.NotificationKind)) }
+
 // objectID is any of the id types in package ident.
 type objectID interface {
 	~int64

@@ -41,8 +41,8 @@ type batch[Item, T any] struct {
 // run applies the items, and returns a result for each. It uses one transaction,
 // except that an item whose key has already occurred starts a new one.
 func (b batch[Item, T]) run(ctx context.Context, items []Item) ([]Result[T], error) {
-	if len(items) > MaxItems {
-		return nil, fault.On(b.field, fault.Invalid, "%s has %d items; the limit is %d", b.field, len(items), MaxItems)
+	if err := checkCount(b.field, len(items)); err != nil {
+		return nil, err
 	}
 	tasks := lists.Map(items, func(item Item) *task[Item, T] { return &task[Item, T]{item: item} })
 	for _, group := range b.splitAtRepeatedKeys(tasks) {
@@ -62,6 +62,13 @@ func (b batch[Item, T]) run(ctx context.Context, items []Item) ([]Result[T], err
 		results[i].Err = fault.On(t.refusal.Field, t.refusal.Code, "%s", message)
 	}
 	return results, nil
+}
+
+func checkCount(field string, items int) error {
+	if items > MaxItems {
+		return fault.On(field, fault.Invalid, "%s has %d items; the limit is %d", field, items, MaxItems)
+	}
+	return nil
 }
 
 // splitAtRepeatedKeys cuts the tasks into consecutive groups, in each of which no key occurs twice.

@@ -15,7 +15,6 @@ import (
 	"fanline/internal/domain/lists"
 	"fanline/internal/domain/text/parts"
 	"fanline/internal/domain/text/valid"
-	"fanline/internal/domain/visibility"
 	"fanline/internal/social/blog"
 	"fanline/internal/storage/store"
 )
@@ -37,11 +36,7 @@ type blogTask = task[Blog, *blog.View]
 // maxClockSkew is how far the backend's clock may be from the node's. A time within it counts as the present.
 const maxClockSkew = time.Minute
 
-var (
-	errBlogDeleted = fault.On("externalId", fault.NotFound, "the blog with this externalId has been deleted")
-	errOtherAuthor = fault.On("authorExternalId", fault.Invalid,
-		"the blog exists with another author, and an author never changes")
-)
+var errBlogDeleted = fault.On("externalId", fault.NotFound, "the blog with this externalId has been deleted")
 
 // UpsertBlogs creates or changes blogs, and creates their authors if those are unknown. It notifies nobody.
 // A new blog is delivered like any other, and appears in feeds at its CreatedAt.
@@ -191,7 +186,7 @@ func (w *blogWriter) newDraft(ctx context.Context, item Blog) (domain.Draft, err
 		return domain.Draft{}, err
 	}
 	draft := domain.Draft{Media: media}.With(item.DraftChange)
-	if err := w.blogs.Check(draft); err != nil {
+	if err := w.blogs.Check(domain.Draft{}, draft); err != nil {
 		return domain.Draft{}, err
 	}
 	return draft, w.tx.ClaimUploads(ctx, "media", w.authors.existing[item.AuthorExternalID].IDOrZero(), nil, media)
@@ -210,31 +205,22 @@ func checkCreatedAt(createdAt *clock.Millis, now clock.Millis) error {
 	}
 }
 
+// timeOfCreation takes a time that has passed checkCreatedAt. Nothing is dated in the future, even within maxClockSkew.
+func timeOfCreation(createdAt *clock.Millis, now clock.Millis) clock.Millis {
+	if createdAt == nil {
+		return now
+	}
+	return min(*createdAt, now)
+}
+
 func (w *blogWriter) edit(ctx context.Context, t *blogTask, stored *domain.Blog) error {
 	author := w.authors.existing[t.item.AuthorExternalID]
 	if author == nil || author.ID != stored.AuthorID {
-		return w.explainAuthorMismatch(ctx, stored, t.item.AuthorExternalID)
+		return w.authors.explainMismatch(ctx, stored.AuthorID, t.item.AuthorExternalID, errBlogDeleted)
 	}
 	t.value = &blog.View{Blog: stored, Author: author}
 	edit := blog.Edit{Text: t.item.DraftChange, Attachments: t.item.Attachments, Sharing: w.sharingOf(t.item)}
 	return w.blogs.EditAsBackend(ctx, w.tx, w.actor, t.value, edit, groupsField)
-}
-
-// explainAuthorMismatch returns the error for a stored blog whose author is not the locked user that an item names.
-func (w *blogWriter) explainAuthorMismatch(ctx context.Context, stored *domain.Blog, authorExternalID string) error {
-	found, err := w.tx.Users(ctx, []ident.UserID{stored.AuthorID})
-	if err != nil {
-		return err
-	}
-	author := found[0]
-	switch {
-	case !visibility.Visible(author):
-		return errBlogDeleted // Its author's account is deleted, and the blog has not been erased yet.
-	case author.ExternalID != nil && *author.ExternalID == authorExternalID:
-		return errCreatedConcurrently // The author is right, but did not exist when the users were locked.
-	default:
-		return errOtherAuthor
-	}
 }
 
 // createQueued creates the queued blogs and their unknown authors, and sets the values of their tasks.
@@ -272,16 +258,12 @@ func (w *blogWriter) newRow(ctx context.Context, item Blog, draft domain.Draft) 
 	if err != nil {
 		return store.NewBlog{}, err
 	}
-	createdAt := w.tx.Now
-	if item.CreatedAt != nil {
-		createdAt = min(*item.CreatedAt, w.tx.Now) // No blog is dated in the future, even within maxClockSkew.
-	}
 	return store.NewBlog{
 		Draft:     draft,
 		Sharing:   blog.NewSharing(w.tx, w.sharingOf(item)),
 		Mentions:  text.Mentions,
 		AuthorID:  w.authors.existing[item.AuthorExternalID].ID,
-		CreatedAt: createdAt,
+		CreatedAt: timeOfCreation(item.CreatedAt, w.tx.Now),
 		ImportID:  &item.ExternalID,
 	}, nil
 }

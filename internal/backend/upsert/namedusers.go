@@ -7,7 +7,9 @@ import (
 
 	"fanline/internal/domain"
 	"fanline/internal/domain/fault"
+	"fanline/internal/domain/ident"
 	"fanline/internal/domain/text/valid"
+	"fanline/internal/domain/visibility"
 	"fanline/internal/storage/store"
 )
 
@@ -58,6 +60,22 @@ func (n *namedUsers) check(field, externalID string) error {
 	return nil
 }
 
+// explainMismatch returns the error for a blog or a comment whose author is not the locked user whom its item names.
+func (n *namedUsers) explainMismatch(ctx context.Context, authorID ident.UserID, named string, errDeleted error) error {
+	found, err := n.tx.Users(ctx, []ident.UserID{authorID})
+	if err != nil {
+		return err
+	}
+	switch author := found[0]; {
+	case !visibility.Visible(author):
+		return errDeleted // Its author's account is deleted, and it has not been erased yet.
+	case author.ExternalID != nil && *author.ExternalID == named:
+		return errCreatedConcurrently // The author is right, but did not exist when the users were locked.
+	default:
+		return fault.On("authorExternalId", fault.Invalid, "it exists with another author, and an author never changes")
+	}
+}
+
 // queueIfMissing queues a user for createQueued, unless they exist or are already queued.
 func (n *namedUsers) queueIfMissing(externalID string, profile domain.Profile) {
 	if n.existing[externalID] != nil || n.isQueued[externalID] {
@@ -69,7 +87,7 @@ func (n *namedUsers) queueIfMissing(externalID string, profile domain.Profile) {
 
 // createQueued creates the queued users, and adds them to existing. The actor may be nil.
 func (n *namedUsers) createQueued(ctx context.Context, actor *domain.User) error {
-	created, err := n.tx.CreateUsers(ctx, n.queued...)
+	created, err := n.tx.CreateSyncedUsers(ctx, n.queued...)
 	if err != nil {
 		return err
 	}

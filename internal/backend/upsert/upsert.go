@@ -1,5 +1,6 @@
-// Package upsert lets the app's backend keep users, blogs, follows, groups and memberships in sync with its own.
-// It names them by their external ids, and sends many in one call.
+// Package upsert lets the app's backend keep users, blogs, comments, likes, follows, groups and memberships
+// in sync with its own, and delete what it has deleted. It names them by their external ids, and sends many in one
+// call.
 //
 // The items of a call take effect in order. Each is either applied in full or refused, a refusal does not affect
 // the other items, and repeating a call changes nothing.
@@ -9,6 +10,7 @@ import (
 	"fanline/internal/domain/lists"
 	"fanline/internal/social/account"
 	"fanline/internal/social/blog"
+	"fanline/internal/social/comment"
 	"fanline/internal/social/group"
 	"fanline/internal/storage/store"
 )
@@ -22,6 +24,7 @@ type Service struct {
 	Store      *store.Store
 	Accounts   *account.Service
 	Blogs      *blog.Service
+	Comments   *comment.Service
 	Groups     *group.Service
 	MaxFollows int
 }

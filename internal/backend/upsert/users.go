@@ -101,10 +101,11 @@ func (s *Service) applyUser(
 		users.queueIfMissing(item.ExternalID, after)
 		return nil
 	}
-	if after.Equal(before) {
+	if !after.Equal(before) {
+		tx.Emit(domain.UserEvent(domain.UserUpdated, actor, user))
+	} else if !before.OnlyFromJWT {
 		return nil
 	}
-	tx.Emit(domain.UserEvent(domain.UserUpdated, actor, user))
 	return tx.SetProfile(ctx, user, after)
 }
 

@@ -121,6 +121,7 @@ type payload struct {
 	Type      domain.EventType `json:"type"`
 	CreatedAt string           `json:"createdAt"`
 	events.Refs
+	NotificationKind *string `json:"notificationKind"`
 }
 
 // enqueue stores a job for each event of a page, and moves the stored offset to the page's end.
@@ -129,7 +130,9 @@ func (q *Queue) enqueue(ctx context.Context, from events.Offset, page events.Pag
 	jobs := make([]store.WebhookJob, len(page.Events))
 	for i, e := range page.Events {
 		createdAt := e.CreatedAt.Time().Format(clock.Layout)
-		body, err := json.Marshal(payload{ID: e.ID, Type: e.Type, CreatedAt: createdAt, Refs: e.Refs()})
+		body, err := json.Marshal(payload{
+			ID: e.ID, Type: e.Type, CreatedAt: createdAt, Refs: e.Refs(), NotificationKind: e.KindOfNotification(),
+		})
 		if err != nil {
 			return false, err
 		}

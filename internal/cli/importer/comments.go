@@ -32,6 +32,9 @@ type commentRow struct {
 	source *sheet.Row
 }
 
+// isPlaceholder reports whether the row only stands for a comment that is missing or invalid.
+func (r commentRow) isPlaceholder() bool { return r.source == nil }
+
 func (im *Importer) parseComment(ctx context.Context, row *sheet.Row) (commentRow, error) {
 	comment := commentRow{
 		id:      readID(row, "id"),
@@ -52,6 +55,11 @@ func (im *Importer) parseComment(ctx context.Context, row *sheet.Row) (commentRo
 	// These come after requireUniqueID, which must compare only the values in the file.
 	comment.createdAt = min(comment.createdAt, im.Now)
 	comment.source = row
+	if row.Problem != nil && im.SkipInvalid {
+		im.skippedComments[comment.id] = commentRow{
+			blog: comment.blog, parent: comment.parent, createdAt: comment.createdAt,
+		}
+	}
 	return comment, nil
 }
 
@@ -66,7 +74,7 @@ func writeComments(ctx context.Context, b *batch, rows []commentRow) error {
 		return err
 	}
 	newRows := newCommentRows(rows, stored)
-	b.counts.add(Comments, Repeated, len(rows)-len(newRows))
+	b.counts.add(Comments, Repeated, countReal(rows)-countReal(newRows))
 	if len(newRows) == 0 {
 		return nil
 	}
@@ -82,6 +90,11 @@ func writeComments(ctx context.Context, b *batch, rows []commentRow) error {
 		}
 	}
 	return nil
+}
+
+// countReal counts the rows that are in the file.
+func countReal(rows []commentRow) int {
+	return len(slices.DeleteFunc(slices.Clone(rows), commentRow.isPlaceholder))
 }
 
 // newCommentRows returns the rows whose id is neither in stored nor in an earlier row.
@@ -128,7 +141,8 @@ type commentReferences struct {
 func (b *batch) lockCommentReferences(
 	ctx context.Context, rows []commentRow, stored map[string]ident.CommentID,
 ) (*commentReferences, error) {
-	authors, err := b.createAndLockUsers(ctx, lists.Map(rows, func(r commentRow) string { return r.author }))
+	authorIDs := lists.Map(rows, func(r commentRow) string { return r.author })
+	authors, err := b.createAndLockUsers(ctx, lists.Without(authorIDs, []string{""})) // A placeholder has none.
 	if err != nil {
 		return nil, err
 	}
@@ -136,7 +150,7 @@ func (b *batch) lockCommentReferences(
 	if err != nil {
 		return nil, err
 	}
-	if err := b.lockCommentsAndParents(ctx, slices.Collect(maps.Values(stored))); err != nil {
+	if err := b.tx.LockCommentsInThreads(ctx, slices.Collect(maps.Values(stored))); err != nil {
 		return nil, err
 	}
 	wasDeleted, err := b.tx.WasDeleted(ctx, store.Comments, lists.Map(rows, func(r commentRow) string { return r.id }))
@@ -146,18 +160,6 @@ func (b *batch) lockCommentReferences(
 	return &commentReferences{authors: authors, blogs: blogs, comments: stored, wasDeleted: wasDeleted}, nil
 }
 
-// lockCommentsAndParents includes the parents because a reply to a reply raises the top-level comment's count.
-func (b *batch) lockCommentsAndParents(ctx context.Context, ids []ident.CommentID) error {
-	comments, err := b.tx.Comments(ctx, ids)
-	if err != nil {
-		return err
-	}
-	for _, c := range lists.NonNil(comments) {
-		ids = append(ids, c.ParentID)
-	}
-	return b.tx.LockComments(ctx, ids...)
-}
-
 // insertComments inserts the rows whose references still exist, and adds their new ids to refs.comments.
 func (b *batch) insertComments(ctx context.Context, rows []commentRow, refs *commentReferences) error {
 	var comments []store.NewComment
@@ -165,9 +167,15 @@ func (b *batch) insertComments(ctx context.Context, rows []commentRow, refs *com
 		blog := b.tx.Blog(refs.blogs[r.blog])
 		author, authorExists := refs.authors[r.author]
 		parent := b.tx.Comment(refs.comments[r.parent])
-		parentIsGone := r.parent != "" && (parent == nil || parent.Deleted)
-		if blog == nil || !authorExists || parentIsGone || refs.wasDeleted(r.id) {
+		parentIsGone := r.parent != "" && (parent == nil || parent.ExternalID == "") // Deleting it clears that id.
+		if blog == nil || parentIsGone || refs.wasDeleted(r.id) || (!authorExists && !r.isPlaceholder()) {
+			b.counts.add(Comments, Gone, countReal([]commentRow{r}))
 			continue
+		}
+		if r.isPlaceholder() {
+			b.counts.add(Comments, Placeholders, 1)
+		} else {
+			b.counts.add(Comments, Added, 1)
 		}
 		comments = append(comments, store.NewComment{
 			Blog:       blog,
@@ -178,8 +186,6 @@ func (b *batch) insertComments(ctx context.Context, rows []commentRow, refs *com
 			ExternalID: r.id,
 		})
 	}
-	b.counts.add(Comments, Added, len(comments))
-	b.counts.add(Comments, Gone, len(rows)-len(comments))
 	if len(comments) == 0 {
 		return nil
 	}

@@ -22,25 +22,27 @@ type Outcome string
 
 // The outcomes.
 const (
-	Read      Outcome = "read"
-	Added     Outcome = "added"
-	Completed Outcome = "blank profiles filled in"
-	Repeated  Outcome = "repeated or already there"
-	Wider     Outcome = "of those kept with a wider audience than the file gives (upsertBlogs can narrow it)"
-	Self      Outcome = "self-follows dropped"
-	Blocked   Outcome = "dropped because of a block"
-	Deleted   Outcome = "dropped because the account or blog was deleted"
-	Gone      Outcome = "dropped because the comment, its author, its blog or its parent was deleted"
-	Invalid   Outcome = "invalid and skipped"
-	Referred  Outcome = "created because other files refer to them"
-	Generated Outcome = "handles generated"
+	Read         Outcome = "read"
+	Added        Outcome = "added"
+	Completed    Outcome = "profiles filled in"
+	Repeated     Outcome = "repeated or already there"
+	Wider        Outcome = "of those kept with a wider audience than the file gives (upsertBlogs can narrow it)"
+	Self         Outcome = "self-follows dropped"
+	Blocked      Outcome = "dropped because of a block"
+	Deleted      Outcome = "dropped because the account or blog was deleted"
+	Gone         Outcome = "dropped because the comment, its author, its blog or its parent was deleted"
+	Invalid      Outcome = "invalid and skipped"
+	Placeholders Outcome = "placeholders added above replies whose parent is missing or invalid"
+	Referred     Outcome = "created because other files refer to them"
+	Generated    Outcome = "handles generated"
 )
 
 // These give the order of the summary.
 var (
 	allKinds    = []Kind{Users, Follows, Blogs, Likes, Comments}
 	allOutcomes = []Outcome{
-		Read, Added, Completed, Repeated, Wider, Self, Blocked, Deleted, Gone, Invalid, Referred, Generated,
+		Read, Added, Completed, Repeated, Wider, Self, Blocked, Deleted, Gone, Invalid,
+		Placeholders, Referred, Generated,
 	}
 )
 

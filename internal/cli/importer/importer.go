@@ -10,7 +10,8 @@
 //   - users.go, links.go (follows and likes), blogs.go and comments.go each parse and write their kind of row
 //   - audience.go reads who may read a blog
 //   - threads.go puts replies after their parents, and validate.go has the checks that several kinds share
-//   - columns.go and kept.go interpret the flags about columns, and counts.go makes the summary
+//   - columns.go and kept.go interpret the flags about columns, guests.go notices rows without a real user, and
+//     counts.go makes the summary
 //
 // The subpackage sheet reads the file formats.
 package importer
@@ -62,6 +63,8 @@ type Importer struct {
 	writing                            bool // false in the pass that validates
 	counts                             Counts
 	seenUsers, seenBlogs, seenComments seenIDs
+	// skippedComments has the places of the invalid comments, by external id.
+	skippedComments map[string]commentRow
 }
 
 // Run imports the files. If it fails while writing, it returns the counts so far together with the error.
@@ -88,6 +91,7 @@ func (im *Importer) Run(ctx context.Context) (Counts, error) {
 func (im *Importer) pass(ctx context.Context) error {
 	im.counts = Counts{}
 	im.seenUsers, im.seenBlogs, im.seenComments = seenIDs{}, seenIDs{}, seenIDs{}
+	im.skippedComments = map[string]commentRow{}
 	loaders := []fileLoader{
 		loader[userRow]{
 			kind: Users, file: im.Files.Users, columns: userColumns,

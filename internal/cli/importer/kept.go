@@ -117,12 +117,7 @@ func (k Kept) jsonValue(cell sheet.Cell) string {
 		}
 		return text
 	case asBoolean:
-		value, err := strconv.ParseBool(text)
-		if err != nil {
-			cell.Fail("%.40q is not a boolean such as true, f or 1; correct it, or keep the column as text", text)
-			return ""
-		}
-		return strconv.FormatBool(value)
+		return strconv.FormatBool(cell.Bool())
 	default: // asJSON
 		var compact bytes.Buffer
 		if err := json.Compact(&compact, []byte(text)); err != nil {

@@ -50,8 +50,9 @@ func (l loader[T]) load(ctx context.Context, im *Importer) error {
 		action = "Importing"
 	}
 	im.counts.add(l.kind, Read, 0) // The summary lists even an empty file.
+	var unnamed guests
 	for {
-		rows, isLast, err := l.readBatch(ctx, im, reader)
+		rows, isLast, err := l.readBatch(ctx, im, reader, &unnamed)
 		if err != nil {
 			return err
 		}
@@ -64,13 +65,13 @@ func (l loader[T]) load(ctx context.Context, im *Importer) error {
 		}
 	}
 	if !im.writing {
-		l.reportNotes(im, reader)
+		l.reportNotes(im, reader, unnamed.notes())
 	}
 	return nil
 }
 
-func (l loader[T]) reportNotes(im *Importer, reader *sheet.Reader) {
-	notes := reader.Notes()
+func (l loader[T]) reportNotes(im *Importer, reader *sheet.Reader, more []string) {
+	notes := append(reader.Notes(), more...)
 	if l.notes != nil {
 		notes = append(notes, l.notes(l.file, reader)...)
 	}
@@ -80,7 +81,7 @@ func (l loader[T]) reportNotes(im *Importer, reader *sheet.Reader) {
 }
 
 // readBatch reads up to im.Batch rows. It returns the valid ones, and whether the file has ended.
-func (l loader[T]) readBatch(ctx context.Context, im *Importer, reader *sheet.Reader) ([]T, bool, error) {
+func (l loader[T]) readBatch(ctx context.Context, im *Importer, reader *sheet.Reader, g *guests) ([]T, bool, error) {
 	var rows []T
 	for range im.Batch {
 		row, err := reader.Next()
@@ -104,6 +105,7 @@ func (l loader[T]) readBatch(ctx context.Context, im *Importer, reader *sheet.Re
 			im.reject(l.kind, row.Problem)
 			continue
 		}
+		g.count(im, row)
 		rows = append(rows, parsed)
 	}
 	if err := ctx.Err(); err != nil {

@@ -39,7 +39,7 @@ func (t *threadSorter) isKnown(commentID string) bool {
 }
 
 // reorder takes a batch, and returns the rows that can be written now. After the file's last batch it rejects the
-// replies whose parents never came.
+// replies whose parents never came, or with SkipInvalid gives them placeholders.
 func (t *threadSorter) reorder(ctx context.Context, rows []commentRow, isLastBatch bool) ([]commentRow, error) {
 	if err := t.loadStoredParents(ctx, rows); err != nil {
 		return nil, err
@@ -56,6 +56,9 @@ func (t *threadSorter) reorder(ctx context.Context, rows []commentRow, isLastBat
 			t.waiting[r.parent] = append(t.waiting[r.parent], r)
 		}
 	}
+	if isLastBatch && t.im.SkipInvalid {
+		ready = append(ready, t.adoptOrphans()...)
+	}
 	if isLastBatch {
 		t.rejectWaiting()
 	}
@@ -69,8 +72,7 @@ func (t *threadSorter) release(first commentRow) []commentRow {
 	queue := []commentRow{first}
 	for i := 0; i < len(queue); i++ { // The queue grows during the loop.
 		r := queue[i]
-		t.validate(r)
-		if r.source.Problem != nil {
+		if !r.isPlaceholder() && !t.validate(r) {
 			t.im.reject(Comments, r.source.Problem)
 			continue
 		}
@@ -82,30 +84,68 @@ func (t *threadSorter) release(first commentRow) []commentRow {
 	return released
 }
 
-// validate records a fault in a row that contradicts the rows before it.
-func (t *threadSorter) validate(r commentRow) {
-	if r.id == "0" && t.zeroMeansNoParent {
+// validate records a fault in a row that contradicts the rows before it, and reports whether the row has none.
+func (t *threadSorter) validate(r commentRow) bool {
+	parentsBlog := t.blogOf[t.im.hash(r.parent)]
+	switch {
+	case r.id == "0" && t.zeroMeansNoParent:
 		r.source.Fail("id", "the parent 0 has stood for no parent, so no comment can have that id; "+
 			"leave the parent of a top-level comment empty")
-		return
-	}
-	if r.parent == "" {
-		return
-	}
-	parentsBlog := t.blogOf[t.im.hash(r.parent)]
-	if parentsBlog != anyBlog && parentsBlog != t.im.hash(r.blog) {
+	case r.parent != "" && parentsBlog != anyBlog && parentsBlog != t.im.hash(r.blog):
 		r.source.Fail("parent_id", "the comment %.40q is on another blog", r.parent)
 	}
+	return r.source.Problem == nil
 }
 
-// rejectWaiting rejects the replies that are still waiting, in the order of the file.
-func (t *threadSorter) rejectWaiting() {
-	var orphans []commentRow
-	for _, replies := range t.waiting {
-		orphans = append(orphans, replies...)
+// adoptOrphans releases the replies whose parent is missing or invalid, each after a placeholder for that parent.
+// Only replies that answer each other in a circle go on waiting.
+func (t *threadSorter) adoptOrphans() (released []commentRow) {
+	for adopted := true; adopted; { // A reply that release rejects leaves orphans of its own.
+		adopted = false
+		isWaiting := map[string]bool{}
+		for _, r := range t.allWaiting() {
+			isWaiting[r.id] = true
+		}
+		for _, r := range t.allWaiting() {
+			if isWaiting[r.parent] {
+				continue
+			}
+			delete(t.waiting, r.parent)
+			placeholder := t.placeholderAbove(r)
+			if !t.isKnown(placeholder.id) {
+				released = append(released, t.release(placeholder)...)
+			}
+			r.parent, adopted = placeholder.id, true
+			released = append(released, t.release(r)...)
+		}
 	}
-	slices.SortFunc(orphans, func(a, b commentRow) int { return cmp.Compare(a.source.Line, b.source.Line) })
-	for _, r := range orphans {
+	return released
+}
+
+// placeholderAbove returns the row that stands for a reply's parent. It has the place and the time of an invalid
+// parent, as far as those are usable. No file can have its id, by which a later import finds it again.
+func (t *threadSorter) placeholderAbove(reply commentRow) commentRow {
+	id := "\x00" + domain.Digest(reply.blog+"\x00"+reply.parent)
+	placeholder := commentRow{id: id, blog: reply.blog, createdAt: reply.createdAt}
+	if skipped := t.im.skippedComments[reply.parent]; skipped.blog == reply.blog {
+		placeholder.createdAt = min(skipped.createdAt, reply.createdAt)
+		if t.blogOf[t.im.hash(skipped.parent)] == t.im.hash(reply.blog) {
+			placeholder.parent = skipped.parent
+		}
+	}
+	return placeholder
+}
+
+// allWaiting returns the replies that are still waiting, in the order of the file.
+func (t *threadSorter) allWaiting() []commentRow {
+	all := slices.Concat(slices.Collect(maps.Values(t.waiting))...)
+	slices.SortFunc(all, func(a, b commentRow) int { return cmp.Compare(a.source.Line, b.source.Line) })
+	return all
+}
+
+// rejectWaiting rejects the replies that are still waiting.
+func (t *threadSorter) rejectWaiting() {
+	for _, r := range t.allWaiting() {
 		r.source.Fail("parent_id", "%.40q is not the id of a valid comment, or that comment answers this one", r.parent)
 		t.im.reject(Comments, r.source.Problem)
 	}

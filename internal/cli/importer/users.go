@@ -79,8 +79,8 @@ func nilIfBlank(s string) *string {
 	return &s
 }
 
-// writeUsers adds the rows' users. It leaves an existing user alone, unless their profile is still blank, as it is
-// for a user whom an earlier import only referred to.
+// writeUsers adds the rows' users. An existing user gets the row's time if that is earlier. They keep their profile,
+// unless it is still blank, as for a user whom an earlier import only referred to, or has only what a JWT gave.
 func writeUsers(ctx context.Context, b *batch, rows []userRow) error {
 	stored, err := b.tx.UserIDsByExternalID(ctx, lists.Map(rows, userRow.externalID))
 	if err != nil {
@@ -98,12 +98,12 @@ func writeUsers(ctx context.Context, b *batch, rows []userRow) error {
 	seen := map[string]bool{}
 	for _, r := range rows {
 		existing := b.tx.User(stored[r.id])
-		if seen[r.id] || (existing != nil && !existing.IsBlank()) {
+		if seen[r.id] {
 			b.counts.add(Users, Repeated, 1)
 			continue
 		}
 		seen[r.id] = true
-		if takenHandles[r.handle.Key()] {
+		if takenHandles[r.handle.Key()] || (existing != nil && !lacksHandle(existing)) {
 			r.handle = "" // The user gets, or keeps, a generated one.
 		} else {
 			takenHandles[r.handle.Key()] = true
@@ -112,7 +112,7 @@ func writeUsers(ctx context.Context, b *batch, rows []userRow) error {
 			newRows = append(newRows, r)
 			continue
 		}
-		if err := b.fillBlankProfile(ctx, existing, r); err != nil {
+		if err := b.complete(ctx, existing, r); err != nil {
 			return err
 		}
 	}
@@ -139,12 +139,28 @@ func (b *batch) takenHandles(ctx context.Context, rows []userRow) (map[string]bo
 	return taken, nil
 }
 
-// fillBlankProfile gives a user the row's profile, and its time if that is earlier. A user who already has metadata
-// keeps it, and a private one stays private.
-func (b *batch) fillBlankProfile(ctx context.Context, u *domain.User, r userRow) error {
+func isUnfinished(u *domain.User) bool { return u.IsBlank() || u.OnlyFromJWT }
+
+func lacksHandle(u *domain.User) bool { return isUnfinished(u) && u.Handle.IsGenerated() }
+
+// filledIn returns a user's profile with what the row has and they lack. A private account stays private.
+func (r userRow) filledIn(u *domain.User) domain.Profile {
+	if !isUnfinished(u) {
+		return u.Profile
+	}
 	profile := r.profile(u.Handle)
+	if u.DisplayName != string(u.Handle) {
+		profile.DisplayName = u.DisplayName
+	}
+	profile.AvatarURL, profile.Bio = cmp.Or(u.AvatarURL, profile.AvatarURL), cmp.Or(u.Bio, profile.Bio)
 	profile.Metadata = cmp.Or(u.Metadata, r.metadata)
 	profile.IsPrivate = u.IsPrivate || r.isPrivate
+	return profile
+}
+
+// complete gives an existing user what the row adds to their profile, and its time if that is earlier.
+func (b *batch) complete(ctx context.Context, u *domain.User, r userRow) error {
+	profile := r.filledIn(u)
 	if profile.Equal(u.Profile) && r.createdAt >= u.CreatedAt {
 		b.counts.add(Users, Repeated, 1)
 		return nil
@@ -173,7 +189,7 @@ func (b *batch) createUsers(ctx context.Context, rows []userRow) ([]*domain.User
 		profile := r.profile(ident.GenerateHandle())
 		users = append(users, store.NewUser{Profile: profile, ExternalID: &r.id, CreatedAt: r.createdAt})
 	}
-	return b.tx.CreateUsers(ctx, users...)
+	return b.tx.CreateSyncedUsers(ctx, users...)
 }
 
 // createAndLockUsers locks the users with these external ids, after creating the unknown ones with blank profiles.

@@ -49,9 +49,32 @@ func (s *Service) UpdateProfile(ctx context.Context, id ident.UserID, change Pro
 	return s.Store.ApproveWaiting(ctx, u, notify.Approvals)
 }
 
+// SetMetadata replaces a user's metadata, for the backend. The actor may be nil.
+func (s *Service) SetMetadata(
+	ctx context.Context, actor *domain.User, id ident.UserID, metadata string,
+) (*domain.User, error) {
+	var u *domain.User
+	err := s.Store.Write(ctx, store.Locks{User: id}, func(tx *store.Tx) error {
+		if u = tx.User(id); u == nil {
+			return ErrNotFound
+		}
+		profile, err := s.Changed(u.Profile, ProfileChange{Metadata: &metadata})
+		if err != nil || profile.Equal(u.Profile) {
+			return err
+		}
+		tx.Emit(domain.UserEvent(domain.UserUpdated, actor, u))
+		return tx.SetProfile(ctx, u, profile)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return u, nil
+}
+
 // Changed returns what a profile would be after a change, or an error for the first rule that the change breaks.
 // It writes nothing.
 func (s *Service) Changed(profile domain.Profile, change ProfileChange) (domain.Profile, error) {
+	profile.OnlyFromJWT = false
 	if change.Handle != nil {
 		handle, err := s.checkNewHandle(*change.Handle, profile.Handle, change.ByService)
 		if err != nil {

@@ -128,7 +128,7 @@ func (s *Service) handleFromClaims(claims jwtauth.Profile, fallback ident.Handle
 
 // profileFromClaims returns a profile with the claimed name and picture, as far as they are allowed.
 func (s *Service) profileFromClaims(handle ident.Handle, claims jwtauth.Profile) domain.Profile {
-	profile := domain.Profile{Handle: handle, DisplayName: string(handle)}
+	profile := domain.Profile{Handle: handle, DisplayName: string(handle), OnlyFromJWT: true}
 	name := firstRunes(valid.CleanName(claims.Name), valid.MaxDisplayName)
 	if !valid.Blank(name) && !s.Banned.In(claims.Name) {
 		profile.DisplayName = name

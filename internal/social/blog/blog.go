@@ -10,6 +10,8 @@
 package blog
 
 import (
+	"unicode/utf8"
+
 	"fanline/internal/domain"
 	"fanline/internal/domain/clock"
 	"fanline/internal/domain/fault"
@@ -28,6 +30,8 @@ type Service struct {
 	Now      clock.Clock
 	// Reactions are the names that a like can be given, starting with domain.PlainLike.
 	Reactions []string
+	// MaxContent is the most characters to which a blog's content may grow.
+	MaxContent int
 }
 
 // ErrNotFound is the error for a mutation on a blog that does not exist, or that the viewer may not read.
@@ -36,7 +40,12 @@ var ErrNotFound = fault.On("blogId", fault.NotFound, "there is no such blog")
 var errNotAuthor = fault.New(fault.Forbidden, "only its author may change a blog")
 
 // Check returns an error for the first rule that a draft breaks. The ban on terms is one of the rules.
-func (s *Service) Check(draft domain.Draft) error {
+// before is what an edit changes, and is empty for a new blog.
+func (s *Service) Check(before, draft domain.Draft) error {
+	limit := max(s.MaxContent, utf8.RuneCountInString(before.Content))
+	if err := valid.Text("content", draft.Content, limit); err != nil {
+		return err
+	}
 	if err := valid.Blog(draft); err != nil {
 		return err
 	}

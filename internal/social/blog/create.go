@@ -33,7 +33,7 @@ func (s *Service) Create(ctx context.Context, authorID ident.UserID, post Post) 
 	if post.Media, err = post.Attachments.Apply(nil); err != nil {
 		return nil, err
 	}
-	if err := s.Check(post.Draft); err != nil {
+	if err := s.Check(domain.Draft{}, post.Draft); err != nil {
 		return nil, err
 	}
 	post.Sharing.Groups = lists.Distinct(post.Sharing.Groups)

@@ -75,7 +75,7 @@ func (s *Service) applyEdit(ctx context.Context, tx *store.Tx, view *View, edit 
 		return nil
 	}
 	if changesText { // Otherwise a term that was banned later would keep the author from narrowing the audience.
-		if err := s.Check(draft); err != nil {
+		if err := s.Check(view.Draft, draft); err != nil {
 			return err
 		}
 	}

@@ -26,7 +26,7 @@ func (s *Service) Update(ctx context.Context, viewer *domain.User, id ident.Comm
 		case locked.parentIsBlocked || locked.replyTargetIsBlocked:
 			return errBlocked("commentId")
 		}
-		if err := s.checkContent(content); err != nil {
+		if err := s.CheckContent(content); err != nil {
 			return err
 		}
 		text, err := tx.BindMentions(ctx, content, parts.Version{Text: comment.Content, Mentions: comment.Mentions})

@@ -42,7 +42,8 @@ type Draft struct {
 
 var errNoReplyTarget = fault.On("replyToId", fault.NotFound, "that blog has no such comment")
 
-func (s *Service) checkContent(content string) error {
+// CheckContent returns an error for the first rule that a comment's text breaks.
+func (s *Service) CheckContent(content string) error {
 	if err := valid.Required("content", content, valid.MaxComment); err != nil {
 		return err
 	}
@@ -52,7 +53,7 @@ func (s *Service) checkContent(content string) error {
 // Create stores a comment. If the viewer has used the idempotency key before,
 // it returns the earlier comment instead, or nil if they may no longer read that.
 func (s *Service) Create(ctx context.Context, viewer *domain.User, draft Draft) (*View, error) {
-	if err := s.checkContent(draft.Content); err != nil {
+	if err := s.CheckContent(draft.Content); err != nil {
 		return nil, err
 	}
 	if draft.IdempotencyKey != nil {

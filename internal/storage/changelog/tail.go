@@ -11,6 +11,7 @@ import (
 
 	"fanline/internal/storage/store"
 	"fanline/internal/telemetry/metrics"
+	"fanline/internal/telemetry/tracing"
 )
 
 const (
@@ -85,6 +86,7 @@ func (t *Tail) Listen(l Listener) {
 
 // CatchUp waits for a catch-up that begins after the call.
 func (t *Tail) CatchUp(ctx context.Context) error {
+	defer tracing.Call(ctx, "change log", func() string { return "wait for the change log" }).End()
 	start := time.Now()
 	c := t.request()
 	select {

@@ -106,7 +106,10 @@ func (t *Tx) flush(ctx context.Context) error {
 func (t *Tx) execBatch(ctx context.Context) (sql.Result, error) {
 	sent := t.queued
 	t.queued = batch{}
-	result, err := t.sqlTx.ExecContext(ctx, sent.text(), sent.args...)
+	text := sent.text()
+	result, err := traced(ctx, t.db, text, func() (sql.Result, error) {
+		return t.sqlTx.ExecContext(ctx, text, sent.args...)
+	})
 	if err != nil {
 		return nil, t.fail(err, sent)
 	}
@@ -118,7 +121,10 @@ func (t *Tx) queryBatch(ctx context.Context, query Statement) (*sql.Rows, error)
 	sent := t.queued
 	t.queued = batch{}
 	sent.add(query)
-	rows, err := t.sqlTx.QueryContext(ctx, sent.text(), sent.args...)
+	text := sent.text()
+	rows, err := traced(ctx, t.db, text, func() (*sql.Rows, error) {
+		return t.sqlTx.QueryContext(ctx, text, sent.args...)
+	})
 	if err != nil {
 		return nil, t.fail(err, sent)
 	}

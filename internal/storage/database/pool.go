@@ -42,7 +42,9 @@ func (p *Pool) QueryContext(ctx context.Context, query string, args ...any) (*sq
 	if err := p.db.beginStatement(); err != nil {
 		return nil, err
 	}
-	rows, err := p.sqlDB.QueryContext(ctx, query, args...)
+	rows, err := traced(ctx, p.db, query, func() (*sql.Rows, error) {
+		return p.sqlDB.QueryContext(ctx, query, args...)
+	})
 	if needsStreaming(err) && p.db.IsVitess() {
 		return p.sqlDB.QueryContext(Streamed(ctx), query, args...)
 	}
@@ -54,7 +56,9 @@ func (p *Pool) ExecContext(ctx context.Context, statement string, args ...any) (
 	if err := p.db.beginStatement(); err != nil {
 		return nil, err
 	}
-	return p.sqlDB.ExecContext(ctx, statement, args...)
+	return traced(ctx, p.db, statement, func() (sql.Result, error) {
+		return p.sqlDB.ExecContext(ctx, statement, args...)
+	})
 }
 
 // Unwrap returns the connections themselves, for tools that need a *sql.DB.

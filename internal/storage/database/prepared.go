@@ -27,7 +27,7 @@ func (p preparedPool) QueryContext(ctx context.Context, query string, args ...an
 	if err != nil {
 		return nil, err
 	}
-	return statement.QueryContext(ctx, args...)
+	return traced(ctx, p.pool.db, query, func() (*sql.Rows, error) { return statement.QueryContext(ctx, args...) })
 }
 
 // findPrepared returns the prepared form of a statement, if the pool has one.
@@ -71,7 +71,7 @@ func (p preparedTx) QueryContext(ctx context.Context, query string, args ...any)
 	if !found {
 		return p.tx.QueryContext(ctx, query, args...)
 	}
-	return statement.QueryContext(ctx, args...)
+	return traced(ctx, p.tx.db, query, func() (*sql.Rows, error) { return statement.QueryContext(ctx, args...) })
 }
 
 func (p preparedTx) ExecContext(ctx context.Context, text string, args ...any) (sql.Result, error) {
@@ -79,7 +79,7 @@ func (p preparedTx) ExecContext(ctx context.Context, text string, args ...any) (
 	if !found {
 		return p.tx.ExecContext(ctx, text, args...)
 	}
-	return statement.ExecContext(ctx, args...)
+	return traced(ctx, p.tx.db, text, func() (sql.Result, error) { return statement.ExecContext(ctx, args...) })
 }
 
 // beginStatement counts a statement, and returns its prepared form for use in the transaction.

@@ -31,7 +31,7 @@ func (t *Tx) QueryContext(ctx context.Context, query string, args ...any) (*sql.
 	}
 	t.db.metrics.SQLStatements.Inc()
 	if t.queued.isEmpty() {
-		return t.sqlTx.QueryContext(ctx, query, args...)
+		return traced(ctx, t.db, query, func() (*sql.Rows, error) { return t.sqlTx.QueryContext(ctx, query, args...) })
 	}
 	return t.queryBatch(ctx, s)
 }
@@ -44,7 +44,9 @@ func (t *Tx) ExecContext(ctx context.Context, statement string, args ...any) (sq
 	}
 	t.db.metrics.SQLStatements.Inc()
 	if t.queued.isEmpty() {
-		return t.sqlTx.ExecContext(ctx, statement, args...)
+		return traced(ctx, t.db, statement, func() (sql.Result, error) {
+			return t.sqlTx.ExecContext(ctx, statement, args...)
+		})
 	}
 	t.queued.add(s)
 	return t.execBatch(ctx)
@@ -100,7 +102,8 @@ func (p *Pool) transact(ctx context.Context, on beginner, opts *sql.TxOptions, f
 	if p.batches {
 		return tx.commitBatch(ctx)
 	}
-	return sqlTx.Commit()
+	_, err = traced(ctx, db, "COMMIT", func() (any, error) { return nil, sqlTx.Commit() })
+	return err
 }
 
 const (

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	goredis "github.com/redis/go-redis/v9"
+
+	"fanline/internal/telemetry/tracing"
 )
 
 const (
@@ -65,7 +67,9 @@ func (c *Client) do(ctx context.Context, f feature, call func(ctx context.Contex
 	defer cancel()
 	// The ping starts while a slow call is still waiting, so that it has nearly finished when the call times out.
 	earlyPing := time.AfterFunc(slowCall, c.distrustIfSilent)
+	span := tracing.Call(ctx, "redis", func() string { return "Redis " + f.name })
 	err := call(callCtx)
+	span.EndWith(err)
 	earlyPing.Stop()
 	if err == nil {
 		return nil

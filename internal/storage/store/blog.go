@@ -199,6 +199,10 @@ func (tx *Tx) addBlogs(ctx context.Context, blogs []NewBlog) ([]*domain.Blog, er
 	if err != nil {
 		return nil, fmt.Errorf("creating blogs: %w", err)
 	}
+	externalIDs := lists.Map(created, func(b *domain.Blog) string { return b.ExternalID })
+	if err := tx.requireNotBarred(ctx, Blogs, externalIDs); err != nil {
+		return nil, err
+	}
 	if err := tx.addTags(ctx, created...); err != nil {
 		return nil, err
 	}

@@ -138,11 +138,24 @@ func (q queries) CommentIDsByImportID(ctx context.Context, importIDs []string) (
 	return lookUpIDs[ident.CommentID](ctx, q, column, importIDs)
 }
 
+// LockCommentsInThreads locks comments together with their parents and with what they answer.
+func (tx *Tx) LockCommentsInThreads(ctx context.Context, ids []ident.CommentID) error {
+	heads, err := tx.CommentHeads(ctx, ids)
+	if err != nil {
+		return err
+	}
+	for _, c := range lists.NonNil(heads) {
+		ids = append(ids, c.ParentID, c.ReplyToID)
+	}
+	return tx.LockComments(ctx, ids...)
+}
+
 // NewComment is a comment to create.
 type NewComment struct {
 	Blog *domain.Blog
 	// ReplyTo is the comment that it answers, or nil.
-	ReplyTo        *domain.Comment
+	ReplyTo *domain.Comment
+	// AuthorID is zero for a comment that is deleted from the start, and only holds the place above its replies.
 	AuthorID       ident.UserID
 	Content        string
 	Mentions       domain.Mentions
@@ -161,6 +174,7 @@ func (n NewComment) withID(id ident.CommentID) *domain.Comment {
 		AuthorID:     n.AuthorID,
 		Mentions:     n.Mentions,
 		CreatedAt:    n.CreatedAt,
+		Deleted:      n.AuthorID == 0,
 	}
 	return &domain.Comment{CommentHead: head, Content: n.Content, ExternalID: n.ExternalID}
 }
@@ -187,6 +201,7 @@ func (tx *Tx) commentInsert(n NewComment) *ent.CommentCreate {
 		SetParentID(thread.ParentID).
 		SetReplyToID(n.replyToID()).
 		SetAuthorID(n.AuthorID).
+		SetDeleted(n.AuthorID == 0).
 		SetContent(n.Content).
 		SetNillableMentions(mentionsJSON(n.Mentions)).
 		SetCreatedAt(n.CreatedAt).
@@ -200,6 +215,10 @@ func (tx *Tx) CreateComments(ctx context.Context, comments ...NewComment) ([]*do
 	created, err := tx.insertComments(ctx, comments)
 	if err != nil {
 		return nil, fmt.Errorf("creating comments: %w", err)
+	}
+	externalIDs := lists.Map(created, func(c *domain.Comment) string { return c.ExternalID })
+	if err := tx.requireNotBarred(ctx, Comments, externalIDs); err != nil {
+		return nil, err
 	}
 	if tx.comments == nil {
 		tx.comments = map[ident.CommentID]*domain.Comment{}

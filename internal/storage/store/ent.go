@@ -36,4 +36,6 @@ func (d entDriver) Tx(context.Context) (dialect.Tx, error) { return dialect.NopT
 func (tx *Tx) preparedEnt() *ent.Client { return EntClient(tx.db, tx.preparedConn) }
 
 // IsDuplicate reports whether a write failed because a unique value is taken, or a handle is on hold.
-func IsDuplicate(err error) bool { return ent.IsConstraintError(err) || errors.Is(err, errHandleHeld) }
+func IsDuplicate(err error) bool {
+	return ent.IsConstraintError(err) || errors.Is(err, errHandleHeld) || errors.Is(err, errBarredMeanwhile)
+}

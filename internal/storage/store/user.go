@@ -21,7 +21,7 @@ const userColumns = "u.id, u.handle, u.display_name, u.avatar_url, u.bio, u.meta
 	" u.follower_count, u.following_count, u.blog_count, u.following_version, u.followers_version," +
 	" u.newest_blog_at, u.newest_repost_at, u.repost_count, u.feed_read_at, u.idle_cutoff," +
 	" u.unlisted_count, u.membership_count, u.followed_tag_count, u.muted_word_count, u.repost_mute_count," +
-	" u.notification_mute_count, u.muted_kinds, u.pins"
+	" u.notification_mute_count, u.muted_kinds, u.pins, u.only_from_jwt"
 
 var (
 	handleKeyColumn  = uniqueColumn{table: user.Table, name: user.FieldHandleKey}
@@ -37,7 +37,7 @@ func userFields(u *domain.User) []any {
 		&u.FollowerCount, &u.FollowingCount, &u.BlogCount, &u.FollowingVersion, &u.FollowersVersion,
 		&u.NewestBlogAt, &u.NewestRepostAt, &u.RepostCount, &u.FeedReadAt, &u.IdleCutoff,
 		&u.UnlistedCount, &u.MembershipCount, &u.FollowedTagCount, &u.MutedWordCount, &u.RepostMuteCount,
-		&u.NotificationMuteCount, fromJSON{&u.MutedKinds}, fromJSON{&u.Pins},
+		&u.NotificationMuteCount, fromJSON{&u.MutedKinds}, fromJSON{&u.Pins}, &u.OnlyFromJWT,
 	}
 }
 
@@ -137,6 +137,7 @@ func (tx *Tx) userInsert(u NewUser) *ent.UserCreate {
 		SetNillableBio(u.Bio).
 		SetNillableMetadata(domain.NilIfEmpty(u.Metadata)).
 		SetIsPrivate(u.IsPrivate).
+		SetOnlyFromJwt(u.OnlyFromJWT).
 		SetNillableExternalID(u.ExternalID).
 		SetNillablePasswordHash(u.PasswordHash).
 		SetCreatedAt(u.CreatedAt)
@@ -187,6 +188,7 @@ func (tx *Tx) SetProfile(ctx context.Context, u *domain.User, p domain.Profile) 
 		SetHandleKey(p.Handle.Key()).
 		SetDisplayName(p.DisplayName).
 		SetIsPrivate(p.IsPrivate).
+		SetOnlyFromJwt(p.OnlyFromJWT).
 		SetNillableAvatarURL(p.AvatarURL).
 		SetNillableBio(p.Bio).
 		SetNillableMetadata(domain.NilIfEmpty(p.Metadata))

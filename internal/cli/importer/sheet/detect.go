@@ -11,8 +11,8 @@ import (
 // no dialect, each row is checked for evidence of an export. Evidence stops the import with a request for --dialect.
 // It never changes how a file is read.
 
-const nameTheDialect = "if a database wrote this file, add --dialect mysql or --dialect postgres; " +
-	"otherwise add --dialect csv"
+const nameTheDialect = "if a database wrote this file, add --dialect mysql or --dialect postgres " +
+	"(or --dialect mysql-csv after ENCLOSED BY or TERMINATED BY); otherwise add --dialect csv"
 
 // The kinds of evidence. Each completes a sentence that starts with "the row".
 const (
@@ -21,8 +21,7 @@ const (
 	hasEscape = "has a backslash, " +
 		"which is an escape in a database's export and text in CSV; " + nameTheDialect
 	hasEscapeWithoutTabs = "has backslash escapes in a file that is not separated by tabs; " +
-		"if a database wrote it, export it again with the default separator and no quotes, " +
-		"and add --dialect mysql or --dialect postgres; otherwise add --dialect csv"
+		"if MySQL's INTO OUTFILE wrote it, add --dialect mysql-csv; otherwise add --dialect csv"
 )
 
 // escapePattern matches every escape that MySQL or PostgreSQL writes.

@@ -61,15 +61,22 @@ func (r *Row) Text(column string) string {
 func (r *Row) Scalar(column string) string { return r.cell(column).Scalar() }
 
 // Bool returns a column's boolean, or false if it has no value.
-func (r *Row) Bool(column string) bool {
-	text := r.Scalar(column)
-	if text == "" {
-		return false
-	}
+func (r *Row) Bool(column string) bool { return r.cell(column).Bool() }
+
+// binaryAdvice is for the bytes that MySQL writes for a column of the type BINARY or BIT.
+const binaryAdvice = "if a column is a BINARY, export it as text, as with SELECT LOWER(HEX(id)) AS id"
+
+// Bool returns the cell's boolean, or false if it has no value.
+func (c Cell) Bool() bool {
+	text := c.Scalar()
 	value, err := strconv.ParseBool(strings.ToLower(text))
-	if err != nil {
-		r.Fail(column, "%.40q is not a boolean; write 1, t or true, or else 0, f or false", text)
-		return false
+	switch {
+	case text == "" || err == nil:
+	case slices.Contains([]string{"\x00", "\x01", `\0`, "0x00", "0x01", "b'0'", "b'1'"}, text):
+		c.Fail("%q is how MySQL writes a BIT; export the column as a number, as with SELECT %s + 0 AS %[2]s",
+			text, c.problem("").Column)
+	default:
+		c.Fail("%.40q is not a boolean; write 1, t or true, or else 0, f or false", text)
 	}
 	return value
 }
@@ -92,6 +99,11 @@ func (r *Row) Time(column string, fallback clock.Millis) clock.Millis {
 // ID returns a column that must hold another system's identifier.
 func (r *Row) ID(column string) string {
 	cell := r.cell(column)
+	if raw := cell.raw(); !utf8.ValidString(raw) || strings.ContainsFunc(strings.TrimSpace(raw), unicode.IsControl) {
+		cell.Fail("the id %.40q is not UTF-8, or holds an invisible character; correct it, or name the file's "+
+			"--encoding; if it is a BINARY, export it as text, as with SELECT LOWER(HEX(%s)) AS %[2]s",
+			raw, cell.problem("").Column)
+	}
 	untrimmed, _ := cell.value()
 	id := cell.Scalar()
 	switch {
@@ -103,7 +115,7 @@ func (r *Row) ID(column string) string {
 		cell.Fail("the id %.40q starts or ends with white space; remove it", untrimmed)
 	case !cell.inCSV() && strings.HasPrefix(id, `"`):
 		cell.Fail("the id %.40s is in quotes, which this dialect reads as text; "+
-			"export the file again without ENCLOSED BY", id)
+			"for a file from ENCLOSED BY, use --dialect mysql-csv", id)
 	default:
 		cell.refuseReformatted(id)
 	}
@@ -128,6 +140,14 @@ func (c Cell) problem(message string) *Problem {
 
 // inCSV reports whether the cell is in a CSV file, and not in a database's export.
 func (c Cell) inCSV() bool { return !c.row.reader.options.Dialect.escaped() }
+
+// raw returns the cell's bytes, or "" if the row has no such cell.
+func (c Cell) raw() string {
+	if cells := c.row.record.cells; c.index != noColumn && c.index < len(cells) {
+		return cells[c.index]
+	}
+	return ""
+}
 
 // value returns the cell's text. It returns false if the cell has no value, or if its encoding is wrong.
 func (c Cell) value() (text string, ok bool) {
@@ -164,7 +184,7 @@ func (c Cell) Text() (text string, ok bool) {
 	reader := c.row.reader
 	meaning, dialect := reader.options.NullWord, reader.options.Dialect
 	switch {
-	case meaning == "text", meaning == "" && dialect == Postgres:
+	case meaning == "text", meaning == "" && (dialect == Postgres || dialect == MySQLCSV):
 		return text, true
 	case meaning == "" && dialect == MySQL:
 		reader.fatalErr = c.problem("mysql --batch writes the word NULL both for no value and for that text; " +

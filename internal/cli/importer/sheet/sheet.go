@@ -14,6 +14,7 @@ package sheet
 import (
 	"bufio"
 	"compress/gzip"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -35,11 +36,12 @@ type Dialect string
 const (
 	CSV      Dialect = "csv"
 	MySQL    Dialect = "mysql"
+	MySQLCSV Dialect = "mysql-csv"
 	Postgres Dialect = "postgres"
 )
 
-// escaped reports whether the dialect has backslash escapes, and so no quotes.
-func (d Dialect) escaped() bool { return d == MySQL || d == Postgres }
+// escaped reports whether the dialect has backslash escapes.
+func (d Dialect) escaped() bool { return escapes[d] != nil }
 
 // Options are what the operator says about a file on the command line.
 type Options struct {
@@ -182,9 +184,13 @@ func (r *Reader) start() error {
 	if strings.HasPrefix(head, zipMagic) {
 		return errors.New("this is a workbook or a zip file; save the sheet as CSV")
 	}
+	if isJSON(head) {
+		return errors.New("this is JSON, and the import reads only tables; export the rows as CSV, " +
+			"or convert them, as with jq -r '.[] | [.id, .user_id, .content] | @csv'")
+	}
 	// UTF-16 and UTF-32 have zero bytes in every ASCII character.
 	if strings.Contains(head[:min(len(head), 4)], "\x00") {
-		return errors.New("the text is not UTF-8; name its encoding, such as --encoding utf-16le")
+		return errors.New("the text is not UTF-8; name its encoding, such as --encoding utf-16le; " + binaryAdvice)
 	}
 
 	if r.options.Dialect.escaped() {
@@ -197,6 +203,20 @@ func (r *Reader) start() error {
 	}
 	_, err = text.Discard(r.layout.skippedBytes)
 	return err
+}
+
+// isJSON reports whether the head of a file starts with a JSON object or array that has its lines to itself.
+func isJSON(head string) bool {
+	head = strings.TrimSpace(head)
+	if !strings.HasPrefix(head, "[") && !strings.HasPrefix(head, "{") {
+		return false
+	}
+	decoder := json.NewDecoder(strings.NewReader(head))
+	if err := decoder.Decode(new(json.RawMessage)); err != nil {
+		return errors.Is(err, io.ErrUnexpectedEOF) // It goes on beyond the head.
+	}
+	restOfLine, _, _ := strings.Cut(head[decoder.InputOffset():], "\n")
+	return strings.Trim(restOfLine, ", \r") == ""
 }
 
 // Close releases the file.

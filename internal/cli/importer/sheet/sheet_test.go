@@ -201,7 +201,8 @@ func TestCellsAreReadAsTheirDialectWritesThem(t *testing.T) {
 func TestWhatCouldBeMisreadIsRefused(t *testing.T) {
 	const (
 		header  = "id\ttext\n"
-		dialect = ".*--dialect mysql or --dialect postgres; otherwise add --dialect csv"
+		dialect = ".*--dialect mysql or --dialect postgres.*; otherwise add --dialect csv"
+		outfile = ".*--dialect mysql-csv; otherwise add --dialect csv"
 	)
 	for name, c := range map[string]struct {
 		file    string
@@ -259,19 +260,25 @@ func TestWhatCouldBeMisreadIsRefused(t *testing.T) {
 		"ENCLOSED BY with quotes": {
 			file:    "1,\"a \\\"b\\\" c\"\n",
 			options: named,
-			want:    "line 1: .*export it again" + dialect,
+			want:    "line 1: " + outfile,
 			fatal:   true,
 		},
 		"ENCLOSED BY with a break": {
 			file:    "1,\"a\\\nb\"\n",
 			options: named,
-			want:    "line 1: " + dialect,
+			want:    "line 1: " + outfile,
 			fatal:   true,
 		},
 		"ENCLOSED BY with NULL": {
 			file:    "1,\"a\\\\b\"\n2,\\N\n",
 			options: named,
-			want:    "line 2: " + dialect,
+			want:    "line 2: " + outfile,
+			fatal:   true,
+		},
+		"quotes that may be text": {
+			file:    "1,plain\n2,\"quoted\"\n",
+			options: Options{Columns: named.Columns, Dialect: MySQLCSV},
+			want:    "line 2: .*OPTIONALLY ENCLOSED BY",
 			fatal:   true,
 		},
 		"the word NULL": {

@@ -17,14 +17,20 @@ var (
 	// yearFirst matches the start of 2022/01/11 16:05, and yearLast that of 11.01.2022 16:05.
 	yearFirst = regexp.MustCompile(`^(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[T ]+|$)`)
 	yearLast  = regexp.MustCompile(`^(\d\d?)[-/.](\d\d?)[-/.](\d{4})(?:,? +|$)`)
-	// twitter matches SAT OCT 30 10:11:12 +0000 2010.
-	twitter = regexp.MustCompile(`^([A-Z]{3}) ([A-Z]{3}) (\d\d?) (\d\d:\d\d:\d\d [-+]\d{4}) (\d{4})$`)
-	// zoneAtEnd matches the end of a time of day and a zone after it, as in ":47Z" and ":47 +01:00".
-	// It captures that end of the time, and the hours and minutes of the offset.
-	zoneAtEnd = regexp.MustCompile(`(:\d\d(?:[.,]\d+)?(?: ?[AP]M)?) ?(?:Z|UTC|GMT|([-+]\d\d):?(\d\d)?(?: UTC)?)$`)
+	// weekday matches the start of TUE MAY 12, and zoneComment the end of GMT+0800 (CHINA STANDARD TIME) and of
+	// +08:00[ASIA/SHANGHAI]. Neither adds anything.
+	weekday     = regexp.MustCompile(`^(MON|TUE|WED|THU|FRI|SAT|SUN)[A-Z]*,? `)
+	zoneComment = regexp.MustCompile(`([-+]\d\d:?\d\d|Z) ?(\(.*\)|\[.*\])$`)
+	// yearAfterClock matches MAY 12 04:05:06 UTC 2009, as date, Java and Twitter write it, and git's form of that.
+	yearAfterClock = regexp.MustCompile(
+		`^([A-Z]{3} \d\d?|\d\d? [A-Z]{3}) (\d\d?:\d\d\S*(?: [AP]M)?(?: \S+)?) (\d{4})( [-+]\d{4})?$`)
+	// zoneAtEnd matches the end of a time of day and a zone after it, as in ":47Z", ":47 +01:00" and ":47 CET".
+	// It captures that end of the time, the sign, hours and minutes of an offset, and a name that stands alone.
+	zoneAtEnd = regexp.MustCompile(`(:\d\d(?:[.,]\d+)?(?: ?[AP]M)?) ?` +
+		`(?:(?:UTC|GMT)?([-+])(\d\d?)(?::?(\d\d))?(?: [A-Z]{3,5}| [-+]\d+)?|(Z|[A-Z]{3,5}))$`)
 
 	dateLayouts = []string{
-		"2006-1-2", "2 Jan 2006", "2-Jan-2006", "2 January 2006", "Jan 2, 2006", "January 2, 2006", "Mon, 2 Jan 2006",
+		"2006-1-2", "2 Jan 2006", "2-Jan-2006", "2 January 2006", "Jan 2, 2006", "January 2, 2006", "Jan 2 2006",
 	}
 	clockLayouts = []string{" 15:04:05", " 15:04", "", " 3:04:05 PM", " 3:04 PM"}
 )
@@ -43,14 +49,14 @@ func parseTime(text string, options Options) (time.Time, error) {
 	if err != nil {
 		return time.Time{}, err
 	}
-	text, zone, err := cutZone(text, options.Zone)
+	text, zone, zoneName, err := cutZone(text, options.Zone)
 	if err != nil {
 		return time.Time{}, err
 	}
 	for _, date := range dateLayouts {
 		for _, clock := range clockLayouts {
 			if wallClock, err := time.Parse(date+clock, text); err == nil {
-				return instantIn(zone, wallClock)
+				return instantIn(zone, zoneName, wallClock)
 			}
 		}
 	}
@@ -74,7 +80,8 @@ func unixMillisDigits(text string) (string, bool) {
 // normalizeDate rewrites the date at the start of a text to fit one of dateLayouts, in upper case.
 func normalizeDate(text, dateOrder string) (string, error) {
 	text = strings.Join(strings.Fields(strings.ToUpper(text)), " ")
-	text = twitter.ReplaceAllString(text, "$1, $3 $2 $5 $4") // SAT, 30 OCT 2010 10:11:12 +0000
+	text = zoneComment.ReplaceAllString(weekday.ReplaceAllString(text, ""), "$1")
+	text = yearAfterClock.ReplaceAllString(text, "$1 $3 $2$4")
 	if yearLast.MatchString(text) {
 		switch dateOrder {
 		case "dmy":
@@ -89,40 +96,47 @@ func normalizeDate(text, dateOrder string) (string, error) {
 	return strings.TrimSpace(yearFirst.ReplaceAllString(text, "$1-$2-$3 ")), nil
 }
 
-// cutZone splits a text into a wall-clock time and its zone, which is fallback if the text names none.
-func cutZone(text string, fallback *time.Location) (string, *time.Location, error) {
+// cutZone splits a text into a wall-clock time and its zone, which is fallback unless the text gives an offset or UTC.
+// It also returns any other name of a zone. Such a name can stand for several, as CST does for Chicago and Shanghai.
+func cutZone(text string, fallback *time.Location) (_ string, _ *time.Location, name string, _ error) {
 	match := zoneAtEnd.FindStringSubmatch(text)
 	if match == nil {
-		return text, fallback, nil
+		return text, fallback, "", nil
 	}
 	text = zoneAtEnd.ReplaceAllString(text, "$1")
-	hours, minutes := match[2], match[3]
-	if hours == "" {
-		return text, time.UTC, nil
+	sign, hours, minutes, name := match[2], match[3], match[4], match[5]
+	switch name {
+	case "Z", "UTC", "GMT":
+		return text, time.UTC, "", nil
+	case "":
+		parsed, err := time.Parse("-0700", fmt.Sprintf("%s%02s%02s", sign, hours, minutes))
+		if err != nil {
+			return "", nil, "", errors.New("has an offset from UTC that does not exist")
+		}
+		_, offset := parsed.Zone()
+		return text, time.FixedZone("", offset), "", nil
 	}
-	if minutes == "" {
-		minutes = "00"
-	}
-	parsed, err := time.Parse("-0700", hours+minutes)
-	if err != nil {
-		return "", nil, errors.New("has an offset from UTC that does not exist")
-	}
-	_, offset := parsed.Zone()
-	return text, time.FixedZone("", offset), nil
+	return text, fallback, name, nil
 }
 
 // instantIn returns the instant at which the clocks of a zone showed wallClock, which is given as a time in UTC.
+// If there is a name, the zone must have had it then.
 // Unlike time.Date, it refuses a time that a change of the clocks skipped or repeated.
-func instantIn(zone *time.Location, wallClock time.Time) (time.Time, error) {
+func instantIn(zone *time.Location, name string, wallClock time.Time) (time.Time, error) {
 	// The zone's offset is that of the day before or that of the day after. Each gives a possible instant, which
 	// is real if the zone has that offset then.
 	var instants []time.Time
 	for _, days := range []int{-1, 1} {
 		_, assumedOffset := wallClock.AddDate(0, 0, days).In(zone).Zone()
 		instant := wallClock.Add(-time.Duration(assumedOffset) * time.Second)
-		if _, actualOffset := instant.In(zone).Zone(); actualOffset == assumedOffset {
+		actualName, actualOffset := instant.In(zone).Zone()
+		if actualOffset == assumedOffset && (name == "" || strings.EqualFold(name, actualName)) {
 			instants = append(instants, instant)
 		}
+	}
+	if len(instants) == 0 && name != "" {
+		return time.Time{}, fmt.Errorf("has the zone name %s, which is ambiguous; "+
+			"say which zone it stands for, as with --timezone Asia/Shanghai or --timezone America/Chicago", name)
 	}
 	wasSkipped := len(instants) == 0
 	wasRepeated := len(instants) == 2 && !instants[0].Equal(instants[1])

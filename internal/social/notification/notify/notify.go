@@ -207,7 +207,7 @@ func write(ctx context.Context, tx *store.Tx, actor *domain.User, topic Topic, l
 			continue // The notification lists this actor already, as after a repeated like, or its recipient is gone.
 		}
 		event := topic.event(actor, to.user)
-		event.Notification = id
+		event.Notification, event.NotificationKind = id, to.kind
 		tx.Emit(event)
 	}
 	return nil
