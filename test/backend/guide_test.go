@@ -181,7 +181,7 @@ func (g *guide) requireSameData() {
 		"externalId author.externalId title content metadata.stars tags.0 imageUrls.0 audience "+
 			"groups.0.externalId createdAt")
 	g.requireRows(`SELECT JSON_ARRAY(CONCAT(id), CONCAT(review_id), CONCAT(user_id), body, `+writtenAt+`,
-		(SELECT CONCAT(user_id) FROM comments p WHERE p.id = c.parent_id AND p.parent_id IS NOT NULL)) FROM comments c`,
+		(SELECT CONCAT(user_id) FROM comments p WHERE p.id = c.parent_id)) FROM comments c`,
 		comments, "externalId owner author.externalId content createdAt replyToUser.externalId")
 	g.requireRows("SELECT JSON_ARRAY(CONCAT(user_id), CONCAT(follow_user_id)) FROM follows", follows,
 		"owner externalId")

@@ -1,30 +1,35 @@
-import { useQuery } from "@apollo/client/react";
 import { Bell, House, Menu as MenuIcon, Search, Sparkles, User } from "lucide-react";
 import { useEffect, useRef, type ReactNode } from "react";
-import { NavLink, Outlet, useLocation, useNavigate, useNavigationType } from "react-router";
+import { NavLink, Outlet, ScrollRestoration, useLocation, useNavigate, useNavigationType } from "react-router";
+import { useScreenQuery } from "./api/screen";
 import { useLive } from "./api/useLive";
 import { graphql } from "./gql";
-import { NOTIFICATION_ADDED } from "./screens/Notifications";
 import { Suspension } from "./screens/Suspension";
 import { Loaded } from "./ui/Loaded";
 import { Menu } from "./ui/Menu";
 import { capped } from "./ui/words";
 import { logOut } from "./users/leaving";
-import { useViewer, ViewerContext } from "./users/viewer";
+import { SessionContext, useSettings, useViewer } from "./users/viewer";
 
 const VIEWER = graphql(`
-  query Viewer { viewer { ...Person bio isModerator unreadNotificationCount suspension { reason endsAt } } }
+  query Viewer {
+    viewer { ...Person isModerator unreadNotificationCount suspension { reason endsAt } }
+    settings { id hasGroups hasSearch hasUploads maxContentLength reactions }
+  }
 `);
+const UNREAD_CHANGED = graphql(`subscription UnreadChanged { unreadNotificationCountChanged { id } }`);
 
 /** Surrounds every screen of a signed-in user. */
 export function Shell(): ReactNode {
-  const query = useQuery(VIEWER);
+  const query = useScreenQuery(VIEWER, {});
   // A broken subscription reads the viewer again too. That is how the app learns that the server is away or the session has ended.
-  useLive(NOTIFICATION_ADDED, query.refetch);
+  useLive(UNREAD_CHANGED, query.refetch);
   return (
     <div className="shell">
       <Loaded query={query}>
-        {({ viewer }) => viewer?.suspension ? <Suspension viewer={viewer} /> : <ViewerContext value={viewer}><Navigation /><Screen /></ViewerContext>}
+        {(session) => session.viewer?.suspension
+          ? <Suspension viewer={session.viewer} />
+          : <SessionContext value={session}><Navigation /><Screen /></SessionContext>}
       </Loaded>
     </div>
   );
@@ -46,7 +51,10 @@ function Navigation(): ReactNode {
       <Menu
         label="Menu"
         items={[
+          useSettings().hasGroups && ["Groups", () => navigate("/groups")],
+          ["Lists", () => navigate("/lists")],
           ["Bookmarks", () => navigate("/bookmarks")],
+          ["Your comments", () => navigate("/comments")],
           ["Follow requests", () => navigate("/requests")],
           isModerator && ["Reports", () => navigate("/reports")],
           ["Settings", () => navigate("/settings")],
@@ -59,14 +67,13 @@ function Navigation(): ReactNode {
   );
 }
 
-/** Opens each screen at its top, with the keyboard's focus in it. */
+/** Opens a screen at its top, or after Back where it was left, with the keyboard's focus in it. */
 function Screen(): ReactNode {
   const { pathname, key } = useLocation();
   const isTyping = useNavigationType() === "REPLACE"; // Search keeps its text in the address.
   const main = useRef<HTMLElement>(null);
   useEffect(() => {
-    scrollTo({ top: 0 });
     if (!isTyping || !main.current?.contains(document.activeElement)) main.current?.focus({ preventScroll: true });
   }, [key, isTyping]);
-  return <main key={pathname} ref={main} tabIndex={-1}><Outlet /></main>;
+  return <><main key={pathname} ref={main} tabIndex={-1}><Outlet /></main><ScrollRestoration /></>;
 }

@@ -1,6 +1,8 @@
 import { InMemoryCache } from "@apollo/client";
 import { relayStylePagination } from "@apollo/client/utilities";
 
+const whole = { merge: false }; // A list without pages replaces the cached one.
+
 // Each list joins its pages. The arguments named here select a different list; the others select a page.
 export const cache = new InMemoryCache({
   possibleTypes: { Node: ["User", "Blog", "Comment", "Notification", "Report", "Group", "UserList"] },
@@ -28,6 +30,7 @@ export const cache = new InMemoryCache({
         blockedUsers: relayStylePagination(),
         suspendedUsers: relayStylePagination(),
         reports: relayStylePagination(["settled", "kinds"]),
+        trendingTags: whole,
       },
     },
     User: {
@@ -37,6 +40,9 @@ export const cache = new InMemoryCache({
         following: relayStylePagination(),
         mutualFollows: relayStylePagination(),
         knownFollowers: relayStylePagination(),
+        lists: whole,
+        viewerLists: whole,
+        pinnedBlogs: whole,
       },
     },
     Blog: {
@@ -44,10 +50,14 @@ export const cache = new InMemoryCache({
         comments: relayStylePagination(["order"]),
         likers: relayStylePagination(["order", "reaction"]),
         reposters: relayStylePagination(),
+        parts: whole,
+        media: whole,
+        groups: whole,
+        reactions: whole,
       },
     },
     Group: { fields: { members: relayStylePagination(["role"]), blogs: relayStylePagination() } },
     UserList: { fields: { members: relayStylePagination() } },
-    Comment: { fields: { replies: relayStylePagination() } },
+    Comment: { fields: { replies: relayStylePagination(), parts: whole } },
   },
 });

@@ -6,8 +6,8 @@ import { cache } from "./cache";
 import { codeOf } from "./errors";
 import { switchUser, token } from "./session";
 
-const url: string = import.meta.env.VITE_FANLINE_URL ?? `${location.origin}/graphql`;
-const headers: Record<string, string> = token ? { Authorization: `Bearer ${token}` } : {};
+export const url: string = import.meta.env.VITE_FANLINE_URL ?? `${location.origin}/graphql`;
+export const headers: Record<string, string> = token ? { Authorization: `Bearer ${token}` } : {};
 
 const http = new HttpLink({
   uri: url,
@@ -29,9 +29,5 @@ export const client = new ApolloClient({
   link: leaveDeadSession.split(({ operationType }) => operationType === "subscription", socket, http),
   // An event's query must not join one that was sent before the event happened.
   queryDeduplication: false,
-  defaultOptions: {
-    // A follow, a mute or a block moves posts in or out of lists at any depth. So a screen reads
-    // its lists afresh when it opens, and from then on follows the cache, which mutations update.
-    watchQuery: { fetchPolicy: "network-only", nextFetchPolicy: "cache-first", notifyOnNetworkStatusChange: false },
-  },
+  defaultOptions: { watchQuery: { notifyOnNetworkStatusChange: false } },
 });

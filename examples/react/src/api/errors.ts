@@ -1,26 +1,27 @@
 import { CombinedGraphQLErrors } from "@apollo/client";
-import type { UserErrorCode } from "../gql/graphql";
+import { WORDS } from "./errorWords";
 
-/** A mutation's first user error: something that the person can act on. Nothing was changed. */
+/** Something that the server would not do, and that the person can act on. Nothing was changed. */
 export class Refusal extends Error {
-  constructor(readonly code: UserErrorCode, message: string) {
-    super(message);
+  constructor(readonly code: string, readonly field: string | null = null) {
+    super(code);
   }
 }
 
-/** Returns the code of the GraphQL error with which the server answered, if it did. */
-export function codeOf(error: unknown): unknown {
-  return CombinedGraphQLErrors.is(error) ? error.errors[0]?.extensions?.code : undefined;
+/** Returns the code with which the server answered, or UNAVAILABLE if it gave no answer. */
+export function codeOf(error: unknown): string {
+  if (error instanceof Refusal) return error.code;
+  return CombinedGraphQLErrors.is(error) ? String(error.errors[0]?.extensions?.code) : "UNAVAILABLE";
 }
 
 /** Tells whether the server gave no answer or could not reach its database, so that trying again may help. */
 export function isAway(error: unknown): boolean {
-  return !(error instanceof Refusal) && (codeOf(error) ?? "UNAVAILABLE") === "UNAVAILABLE";
+  return codeOf(error) === "UNAVAILABLE";
 }
 
 /** Returns a sentence to show for an error. */
 export function explain(error: unknown): string {
-  if (isAway(error)) return "The server is not answering.";
-  const { message } = error as Error;
-  return `${message[0].toUpperCase()}${message.slice(1)}.`;
+  const words = WORDS[codeOf(error)];
+  const field = error instanceof Refusal && error.field;
+  return (field && words?.[field]) || words?.otherwise || "Something went wrong.";
 }

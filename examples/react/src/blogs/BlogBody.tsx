@@ -4,10 +4,15 @@ import { graphql } from "../gql";
 import type { BlogBodyFragment } from "../gql/graphql";
 import { Time } from "../ui/Time";
 import { Person } from "../users/Person";
+import { Media } from "./Media";
+import { Poll } from "./Poll";
 import { Text } from "./Text";
 
 graphql(`
-  fragment BlogBody on Blog { id title parts { ...Part } imageUrls createdAt editedAt isTakenDown author { ...Person } }
+  fragment BlogBody on Blog {
+    id title parts { ...Part } media { ...Medium } poll { ...Poll } createdAt editedAt isTakenDown takeDownReason
+    author { ...Person viewerIsMuting }
+  }
 `);
 
 /** Shows who wrote a post and what it says. */
@@ -19,14 +24,11 @@ export function BlogBody({ blog, menu }: { blog: BlogBodyFragment; menu?: ReactN
         <Link className="when" to={`/posts/${blog.id}`}><Time at={blog.createdAt} />{blog.editedAt && " · edited"}</Link>
         {menu}
       </header>
-      {blog.isTakenDown && <p className="warning">A moderator has taken this post down.</p>}
+      {blog.isTakenDown && <p className="warning">A moderator has taken this post down. <bdi>{blog.takeDownReason}</bdi></p>}
       {blog.title && <h2 dir="auto">{blog.title}</h2>}
       <Text parts={blog.parts} />
-      {blog.imageUrls.length > 0 && (
-        <div className="images">
-          {blog.imageUrls.map((url, i) => <img key={i} src={url} alt={`Image ${i + 1} of the post`} loading="lazy" referrerPolicy="no-referrer" />)}
-        </div>
-      )}
+      <Media media={blog.media} />
+      {blog.poll && <Poll blogId={blog.id} poll={blog.poll} isOwn={blog.author.isViewer} />}
     </>
   );
 }

@@ -1,64 +1,85 @@
 import type { ReactNode } from "react";
-import { mutate } from "../api/mutate";
+import { toast } from "sonner";
+import { change, mutate, offerUndo } from "../api/mutate";
 import { graphql } from "../gql";
 import type { BlogCardFragment } from "../gql/graphql";
 import { Menu, type Item } from "../ui/Menu";
 import { ask } from "../ui/Question";
-import { askToBlock, askToReport, MUTE, UNBLOCK, UNMUTE } from "../users/relations";
+import { askToBlock, askToReport, mute } from "../users/relations";
+import { audiences, COMMENTERS, optionsOf } from "./audience";
 
-const EDIT = graphql(`
-  mutation EditBlog($id: ID!, $content: String!) {
-    result: updateBlog(input: { blogId: $id, content: $content }) { blog { ...BlogBody content } userErrors { ...Refusal } }
-  }
+graphql(`
+  fragment BlogChange on BlogPayload { blog { ...BlogCard } userErrors { ...Refusal } }
 `);
-const DELETE = graphql(`
-  mutation DeleteBlog($id: ID!) { result: deleteBlog(input: { blogId: $id }) { viewer { id blogCount } userErrors { ...Refusal } } }
-`);
-const HIDE = graphql(`
-  mutation Hide($id: ID!) { result: hideBlog(input: { blogId: $id }) { blog { id viewerHasHidden } userErrors { ...Refusal } } }
-`);
-export const UNHIDE = graphql(`
-  mutation Unhide($id: ID!) { result: unhideBlog(input: { blogId: $id }) { blog { id viewerHasHidden } userErrors { ...Refusal } } }
-`);
+
+const EDIT = graphql(`mutation EditBlog($input: UpdateBlogInput!) { result: updateBlog(input: $input) { ...BlogChange } }`);
+const DELETE = graphql(`mutation DeleteBlog($id: ID!) { result: deleteBlog(input: { blogId: $id }) { userErrors { ...Refusal } } }`);
+const PIN = graphql(`mutation Pin($id: ID!) { result: pinBlog(input: { blogId: $id }) { ...BlogChange } }`);
+const UNPIN = graphql(`mutation Unpin($id: ID!) { result: unpinBlog(input: { blogId: $id }) { ...BlogChange } }`);
+const HIDE = graphql(`mutation Hide($id: ID!) { result: hideBlog(input: { blogId: $id }) { ...BlogChange } }`);
+const UNHIDE = graphql(`mutation Unhide($id: ID!) { result: unhideBlog(input: { blogId: $id }) { ...BlogChange } }`);
+const SILENCE = graphql(`mutation Silence($id: ID!) { result: muteBlogNotifications(input: { blogId: $id }) { ...BlogChange } }`);
+const UNSILENCE = graphql(`mutation Unsilence($id: ID!) { result: unmuteBlogNotifications(input: { blogId: $id }) { ...BlogChange } }`);
 const REPORT = graphql(`
   mutation ReportBlog($id: ID!, $reason: String!) { result: reportBlog(input: { blogId: $id, reason: $reason }) { userErrors { ...Refusal } } }
 `);
+const TAKE_OUT = graphql(`
+  mutation TakeOut($id: ID!, $groupId: ID!) { result: removeBlogFromGroup(input: { blogId: $id, groupId: $groupId }) { userErrors { ...Refusal } } }
+`);
 
-/** What stands in the place of a post that the reader has sent away. */
-export interface Notice {
-  text: string;
-  undo?: () => Promise<unknown>;
+export function BlogMenu({ blog }: { blog: BlogCardFragment }): ReactNode {
+  const { id, author } = blog;
+  const hide = (): Promise<void> => change(HIDE, { id }).then(() => offerUndo("This post is hidden from your feeds.", () => change(UNHIDE, { id })));
+  const notifications: Item = blog.viewerIsMutingNotifications
+    ? ["Turn notifications on", () => mutate(UNSILENCE, { id })]
+    : ["Turn notifications off", () => mutate(SILENCE, { id })];
+  const own: Item[] = [
+    ["Edit", () => askToEdit(blog)],
+    blog.isPinned ? ["Unpin", () => change(UNPIN, { id })] : ["Pin to your profile", () => change(PIN, { id })],
+    notifications,
+    ["Delete", () => askToDelete(id)],
+  ];
+  const others: Item[] = [
+    blog.viewerHasHidden ? ["Unhide this post", () => change(UNHIDE, { id })] : ["Hide this post", hide],
+    notifications,
+    ...blog.groups.map((group): Item => group.viewerRole === "ADMIN" && [`Remove from ${group.name}`, () => askToTakeOut(id, group)]),
+    !author.viewerIsMuting && [`Mute @${author.handle}`, () => mute(author)],
+    !author.viewerIsBlocking && [`Block @${author.handle}`, () => askToBlock(author)],
+    ["Report", () => askToReport("this post", (reason) => mutate(REPORT, { id, reason }))],
+  ];
+  return <Menu label="More about this post" items={author.isViewer ? own : others} />;
 }
 
-export function BlogMenu({ blog, replaceWith }: { blog: BlogCardFragment; replaceWith: (notice?: Notice) => void }): ReactNode {
-  const { id, author } = blog;
-  const edit = (): void => ask({
+function askToEdit(blog: BlogCardFragment): void {
+  ask({
     title: "Edit your post",
     detail: "It keeps its place in every feed.",
-    fields: <textarea name="content" aria-label="Text" dir="auto" defaultValue={blog.content} />,
+    fields: (
+      <>
+        <textarea name="content" aria-label="Text" dir="auto" defaultValue={blog.content} />
+        <select name="audience" aria-label="Who sees it" defaultValue={blog.audience}>{optionsOf(audiences(blog.groups.length > 0))}</select>
+        <select name="whoCanComment" aria-label="Who can comment" defaultValue={blog.whoCanComment}>{optionsOf(COMMENTERS)}</select>
+      </>
+    ),
     action: "Save",
-    onSubmit: ({ content }) => mutate(EDIT, { id, content }),
+    onSubmit: (_, edited) => change(EDIT, { input: { ...edited, blogId: blog.id } }),
   });
-  const remove = (): void => ask({
+}
+
+function askToDelete(id: string): void {
+  ask({
     title: "Delete this post?",
     detail: "Its comments and reposts go with it.",
     action: "Delete",
-    onSubmit: () => mutate(DELETE, { id }).then(() => replaceWith({ text: "You deleted this post." })),
+    onSubmit: () => change(DELETE, { id }).then(() => toast("You deleted the post.")),
   });
-  const mute = async (): Promise<void> => {
-    await mutate(MUTE, { id: author.id });
-    replaceWith({ text: `You muted @${author.handle}.`, undo: () => mutate(UNMUTE, { id: author.id }) });
-  };
-  const block = (): void =>
-    askToBlock(author, () => replaceWith({ text: `You blocked @${author.handle}.`, undo: () => mutate(UNBLOCK, { id: author.id }) }));
+}
 
-  const items: Item[] = author.isViewer
-    ? [["Edit", edit], ["Delete", remove]]
-    : [
-        ["Hide this post", () => mutate(HIDE, { id }).then(() => replaceWith())],
-        !author.viewerIsMuting && [`Mute @${author.handle}`, mute],
-        [`Block @${author.handle}`, block],
-        ["Report", () => askToReport("this post", (reason) => mutate(REPORT, { id, reason }))],
-      ];
-  return <Menu label="More about this post" items={items} />;
+function askToTakeOut(id: string, group: { id: string; name: string }): void {
+  ask({
+    title: `Remove this post from ${group.name}?`,
+    detail: "Its author keeps it, but cannot put it back.",
+    action: "Remove",
+    onSubmit: () => change(TAKE_OUT, { id, groupId: group.id }),
+  });
 }

@@ -1,34 +1,40 @@
 import type { ReactNode } from "react";
 import { attempt } from "../api/mutate";
-import { graphql } from "../gql";
 import { Form } from "../ui/Form";
-import { useDraft, type Draft } from "./drafts";
+import { leftAfter, type DraftEditor } from "./drafts";
 
-export const CREATE_BLOG = graphql(`
-  mutation CreateBlog($input: CreateBlogInput!) { result: createBlog(input: $input) { blog { id } userErrors { ...Refusal } } }
-`);
-
-interface Props<Result> {
-  /** Names the draft. */
-  place: string;
+export interface ComposerProps<Result> {
+  editor: DraftEditor;
   label: string;
   action: string;
   autoFocus?: boolean;
-  send: (draft: Draft) => Promise<Result>;
+  send: () => Promise<Result>;
   onSent: (result: Result) => unknown;
+  /** Stands beside the submit button. */
+  tools?: ReactNode;
+  /** Stands below the text. */
+  children?: ReactNode;
 }
 
-/** Writes a post, a quote, a comment or a reply. */
-export function Composer<Result>({ place, label, action, autoFocus, send, onSent }: Props<Result>): ReactNode {
-  const { draft, write, dropSent } = useDraft(place);
+/** Writes the text of a post or a comment. */
+export function Composer<Result>({ editor: { draft, edit }, label, action, autoFocus, send, onSent, tools, children }: ComposerProps<Result>): ReactNode {
   const submit = async (): Promise<void> => {
-    const result = await send(draft);
-    dropSent(draft);
+    const result = await send();
+    edit((now) => leftAfter(draft, now));
     await attempt(() => onSent(result));
   };
   return (
-    <Form action={action} onSubmit={submit}>
-      <textarea aria-label={label} placeholder={label} dir="auto" required autoFocus={autoFocus} value={draft.content} onChange={(event) => write(event.target.value)} />
+    <Form action={action} onSubmit={submit} aside={tools}>
+      <textarea
+        aria-label={label}
+        placeholder={label}
+        dir="auto"
+        required={!draft.photos?.length}
+        autoFocus={autoFocus}
+        value={draft.content}
+        onChange={({ target }) => edit(() => ({ content: target.value }))}
+      />
+      {children}
     </Form>
   );
 }

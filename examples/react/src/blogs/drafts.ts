@@ -1,24 +1,38 @@
 import { nanoid } from "nanoid";
 import { useLocalStorage } from "usehooks-ts";
+import type { Audience, Commenters } from "../gql/graphql";
 import { useViewer } from "../users/viewer";
 
-/** A draft keeps its key until its text changes, so sending it again after a time-out makes no second post. */
+/** A draft keeps its key until it changes, so sending it again after a time-out makes no second post. */
 export interface Draft {
   content: string;
   idempotencyKey: string;
+  // A comment has none of the rest.
+  audience?: Audience;
+  whoCanComment?: Commenters;
+  photos?: { id: string; url: string; alt: string }[];
+  poll?: { options: string[]; days: number; allowsMultiple: boolean };
 }
 
-const draftOf = (content: string): Draft => ({ content, idempotencyKey: nanoid() });
+export interface DraftEditor {
+  draft: Draft;
+  edit: (changes: (now: Draft) => Partial<Draft>) => void;
+}
+
 const prefixFor = (viewerId: string): string => `fanline-draft ${viewerId} `;
 
 /** Holds what the viewer is writing in one place of the app. It outlives the screen, a reload and the session. */
-export function useDraft(place: string): { draft: Draft; write: (content: string) => void; dropSent: (sent: Draft) => void } {
-  const [draft, setDraft] = useLocalStorage(prefixFor(useViewer().id) + place, draftOf(""));
+export function useDraft(place: string): DraftEditor {
+  const [draft, setDraft] = useLocalStorage<Draft>(prefixFor(useViewer().id) + place, { content: "", idempotencyKey: nanoid() });
+  return { draft, edit: (changes) => setDraft((now) => ({ ...now, ...changes(now), idempotencyKey: nanoid() })) };
+}
+
+/** Returns what is left of a draft once it has been sent. What was added on the way stays, and so does the audience. */
+export function leftAfter(sent: Draft, now: Draft): Partial<Draft> {
   return {
-    draft,
-    write: (content) => setDraft(draftOf(content)),
-    // Whatever was typed while the draft was on its way stays.
-    dropSent: (sent) => setDraft((now) => (now.content.startsWith(sent.content) ? draftOf(now.content.slice(sent.content.length).trimStart()) : now)),
+    content: now.content.startsWith(sent.content) ? now.content.slice(sent.content.length).trimStart() : now.content,
+    photos: now.photos?.filter(({ id }) => !sent.photos?.some((photo) => photo.id === id)),
+    poll: sent.poll ? undefined : now.poll,
   };
 }
 

@@ -1,16 +1,16 @@
-import { useQuery } from "@apollo/client/react";
 import type { ReactNode } from "react";
-import { codeOf } from "../api/errors";
 import { BlogCard } from "../blogs/BlogCard";
+import { NO_MORE_POSTS } from "../blogs/BlogList";
 import { graphql } from "../gql";
-import type { RankReason } from "../gql/graphql";
+import type { EntryFragment, RankReason } from "../gql/graphql";
 import { Heading } from "../ui/Heading";
-import { List, type FetchMore } from "../ui/List";
-import { Loaded } from "../ui/Loaded";
+import { Pages } from "../ui/Pages";
 import { Suggestions } from "../users/Suggestions";
 
 const RANKED = graphql(`
-  query Ranked($after: String) { rankedFeed(after: $after) { edges { cursor reasons node { ...Entry } } pageInfo { ...Page } } }
+  query Ranked($after: String) {
+    rankedFeed(after: $after, includeGroups: true, includeTags: true) { edges { cursor reasons node { ...Entry } } pageInfo { ...Page } }
+  }
 `);
 
 // A later server may add reasons, and one that is not listed here is not shown.
@@ -22,22 +22,19 @@ const REASONS: Partial<Record<RankReason, string>> = {
   LIKED_BY_FOLLOWING: "Liked by people you follow",
 };
 
+/** Reading this list again would shuffle it, so what the reader sends away is left out here instead. */
+function isWanted({ viewerHasHidden, author }: EntryFragment): boolean {
+  return !viewerHasHidden && !author.viewerIsMuting && !author.viewerIsBlocking;
+}
+
 export function ForYou(): ReactNode {
-  const query = useQuery(RANKED);
-  // An order expires after 30 minutes, and the list then starts again.
-  const fetchMore: FetchMore = (page) =>
-    query.fetchMore(page).catch((error: unknown) => (codeOf(error) === "CURSOR_EXPIRED" ? query.refetch() : Promise.reject(error)));
   return (
     <>
       <Heading title="For you" />
       <Suggestions />
-      <Loaded query={query}>
-        {({ rankedFeed }) => (
-          <List connection={rankedFeed} fetchMore={fetchMore} empty="Nobody has posted lately.">
-            {({ node, reasons }) => <BlogCard entry={node} inFeed labels={reasons.flatMap((reason) => REASONS[reason] ?? []).slice(0, 3)} />}
-          </List>
-        )}
-      </Loaded>
+      <Pages query={RANKED} select={(data) => data.rankedFeed} keepsOrder empty="Nobody has posted lately." end={NO_MORE_POSTS}>
+        {({ node, reasons }) => isWanted(node) && <BlogCard entry={node} labels={reasons.flatMap((reason) => REASONS[reason] ?? []).slice(0, 3)} />}
+      </Pages>
     </>
   );
 }

@@ -1,27 +1,30 @@
-import { useQuery } from "@apollo/client/react";
 import { useEffect, type ReactNode } from "react";
 import { Link } from "react-router";
 import { attempt, mutate } from "../api/mutate";
+import { rereadScreen } from "../api/screen";
 import { useLive } from "../api/useLive";
+import { pathOfComment } from "../comments/Comments";
 import { graphql } from "../gql";
 import type { NotificationFragment, NotificationKind } from "../gql/graphql";
+import { Avatar } from "../ui/Avatar";
 import { Heading } from "../ui/Heading";
-import { List } from "../ui/List";
-import { Loaded } from "../ui/Loaded";
+import { Pages } from "../ui/Pages";
+import { useTabs } from "../ui/Tabs";
 import { Time } from "../ui/Time";
 import { counted } from "../ui/words";
-import { Avatar } from "../users/Person";
 
 const NOTIFICATIONS = graphql(`
-  query Notifications($after: String) { notifications(after: $after) { edges { cursor node { ...Notification } } pageInfo { ...Page } } }
+  query Notifications($kinds: [NotificationKind!], $after: String) {
+    notifications(kinds: $kinds, after: $after) { edges { cursor node { ...Notification } } pageInfo { ...Page } }
+  }
   fragment Notification on Notification { id kind isRead updatedAt actorCount actors { ...Person } blog { id title content } comment { id content } }
 `);
 const MARK_READ = graphql(`
-  mutation MarkRead($upTo: String!) {
-    result: markNotificationsRead(input: { upTo: $upTo }) { user { id unreadNotificationCount } userErrors { ...Refusal } }
+  mutation MarkRead($upTo: String!, $kinds: [NotificationKind!]) {
+    result: markNotificationsRead(input: { upTo: $upTo, kinds: $kinds }) { user { id unreadNotificationCount } userErrors { ...Refusal } }
   }
 `);
-export const NOTIFICATION_ADDED = graphql(`subscription NotificationAdded { notificationAdded { cursor } }`);
+const ADDED = graphql(`subscription NotificationAdded { notificationAdded { cursor } }`);
 
 // A later server may add kinds. Those are still listed, because the badge counts them.
 const ACTS: Partial<Record<NotificationKind, string>> = {
@@ -37,35 +40,47 @@ const ACTS: Partial<Record<NotificationKind, string>> = {
   QUOTE: "quoted your post",
 };
 
+const CONVERSATIONS: NotificationKind[] = ["COMMENT", "REPLY", "MENTION", "QUOTE"];
+
 export function Notifications(): ReactNode {
-  const query = useQuery(NOTIFICATIONS);
-  useLive(NOTIFICATION_ADDED, query.refetch);
-  // Only what was shown is marked. An entry that arrives later stays unread.
-  const upTo = query.data?.notifications?.edges[0]?.cursor;
-  useEffect(() => {
-    if (upTo) void attempt(() => mutate(MARK_READ, { upTo }));
-  }, [upTo]);
+  const [tab, tabs] = useTabs({ all: "All", conversations: "Conversations" });
+  const kinds = tab === "all" ? null : CONVERSATIONS;
+  useLive(ADDED, rereadScreen);
   return (
     <>
-      <Heading title="Notifications" />
-      <Loaded query={query}>
-        {({ notifications }) => (
-          <List connection={notifications} fetchMore={query.fetchMore} empty="Likes, comments, mentions and new followers appear here.">
-            {({ node }) => <Entry entry={node} />}
-          </List>
-        )}
-      </Loaded>
+      <Heading title="Notifications">{tabs}</Heading>
+      <Pages
+        query={NOTIFICATIONS}
+        variables={{ kinds }}
+        select={(data) => data.notifications}
+        above={({ edges: [top] }) => top && <MarkRead upTo={top.cursor} kinds={kinds} />}
+        empty="Likes, comments, mentions and new followers appear here."
+        end="There are no older notifications."
+      >
+        {({ node }) => <Entry entry={node} />}
+      </Pages>
     </>
   );
+}
+
+/** Marks only what was shown. An entry of another tab, or one that arrives later, stays unread. */
+function MarkRead({ upTo, kinds }: { upTo: string; kinds: NotificationKind[] | null }): ReactNode {
+  useEffect(() => void attempt(() => mutate(MARK_READ, { upTo, kinds })), [upTo, kinds]);
+  return null;
+}
+
+function targetOf({ kind, blog, comment, actors: [actor] }: NotificationFragment): string {
+  if (kind === "FOLLOW_REQUEST") return "/requests";
+  if (!blog) return `/users/${actor.handle}`;
+  return comment ? pathOfComment(blog.id, comment.id) : `/posts/${blog.id}`;
 }
 
 function Entry({ entry }: { entry: NotificationFragment }): ReactNode {
   const { kind, actors: [actor], actorCount, blog, comment } = entry;
   const about = comment?.content || blog?.content || blog?.title;
-  const target = kind === "FOLLOW_REQUEST" ? "/requests" : blog ? `/posts/${blog.id}` : `/users/${actor.handle}`;
   return (
-    <Link className="card notification" to={target}>
-      <Avatar user={actor} />
+    <Link className="card summary" to={targetOf(entry)}>
+      <Avatar url={actor.avatarUrl} name={actor.displayName} />
       <div>
         <p><b><bdi>{actor.displayName}</bdi></b>{actorCount > 1 && ` and ${counted(actorCount - 1, "other")}`} {ACTS[kind] ?? "did something"}</p>
         {about && <p className="muted excerpt" dir="auto">{about}</p>}

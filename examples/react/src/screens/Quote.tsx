@@ -1,9 +1,8 @@
-import { useQuery } from "@apollo/client/react";
 import type { ReactNode } from "react";
 import { useNavigate, useParams } from "react-router";
-import { mutate } from "../api/mutate";
+import { useScreenQuery } from "../api/screen";
 import { BlogBody } from "../blogs/BlogBody";
-import { Composer, CREATE_BLOG } from "../blogs/Composer";
+import { PostComposer } from "../blogs/PostComposer";
 import { graphql } from "../gql";
 import { Heading } from "../ui/Heading";
 import { Loaded } from "../ui/Loaded";
@@ -16,18 +15,11 @@ export function Quote(): ReactNode {
   return (
     <>
       <Heading title="Quote" />
-      <Loaded query={useQuery(QUOTED, { variables: { id } })}>
+      <Loaded query={useScreenQuery(QUOTED, { id })}>
         {({ blog }) => !blog ? <p className="end">This post is not available.</p> : (
           <div className="card">
             <blockquote><BlogBody blog={blog} /></blockquote>
-            <Composer
-              place={`quote ${id}`}
-              label="Add your own words"
-              action="Post"
-              autoFocus
-              send={(draft) => mutate(CREATE_BLOG, { input: { ...draft, quoteOfId: id } })}
-              onSent={(quote) => navigate(`/posts/${quote.blog?.id}`, { replace: true })}
-            />
+            <PostComposer label="Add your own words" quoteOfId={id} onSent={(quoteId) => navigate(`/posts/${quoteId}`, { replace: true })} />
           </div>
         )}
       </Loaded>

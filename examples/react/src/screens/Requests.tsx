@@ -1,40 +1,34 @@
-import { useQuery } from "@apollo/client/react";
-import { useState, type ReactNode } from "react";
-import { attempt, mutate } from "../api/mutate";
+import type { ReactNode } from "react";
+import { toast } from "sonner";
+import { change } from "../api/mutate";
 import { graphql } from "../gql";
+import { Button } from "../ui/Button";
 import { Heading } from "../ui/Heading";
-import { Loaded } from "../ui/Loaded";
-import { UserList } from "../users/UserList";
+import { UserList, type ListedUser } from "../users/UserList";
 
 const REQUESTS = graphql(`query Requests($after: String) { followRequests(after: $after) { ...Users } }`);
-const APPROVE = graphql(`
-  mutation Approve($id: ID!) { result: approveFollowRequest(input: { userId: $id }) { ...RelationChange viewer { unreadNotificationCount } } }
-`);
-const REJECT = graphql(`
-  mutation Reject($id: ID!) { result: rejectFollowRequest(input: { userId: $id }) { ...RelationChange viewer { unreadNotificationCount } } }
-`);
+const APPROVE = graphql(`mutation Approve($id: ID!) { result: approveFollowRequest(input: { userId: $id }) { ...RelationChange } }`);
+const REJECT = graphql(`mutation Reject($id: ID!) { result: rejectFollowRequest(input: { userId: $id }) { ...RelationChange } }`);
+
+/** Says what is true afterwards. Another device may have answered first. */
+async function answer(mutation: typeof APPROVE, { id, handle }: ListedUser): Promise<void> {
+  const follows = (await change(mutation, { id })).user?.isFollowingViewer;
+  if (follows && mutation === REJECT) toast(`@${handle} was approved already, and follows you. You can remove them on their profile.`);
+  else toast(follows ? `@${handle} follows you now.` : `@${handle} does not follow you.`);
+}
 
 export function Requests(): ReactNode {
-  const query = useQuery(REQUESTS);
   return (
     <>
       <Heading title="Follow requests" />
-      <Loaded query={query}>
-        {({ followRequests }) => (
-          <UserList users={followRequests} fetchMore={query.fetchMore} empty="Nobody is waiting.">{(user) => <Answer id={user.id} />}</UserList>
+      <UserList query={REQUESTS} select={(data) => data.followRequests} empty="Nobody is waiting.">
+        {(user) => (
+          <div className="buttons">
+            <Button action={() => answer(REJECT, user)}>Reject</Button>
+            <Button className="" action={() => answer(APPROVE, user)}>Approve</Button>
+          </div>
         )}
-      </Loaded>
+      </UserList>
     </>
-  );
-}
-
-function Answer({ id }: { id: string }): ReactNode {
-  const [answer, setAnswer] = useState("");
-  if (answer) return <p className="muted" tabIndex={-1} ref={(shown) => shown?.focus()}>{answer}</p>;
-  return (
-    <div className="buttons">
-      <button className="outline" onClick={() => attempt(() => mutate(REJECT, { id }).then(() => setAnswer("Rejected")))}>Reject</button>
-      <button onClick={() => attempt(() => mutate(APPROVE, { id }).then(() => setAnswer("Approved")))}>Approve</button>
-    </div>
   );
 }

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
-import { attempt } from "../api/mutate";
+import { downloadOwnData } from "../api/files";
+import { Button } from "../ui/Button";
 import { Heading } from "../ui/Heading";
 import { askToDeleteAccount, logOut } from "../users/leaving";
 import type { Viewer } from "../users/viewer";
@@ -14,8 +15,9 @@ export function Suspension({ viewer }: { viewer: Viewer }): ReactNode {
         <p className="content" dir="auto">{reason}</p>
         <p className="muted">{endsAt ? `It ends on ${new Date(endsAt).toLocaleString()}.` : "It lasts until a moderator lifts it."}</p>
         <div className="buttons">
-          <button className="outline danger" onClick={() => askToDeleteAccount(viewer.id)}>Delete account</button>
-          <button onClick={() => attempt(logOut)}>Log out</button>
+          <Button action={downloadOwnData}>Download your data</Button>
+          <Button className="outline danger" action={() => askToDeleteAccount(viewer.id)}>Delete account</Button>
+          <Button className="" action={logOut}>Log out</Button>
         </div>
       </div>
     </main>

@@ -2,7 +2,7 @@ import { useState, type ReactNode } from "react";
 import { mutate } from "../api/mutate";
 import { switchUser } from "../api/session";
 import { graphql } from "../gql";
-import { Form } from "../ui/Form";
+import { Form, type Values } from "../ui/Form";
 import { Heading } from "../ui/Heading";
 
 const LOG_IN = graphql(`mutation LogIn($input: LogInInput!) { result: logIn(input: $input) { token userErrors { ...Refusal } } }`);
@@ -10,7 +10,7 @@ const SIGN_UP = graphql(`mutation SignUp($input: SignUpInput!) { result: signUp(
 
 export function Welcome(): ReactNode {
   const [isNew, setIsNew] = useState(false);
-  const enter = async ({ handle, password, displayName }: Record<string, string>): Promise<void> => {
+  const enter = async ({ handle, password, displayName }: Values): Promise<void> => {
     const session = isNew
       ? await mutate(SIGN_UP, { input: { handle, password, displayName: displayName || null } })
       : await mutate(LOG_IN, { input: { handle, password } });

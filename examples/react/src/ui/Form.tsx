@@ -1,27 +1,43 @@
-import { useState, type ReactNode } from "react";
+import { useRef, useState, type ReactNode } from "react";
 import { explain } from "../api/errors";
+
+export type Values = Record<string, string>;
 
 interface Props {
   /** The text of the submit button. */
   action: string;
-  /** Gets the named fields' values. If it fails, the form says why and keeps what was typed. */
-  onSubmit: (values: Record<string, string>) => Promise<unknown>;
+  /**
+   * Gets the values of all named fields, and of those that the person has edited. An update sends only the edited
+   * ones, since another device may have changed the rest. If it fails, the form says why and keeps what was typed.
+   */
+  onSubmit: (values: Values, edited: Partial<Values>) => Promise<unknown>;
+  /** Sets the fields to their default values after a success. */
+  resets?: boolean;
   /** Stands beside the submit button. */
   aside?: ReactNode;
   children?: ReactNode;
 }
 
-export function Form({ action, onSubmit, aside, children }: Props): ReactNode {
+export function Form({ action, onSubmit, resets, aside, children }: Props): ReactNode {
   const [busy, setBusy] = useState(false);
   const [error, setError] = useState<unknown>();
+  const editedNames = useRef(new Set<string>());
   const submit = async (form: HTMLFormElement): Promise<void> => {
+    const values = [...new FormData(form)] as [string, string][];
     setBusy(true);
     setError(undefined);
-    await onSubmit(Object.fromEntries(new FormData(form)) as Record<string, string>).catch(setError);
+    try {
+      await onSubmit(Object.fromEntries(values), Object.fromEntries(values.filter(([name]) => editedNames.current.has(name))));
+      if (resets) form.reset();
+    } catch (failure) {
+      setError(failure);
+    }
     setBusy(false);
   };
   return (
     <form
+      onInput={(event) => editedNames.current.add((event.target as HTMLInputElement).name)}
+      onReset={() => editedNames.current.clear()}
       onSubmit={(event) => {
         event.preventDefault();
         if (!busy) void submit(event.currentTarget);

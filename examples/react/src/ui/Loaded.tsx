@@ -1,20 +1,13 @@
 import type { ReactNode } from "react";
+import type { ScreenQuery } from "../api/screen";
 import { Problem } from "./Problem";
 
-interface Query<Data> {
-  data?: Data;
-  previousData?: Data;
-  error?: unknown;
-  refetch: () => Promise<unknown>;
-}
-
-/** Shows a query's data, or why there is none. Data that was read once stays through a later failure. */
-export function Loaded<Data>({ query, children }: { query: Query<Data>; children: (data: Data) => ReactNode }): ReactNode {
-  const data = query.data ?? query.previousData;
+/** Shows a query's data, or why there is none. */
+export function Loaded<Data>({ query: { data, error, refetch }, children }: { query: ScreenQuery<Data>; children: (data: Data) => ReactNode }): ReactNode {
   return (
     <>
-      {!!query.error && <Problem error={query.error} retry={() => query.refetch()} />}
-      {data ? children(data) : !query.error && <p className="end">Loading…</p>}
+      {!!error && <Problem error={error} retry={refetch} />}
+      {data ? children(data) : !error && <p className="end">Loading…</p>}
     </>
   );
 }

@@ -29,8 +29,8 @@ export function Menu({ label, items, className = "", children = <Ellipsis /> }: 
       <Dropdown.Trigger ref={trigger} className={`quiet ${className}`} aria-label={label}>{children}</Dropdown.Trigger>
       <Dropdown.Portal>
         <Dropdown.Content className="menu" align="end" collisionPadding={8} onCloseAutoFocus={runChosen}>
-          {items.filter((item) => !!item).map(([text, action]) => (
-            <Dropdown.Item key={text} onSelect={() => (chosen.current = action)}>{text}</Dropdown.Item>
+          {items.filter((item) => !!item).map(([text, action], i) => (
+            <Dropdown.Item key={i} onSelect={() => (chosen.current = action)}>{text}</Dropdown.Item>
           ))}
         </Dropdown.Content>
       </Dropdown.Portal>

@@ -2,6 +2,7 @@ import { makeVar } from "@apollo/client";
 import { useReactiveVar } from "@apollo/client/react";
 import * as Dialog from "@radix-ui/react-dialog";
 import type { ComponentProps, ReactNode } from "react";
+import { rememberFocus } from "./focus";
 import { Form } from "./Form";
 
 interface Question extends Pick<ComponentProps<typeof Form>, "action" | "onSubmit"> {
@@ -14,10 +15,7 @@ const current = makeVar<(Question & { giveFocusBack: () => void }) | null>(null)
 
 /** Opens a dialog that asks before something is done. */
 export function ask(question: Question): void {
-  const opener = document.activeElement as HTMLElement;
-  const region = opener.closest<HTMLElement>("[tabindex='-1']");
-  // The answer may remove the button that opened the dialog.
-  current({ ...question, giveFocusBack: () => (opener.isConnected ? opener : region)?.focus({ preventScroll: true }) });
+  current({ ...question, giveFocusBack: rememberFocus() });
 }
 
 /** Shows the question that was last asked. The app has one of these. */
@@ -29,12 +27,13 @@ export function QuestionDialog(): ReactNode {
     <Dialog.Root open onOpenChange={close}>
       <Dialog.Portal>
         <Dialog.Overlay className="overlay">
-          <Dialog.Content className="card dialog" onCloseAutoFocus={question.giveFocusBack}>
+          {/* A stray click beside the dialog must not throw away what was typed. */}
+          <Dialog.Content className="card dialog" onCloseAutoFocus={question.giveFocusBack} onInteractOutside={(event) => event.preventDefault()}>
             <Dialog.Title>{question.title}</Dialog.Title>
             <Dialog.Description className="muted">{question.detail}</Dialog.Description>
             <Form
               action={question.action}
-              onSubmit={(values) => question.onSubmit(values).then(close)}
+              onSubmit={(values, edited) => question.onSubmit(values, edited).then(close)}
               aside={<Dialog.Close className="outline">Cancel</Dialog.Close>}
             >
               {question.fields}

@@ -7,3 +7,8 @@ export function counted(count: number, one: string, many = `${one}s`): string {
 export function capped(count: number): string {
   return count < 100 ? String(count) : "99+";
 }
+
+/** Writes a time as the API takes it. */
+export function daysFromNow(days: number): string {
+  return new Date(Date.now() + days * 24 * 60 * 60 * 1000).toISOString();
+}

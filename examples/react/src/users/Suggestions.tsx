@@ -1,5 +1,5 @@
-import { useQuery } from "@apollo/client/react";
 import type { ReactNode } from "react";
+import { useScreenQuery } from "../api/screen";
 import { graphql } from "../gql";
 import { FollowButton } from "./FollowButton";
 import { Person } from "./Person";
@@ -9,7 +9,7 @@ const SUGGESTIONS = graphql(`
 `);
 
 export function Suggestions(): ReactNode {
-  const edges = useQuery(SUGGESTIONS).data?.suggestedUsers?.edges;
+  const edges = useScreenQuery(SUGGESTIONS, {}).data?.suggestedUsers?.edges;
   if (!edges?.length) return null;
   return (
     <section className="card" aria-label="Who to follow">

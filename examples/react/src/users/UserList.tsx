@@ -1,7 +1,9 @@
+import type { OperationVariables } from "@apollo/client";
 import type { ReactNode } from "react";
+import type { Source } from "../api/usePages";
 import { graphql } from "../gql";
 import type { UsersFragment } from "../gql/graphql";
-import { List, type FetchMore } from "../ui/List";
+import { Pages } from "../ui/Pages";
 import { FollowButton } from "./FollowButton";
 import { Person } from "./Person";
 
@@ -11,18 +13,13 @@ graphql(`
 
 export type ListedUser = UsersFragment["edges"][number]["node"];
 
-interface Props {
-  users: UsersFragment | null | undefined;
-  fetchMore: FetchMore;
+interface Props<Data, Variables> extends Source<Data, Variables, UsersFragment> {
   empty: string;
   /** Returns the controls beside a user. */
   children?: (user: ListedUser) => ReactNode;
 }
 
-export function UserList({ users, fetchMore, empty, children = (user) => <FollowButton user={user} /> }: Props): ReactNode {
-  return (
-    <List connection={users} fetchMore={fetchMore} empty={empty}>
-      {({ node }) => <div className="card row" tabIndex={-1}><Person user={node} />{children(node)}</div>}
-    </List>
-  );
+export function UserList<Data, Variables extends OperationVariables>(props: Props<Data, Variables>): ReactNode {
+  const { children: controls = (user) => <FollowButton user={user} /> } = props;
+  return <Pages {...props} end="That is everyone.">{({ node }) => <div className="card row"><Person user={node} />{controls(node)}</div>}</Pages>;
 }

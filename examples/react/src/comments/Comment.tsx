@@ -1,18 +1,19 @@
 import { Heart } from "lucide-react";
-import { useState, type ReactNode } from "react";
-import { attempt, mutate } from "../api/mutate";
+import type { ReactNode } from "react";
+import { change, mutate } from "../api/mutate";
+import { Text } from "../blogs/Text";
 import { graphql } from "../gql";
 import type { CommentFragment } from "../gql/graphql";
+import { Button } from "../ui/Button";
 import { Menu } from "../ui/Menu";
 import { ask } from "../ui/Question";
 import { Time } from "../ui/Time";
 import { Person } from "../users/Person";
 import { askToReport } from "../users/relations";
-import { Text } from "./Text";
 
 graphql(`
   fragment Comment on Comment {
-    id isRemoved isTakenDown content parts { ...Part } createdAt editedAt likeCount viewerHasLiked
+    id isRemoved isTakenDown content parts { ...Part } createdAt editedAt replyCount likeCount viewerHasLiked
     author { ...Person }
     replyToUser { id handle }
   }
@@ -25,33 +26,41 @@ const EDIT = graphql(`
   mutation EditComment($id: ID!, $content: String!) { result: updateComment(input: { commentId: $id, content: $content }) { ...CommentChange } }
 `);
 const DELETE = graphql(`
-  mutation DeleteComment($id: ID!) { result: deleteComment(input: { commentId: $id }) { blog { id commentCount } userErrors { ...Refusal } } }
+  mutation DeleteComment($id: ID!) { result: deleteComment(input: { commentId: $id }) { userErrors { ...Refusal } } }
 `);
 const REPORT = graphql(`
   mutation ReportComment($id: ID!, $reason: String!) { result: reportComment(input: { commentId: $id, reason: $reason }) { userErrors { ...Refusal } } }
 `);
 
-/** Shows a comment or a reply. A post's author may delete any comment on it. */
-export function Comment({ comment, onOwnPost, onReply }: { comment: CommentFragment; onOwnPost: boolean; onReply: () => void }): ReactNode {
+export function askToDeleteComment(id: string): void {
+  ask({ title: "Delete this comment?", detail: "Replies to it stay.", action: "Delete", onSubmit: () => change(DELETE, { id }) });
+}
+
+interface Props {
+  comment: CommentFragment;
+  /** A post's author may delete any comment on it. */
+  onOwnPost: boolean;
+  /** Marks the comment to which a link has led. */
+  isLinked: boolean;
+  ref?: (element: HTMLElement | null) => void;
+  /** Is left out where the viewer cannot comment. */
+  onReply?: () => void;
+}
+
+/** Shows a comment or a reply. */
+export function Comment({ comment, onOwnPost, isLinked, ref, onReply }: Props): ReactNode {
   const { id, author, viewerHasLiked: liked } = comment;
-  const [deleted, setDeleted] = useState(false);
-  if (deleted || !author) return <p className="muted">This comment was removed.</p>;
+  if (!author) return <p className="muted">This comment was removed.</p>;
 
   const edit = (): void => ask({
     title: "Edit your comment",
     detail: "It keeps its place.",
     fields: <textarea name="content" aria-label="Text" dir="auto" required defaultValue={comment.content} />,
     action: "Save",
-    onSubmit: ({ content }) => mutate(EDIT, { id, content }),
-  });
-  const remove = (): void => ask({
-    title: "Delete this comment?",
-    detail: "Replies to it stay.",
-    action: "Delete",
-    onSubmit: () => mutate(DELETE, { id }).then(() => setDeleted(true)),
+    onSubmit: async (_, { content }) => content && mutate(EDIT, { id, content }),
   });
   return (
-    <article className="comment">
+    <article ref={ref} className="comment" tabIndex={-1} aria-current={isLinked}>
       <header>
         <Person user={author} />
         <span className="when"><Time at={comment.createdAt} />{comment.editedAt && " · edited"}</span>
@@ -59,7 +68,7 @@ export function Comment({ comment, onOwnPost, onReply }: { comment: CommentFragm
           label="More about this comment"
           items={[
             author.isViewer && ["Edit", edit],
-            (author.isViewer || onOwnPost) && ["Delete", remove],
+            (author.isViewer || onOwnPost) && ["Delete", () => askToDeleteComment(id)],
             !author.isViewer && ["Report", () => askToReport("this comment", (reason) => mutate(REPORT, { id, reason }))],
           ]}
         />
@@ -68,10 +77,10 @@ export function Comment({ comment, onOwnPost, onReply }: { comment: CommentFragm
       {comment.replyToUser && <p className="muted small">To @{comment.replyToUser.handle}</p>}
       <Text parts={comment.parts} />
       <footer>
-        <button className="quiet like" aria-label={`Like, ${comment.likeCount}`} aria-pressed={liked} onClick={() => attempt(() => mutate(liked ? UNLIKE : LIKE, { id }))}>
+        <Button className="quiet like" aria-label={`Like, ${comment.likeCount}`} aria-pressed={liked} action={() => mutate(liked ? UNLIKE : LIKE, { id })}>
           <Heart /> {comment.likeCount}
-        </button>
-        <button className="quiet" onClick={onReply}>Reply</button>
+        </Button>
+        {onReply && <button className="quiet" onClick={onReply}>Reply</button>}
       </footer>
     </article>
   );
