@@ -118,6 +118,9 @@ linters:
       - path: \.resolvers\.go
         linters: [revive]
         text: "var-naming: method parameter|unused-parameter: parameter 'ctx'"
+      # A prepared statement closes with its pool or its transaction.
+      - path: internal/storage/database/prepared\.go
+        linters: [sqlclosecheck]
       - path-except: ^(internal/(social|backend|httpapi)|graph)/
         linters: [forbidigo]
       # gqlgen writes the signatures of these methods on one line.

@@ -134,13 +134,15 @@ func (r *mutationResolver) ReportComment(ctx context.Context, input model.Report
 
 // TakeDownComment is the resolver for the takeDownComment field.
 func (r *mutationResolver) TakeDownComment(ctx context.Context, input model.TakeDownCommentInput) (*model.CommentPayload, error) {
-	view, err := r.Moderation.SetCommentTakenDown(ctx, readerOf(ctx), ident.ParseComment(input.CommentID), moderation.Verdict{TakenDown: true, Reason: input.Reason})
+	id, verdict := ident.ParseComment(input.CommentID), moderation.Verdict{TakenDown: true, Reason: input.Reason}
+	view, err := r.Moderation.SetCommentTakenDown(ctx, readerOf(ctx), id, verdict)
 	return commentPayload(ctx, view, err)
 }
 
 // ApproveComment is the resolver for the approveComment field.
 func (r *mutationResolver) ApproveComment(ctx context.Context, input model.ApproveCommentInput) (*model.CommentPayload, error) {
-	view, err := r.Moderation.SetCommentTakenDown(ctx, readerOf(ctx), ident.ParseComment(input.CommentID), moderation.Verdict{})
+	id := ident.ParseComment(input.CommentID)
+	view, err := r.Moderation.SetCommentTakenDown(ctx, readerOf(ctx), id, moderation.Verdict{})
 	return commentPayload(ctx, view, err)
 }
 

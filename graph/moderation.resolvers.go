@@ -17,7 +17,8 @@ func (r *mutationResolver) ReportBlog(ctx context.Context, input model.ReportBlo
 
 // TakeDownBlog is the resolver for the takeDownBlog field.
 func (r *mutationResolver) TakeDownBlog(ctx context.Context, input model.TakeDownBlogInput) (*model.BlogPayload, error) {
-	view, err := r.Moderation.SetTakenDown(ctx, readerOf(ctx), ident.ParseBlog(input.BlogID), moderation.Verdict{TakenDown: true, Reason: input.Reason})
+	verdict := moderation.Verdict{TakenDown: true, Reason: input.Reason}
+	view, err := r.Moderation.SetTakenDown(ctx, readerOf(ctx), ident.ParseBlog(input.BlogID), verdict)
 	return blogPayload(ctx, view, err)
 }
 

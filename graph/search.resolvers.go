@@ -21,7 +21,9 @@ func (r *queryResolver) SearchBlogs(ctx context.Context, query string, authorID 
 	}
 	found := blogConnection(ctx, page.Page)
 	found.PageInfo.EndCursor = nilIfEmpty(&page.End)
-	return &model.BlogSearchConnection{Edges: found.Edges, Nodes: found.Nodes, PageInfo: found.PageInfo, IsComplete: page.IsComplete}, nil
+	return &model.BlogSearchConnection{
+		Edges: found.Edges, Nodes: found.Nodes, PageInfo: found.PageInfo, IsComplete: page.IsComplete,
+	}, nil
 }
 
 // TrendingTags is the resolver for the trendingTags field.
@@ -30,5 +32,7 @@ func (r *queryResolver) TrendingTags(ctx context.Context, first *int) ([]*model.
 	if err != nil {
 		return nil, err
 	}
-	return lists.Map(tags, func(t trend.Tag) *model.TrendingTag { return &model.TrendingTag{Tag: t.Tag, AuthorCount: t.Count} }), nil
+	return lists.Map(tags, func(t trend.Tag) *model.TrendingTag {
+		return &model.TrendingTag{Tag: t.Tag, AuthorCount: t.Count}
+	}), nil
 }

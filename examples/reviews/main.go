@@ -47,8 +47,8 @@ func callFanline(ctx context.Context, query string, variables object, data any) 
 		return err
 	}
 	url := os.Getenv("FANLINE_URL") + "/graphql"
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url,
-		bytes.NewReader(body)) //nolint:gosec // See below.
+	//nolint:gosec // The operator chooses the URL.
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url, bytes.NewReader(body))
 	if err != nil {
 		return err
 	}

@@ -57,7 +57,7 @@ var kinds = map[string]kind{
 
 // syncForever sends the changes one at a time and in order. Run only one, or an older state could overtake a newer.
 func syncForever(ctx context.Context, db *sql.DB) {
-	for {
+	for ctx.Err() == nil {
 		if err := sendNext(ctx, db); errors.Is(err, sql.ErrNoRows) {
 			time.Sleep(100 * time.Millisecond)
 		} else if err != nil {
@@ -76,7 +76,7 @@ func sendNext(ctx context.Context, db *sql.DB) error {
 	}
 	var item []byte
 	k := kinds[name]
-	err := db.QueryRowContext(ctx, k.item+" WHERE c.id = ?", id).Scan(&item) //nolint:gosec // The text is a constant.
+	err := db.QueryRowContext(ctx, k.item+" WHERE c.id = ?", id).Scan(&item)
 	if errors.Is(err, sql.ErrNoRows) {
 		err = mutate(ctx, k.deletion, "DeleteByExternalId", "", object{"externalIds": []string{externalID}})
 	} else if err == nil {

@@ -14,8 +14,6 @@ import (
 )
 
 // userCommand groups the commands that act on one user. Some are in takeout.go and suspend.go.
-//
-//nolint:lll // A struct tag cannot be split over lines.
 type userCommand struct {
 	Promote       promoteCommand   `cmd:"" help:"Make a user a moderator."`
 	Demote        demoteCommand    `cmd:"" help:"Make a moderator an ordinary user."`

@@ -20,6 +20,8 @@ const (
 var AllFeatures = []string{GroupsFeature, UploadsFeature, SearchFeature}
 
 // Features holds the features that are off by default, since they let users fill a disk or need moderating.
+//
+//nolint:lll // A struct tag cannot be split across lines.
 type Features struct {
 	EnabledFeatures []string `name:"features" env:"FANLINE_FEATURES" help:"Features to turn on, among groups, uploads and search."`
 }

@@ -92,7 +92,7 @@ func (b *uploadBody) open(w http.ResponseWriter, r *http.Request) error {
 	for {
 		part, err := form.NextPart()
 		switch {
-		case err == io.EOF: //nolint:errorlint // A wrapped one means that the form is cut short.
+		case err == io.EOF: // A wrapped one means that the form is cut short.
 			return errNoFileField
 		case err != nil:
 			return readingError(err)

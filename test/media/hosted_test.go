@@ -30,7 +30,7 @@ func (b *mockBucket) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch status, code := b.refuse(r); {
 	case status != 0:
 		w.WriteHeader(status)
-		fmt.Fprintf(w, "<Error><Code>%s</Code><Message>No.</Message></Error>", code)
+		_, _ = fmt.Fprintf(w, "<Error><Code>%s</Code><Message>No.</Message></Error>", code)
 	case r.Method == http.MethodPut:
 		b.files[r.URL.Path] = string(body)
 	case r.Method == http.MethodDelete:

@@ -23,7 +23,7 @@ func (p preparedPool) QueryContext(ctx context.Context, query string, args ...an
 	if err := p.pool.db.beginStatement(); err != nil {
 		return nil, err
 	}
-	statement, err := p.pool.prepare(ctx, query) //nolint:sqlclosecheck // It closes with the pool.
+	statement, err := p.pool.prepare(ctx, query)
 	if err != nil {
 		return nil, err
 	}
@@ -41,7 +41,7 @@ func (p *Pool) findPrepared(text string) (*sql.Stmt, bool) {
 
 // prepare returns the prepared form of a statement, and makes it if the pool has none.
 func (p *Pool) prepare(ctx context.Context, text string) (*sql.Stmt, error) {
-	if statement, found := p.findPrepared(text); found { //nolint:sqlclosecheck // It closes with the pool.
+	if statement, found := p.findPrepared(text); found {
 		return statement, nil
 	}
 	fresh, err := p.sqlDB.PrepareContext(ctx, text)
@@ -67,7 +67,7 @@ func (t *Tx) Prepared() Conn {
 type preparedTx struct{ tx *Tx }
 
 func (p preparedTx) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
-	statement, found := p.beginStatement(ctx, query) //nolint:sqlclosecheck // It closes with the transaction.
+	statement, found := p.beginStatement(ctx, query)
 	if !found {
 		return p.tx.QueryContext(ctx, query, args...)
 	}
@@ -75,7 +75,7 @@ func (p preparedTx) QueryContext(ctx context.Context, query string, args ...any)
 }
 
 func (p preparedTx) ExecContext(ctx context.Context, text string, args ...any) (sql.Result, error) {
-	statement, found := p.beginStatement(ctx, text) //nolint:sqlclosecheck // It closes with the transaction.
+	statement, found := p.beginStatement(ctx, text)
 	if !found {
 		return p.tx.ExecContext(ctx, text, args...)
 	}
@@ -102,6 +102,6 @@ func (p preparedTx) beginStatement(ctx context.Context, text string) (*sql.Stmt,
 func (t *Tx) prepareMissing(ctx context.Context) {
 	for _, text := range t.unprepared {
 		// If this fails, the next transaction tries again.
-		_, _ = t.pool.prepare(ctx, text) //nolint:sqlclosecheck // It closes with the pool.
+		_, _ = t.pool.prepare(ctx, text)
 	}
 }

@@ -1,6 +1,4 @@
 // Package pictures generates picture files for the tests and the benchmark.
-//
-//nolint:gosec // Every number that is converted here is small.
 package pictures
 
 import (

@@ -1,4 +1,3 @@
-//nolint:gosec // Every number that is converted here is small.
 package pictures
 
 import (

@@ -19,7 +19,7 @@ const LIKE = graphql(`
 const UNLIKE = graphql(`mutation Unlike($id: ID!) { result: unlikeBlog(input: { blogId: $id }) { ...ReactionChange } }`);
 
 // A server may have other names, which are then shown without a sign.
-const SIGNS: Partial<Record<string, string>> = { like: "👍", love: "😍", laugh: "😂", wow: "😮", sad: "😢", angry: "😠" };
+const SIGNS: Partial<Record<string, string>> = { like: "♥", love: "😍", laugh: "😂", wow: "😮", sad: "😢", angry: "😠" };
 
 export function Reactions({ blog }: { blog: ReactionsFragment }): ReactNode {
   const { id, likeCount, viewerHasLiked: liked, viewerReaction } = blog;

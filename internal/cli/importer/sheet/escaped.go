@@ -36,6 +36,8 @@ type escapedRecords struct {
 	sawQuotes, sawBareText bool
 }
 
+const inNumbersAndTimes = "0123456789+-.e: "
+
 var errQuotesMayBeText = errors.New("some text is in quotes and some is not, so the quotes may be text themselves; " +
 	`export the file with OPTIONALLY ENCLOSED BY '"'`)
 
@@ -187,7 +189,7 @@ func (e *escapedRecords) read() (escapedRow, error) {
 			row.cells = append(row.cells, string(cell))
 			return row, nil
 		default:
-			e.sawBareText = e.sawBareText || !strings.Contains("0123456789+-.e: ", string(rune(b))) // Numbers, times.
+			e.sawBareText = e.sawBareText || !strings.ContainsRune(inNumbersAndTimes, rune(b))
 			cell = append(cell, b)
 		}
 	}
