@@ -61,6 +61,21 @@ test("the playground on the demo, with no network", async (t) => {
     assert.ok((await runTab("Notifications")).notifications.nodes.length > 0);
   });
 
+  await t.test("reads a group, and finds the new blog", async () => {
+    const [group] = (await runTab("Group")).searchGroups.nodes;
+    assert.ok(group.viewerRole && group.blogs.nodes.length > 0);
+    assert.equal((await runTab("Search")).searchBlogs.nodes[0].content, "Hello from the playground.");
+  });
+
+  await t.test("opens a result of the Docs search", async () => {
+    await page.getByRole("button", { name: "Show Documentation Explorer" }).click();
+    await page.locator(".graphiql-doc-explorer-search-input").click();
+    await page.getByRole("combobox").fill("FeedFilter");
+    await page.getByRole("option").first().click({ delay: 200 });
+    await page.locator(".graphiql-doc-explorer-title", { hasText: "FeedFilter" }).waitFor();
+    await page.getByRole("button", { name: "Hide Documentation Explorer" }).click();
+  });
+
   for (const [tab, next] of [["Feed", (feed) => ({ after: feed.pageInfo.endCursor })], ["Scroll", ({ minTime, offset }) => ({ minTime, offset })]]) {
     await t.test(`scrolls three pages in ${tab}`, async () => {
       const pages = [(await runTab(tab)).feed];
@@ -109,6 +124,22 @@ test("the playground on the demo, with no network", async (t) => {
     await run();
     await says("Not signed in");
   });
+
+  const endings = {
+    "Your session has ended": async () => demo.as(await page.evaluate(() => sessionStorage.getItem("fanline-token"))).ask("mutation { logOut { __typename } }"),
+    "server is": demo.stop,
+  };
+  for (const [words, end] of Object.entries(endings)) {
+    await t.test(`says in words what ended a subscription: ${words}`, async () => {
+      await runTab("LogIn");
+      await openTab("Live");
+      await execute();
+      await repeatUntil(shows("A live event"), () => page.getByRole("button", { name: "Post a blog" }).click());
+      await end();
+      await says(new RegExp(`The subscription has stopped.*${words}`));
+      await shows('"message"');
+    });
+  }
 });
 
 test("the playground on an empty database, with a token left from another", async (t) => {
@@ -132,7 +163,7 @@ test("the playground on an empty database, with a token left from another", asyn
     const { demo, bakery } = await runTab("SignUp");
     assert.deepEqual([demo.userErrors, bakery.userErrors, sent.length], [[], [], 1]);
     await says("Signed in as @demo");
-    for (const tab of ["Follow", "CommonFollows", "Post", "Feed", "Scroll", "Comment", "Notifications"]) {
+    for (const tab of ["Follow", "CommonFollows", "Post", "Feed", "Scroll", "Comment", "Notifications", "Group"]) {
       assert.deepEqual(Object.values(await runTab(tab)).flatMap((field) => field.userErrors ?? []), [], tab);
     }
   });

@@ -1,4 +1,5 @@
-import { followSession, forgetToken, identify, send, url, withToken } from "./session.js";
+import { listen } from "./live.js";
+import { followSession, forgetToken, identify, send, withToken } from "./session.js";
 import { tabs } from "./tabs.js";
 
 /** @type {(id: string) => HTMLElement} */
@@ -15,30 +16,29 @@ async function showIdentity() {
   return identity;
 }
 
-/** @param {boolean} listening */
-function showListening(listening) {
-  element("live").textContent = listening ? "Listening. Leaving this tab stops the subscription." : "The subscription has stopped.";
+/**
+ * @param {boolean} listening
+ * @param {string} why says what ended the subscription
+ */
+function showListening(listening, why = "") {
+  element("live").textContent = listening ? "Listening. Leaving this tab stops the subscription." : `The subscription has stopped. ${why}`;
   element("post").hidden = !listening;
 }
 
-async function subscribe(operation, options) {
-  // The socket's client would retry a bad token for most of a minute.
+/** Returns an answer with an error, or else an observable of the subscription's events. */
+async function subscribe(operation) {
   const { signedIn, text } = await showIdentity();
   if (!signedIn) return { errors: [{ message: text }] };
-  const events = await GraphiQL.createFetcher({ url, subscriptionUrl: url.replace(/^http/, "ws"), wsConnectionParams: withToken(paneHeaders) })(operation, options);
-  showListening(true);
-  /** @type {(step: IteratorResult<object>) => IteratorResult<object>} */
-  const watch = (step) => {
-    if (step.done) showListening(false);
-    return step;
-  };
   return {
-    [Symbol.asyncIterator]() { return this; },
-    next: () => events.next().then(watch, (error) => {
-      showListening(false);
-      throw error;
-    }),
-    return: () => events.return().then(watch),
+    subscribe(observer) {
+      showListening(true);
+      const unsubscribe = listen(operation, withToken(paneHeaders), (event) => observer.next(event), (why) => {
+        showListening(false, why);
+        observer.complete();
+        void showIdentity();
+      });
+      return { unsubscribe };
+    },
   };
 }
 
@@ -47,11 +47,13 @@ async function fetcher(operation, options) {
   if (!options.documentAST && operation.operationName === "IntrospectionQuery") return send(operation, {});
   paneHeaders = options.headers ?? {};
   const kind = options.documentAST && GraphiQL.GraphQL.getOperationAST(options.documentAST, operation.operationName)?.operation;
-  if (kind === "subscription") return subscribe(operation, options);
+  if (kind === "subscription") return subscribe(operation);
   try {
     const answer = await send(operation, withToken(paneHeaders));
     if (answer.data) followSession(operation.query, answer.data, paneHeaders);
     return answer;
+  } catch {
+    return { errors: [{ message: "The server is not answering." }] };
   } finally {
     await showIdentity();
   }
@@ -67,6 +69,8 @@ element("post").onclick = async () => {
   const [failure] = errors ?? data.createBlog.userErrors;
   if (failure) element("live").textContent = failure.message;
 };
+// The Docs search closes its results when its input loses the focus, which is before a click on one of them ends.
+addEventListener("mousedown", (event) => event.target.closest?.(".graphiql-doc-explorer-search [role=listbox]") && event.preventDefault());
 
 void showIdentity();
 ReactDOM.createRoot(element("playground")).render(React.createElement(GraphiQL, { fetcher, defaultTabs: tabs }));

@@ -121,6 +121,39 @@ query Notifications {
 `,
   },
   {
+    query: `# A private group shows its blogs and members only
+# to members. The mutations joinGroup and createGroup
+# take it from here; the second needs "groups" in
+# FANLINE_FEATURES, as the demo has.
+query Group($name: String!) {
+  searchGroups(prefix: $name, first: 1) {
+    nodes {
+      id
+      name
+      isPrivate
+      viewerRole
+      members(first: 3) { totalCount nodes { handle } }
+      blogs(first: 3) { nodes { content audience } }
+    }
+  }
+}
+`,
+    variables: json({ name: "Saturday" }),
+  },
+  {
+    query: `# Finds only what you may read. Put a phrase in
+# quotes. It needs "search" in FANLINE_FEATURES, as
+# the demo has.
+query Search($words: String!) {
+  searchBlogs(query: $words, first: 5) {
+    nodes { content author { handle } }
+  }
+  trendingTags(first: 3) { tag authorCount }
+}
+`,
+    variables: json({ words: "playground" }),
+  },
+  {
     query: `# Run this and stay on the tab. Then use the button
 # that appears at the top of the page, or post as
 # someone you follow from another window.
