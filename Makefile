@@ -120,6 +120,7 @@ test-clients: build ## Test with stock clients and Chromium, on SQLite and on My
 	npm --prefix examples/react run --silent build -- --logLevel error
 	npm --prefix test/clients test
 	DEVICE=phone scripts/with-services node --test --test-reporter=spec test/clients/example.test.js
+	DEVICE=phone node --test --test-concurrency=1 --test-reporter=spec test/clients/example-*.test.js
 
 bench: export MYSQLD_ARGS ?= --innodb-buffer-pool-size=4G --loose-innodb-redo-log-capacity=2G
 bench: build ## Measure beside the baselines; needs wrk. BENCH="--help" lists the options

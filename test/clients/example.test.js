@@ -3,14 +3,15 @@ import { test } from "node:test";
 import { openApp } from "./app.js";
 
 test("the example app", async (t) => {
-  const { server, site, page, button, heading, cards, card, choose, sees, visit, goTo, look, answer, become, scrollTo, hasFocus } = await openApp(t);
+  const app = await openApp(t);
+  const { server, site, page, button, link, heading, cards, card, choose, sees, gone, visit, goTo, look, answer, undo, become, scrollTo, hasFocus } = app;
   const [me, chess] = [await server.logIn("demo"), await server.logIn("chess")];
   const composer = page.getByLabel("What is new?");
   const postMenu = "More about this post";
   const cursors = () => page.locator("[data-cursor]").evaluateAll((entries) => entries.map((entry) => entry.dataset.cursor));
-  const showsTheFeed = async (mutualsOnly = false) => {
+  const showsTheFeed = async (sources = "includeGroups: true, includeTags: true") => {
     const shown = await cursors();
-    const { feed } = await me.ask(`{ feed(first: ${shown.length}, filter: {includeReposts: true, mutualsOnly: ${mutualsOnly}}) { edges { cursor } } }`);
+    const { feed } = await me.ask(`{ feed(first: ${shown.length}, filter: {includeReposts: true, ${sources}}) { edges { cursor } } }`);
     assert.ok(shown.length >= 20);
     assert.deepEqual(shown, feed.edges.map((edge) => edge.cursor));
   };
@@ -59,7 +60,8 @@ test("the example app", async (t) => {
     await button("30 newer posts").waitFor();
     assert.equal((await cursors())[0], stoppedAt);
     await look("resumed");
-    await showNewest("Welcome, @demo");
+    await button(/newer post/).click();
+    await gone(button(/newer post/));
     await showsTheFeed();
   });
 
@@ -68,9 +70,11 @@ test("the example app", async (t) => {
     await page.getByRole("link", { name: "Mutuals" }).click();
     await page.locator("[aria-current=true]", { hasText: "Mutuals" }).waitFor();
     await page.waitForFunction((before) => [...document.querySelectorAll("[data-cursor]")].some((entry, i) => entry.dataset.cursor !== before[i]), top);
-    await showsTheFeed(true);
+    await cards.first().waitFor();
+    await showsTheFeed("mutualsOnly: true");
     await page.getByRole("link", { name: "Everyone" }).click();
     await page.locator("[aria-current=true]", { hasText: "Everyone" }).waitFor();
+    await cards.first().waitFor();
   });
 
   await t.test("hears another user's post, and shows it as text", async () => {
@@ -119,27 +123,32 @@ test("the example app", async (t) => {
 
   await t.test("edits and deletes a post", async () => {
     await choose(postMenu, "Edit", cards.first());
-    await answer("Save", { Text: "A whole thought" });
+    await page.getByLabel("Text").fill("A whole thought");
+    await page.mouse.click(2, 2); // A click beside the dialog loses nothing.
+    await look("edit");
+    await answer("Save");
     await sees("A whole thought", cards.first());
     await choose(postMenu, "Delete", cards.first());
     await answer("Delete");
-    await sees("You deleted this post.");
+    await gone(card("A whole thought"));
   });
 
   await t.test("mutes deep in the feed without moving, and undoes it", async () => {
     await scrollTo(140);
-    const last = page.locator(".entry", { has: page.locator(".handle", { hasText: "@chess" }) }).nth(109);
-    const cursor = await last.getAttribute("data-cursor");
-    const entry = page.locator(`[data-cursor="${cursor}"]`);
-    await entry.evaluate((element) => element.scrollIntoView());
-    const before = (await entry.boundingBox()).y;
-    await choose(postMenu, "Mute @chess", entry);
-    await sees("You muted @chess.", entry);
-    assert.equal(await cards.filter({ hasText: "Move " }).count(), 0);
-    assert.ok(Math.abs((await entry.boundingBox()).y - before) < 3, "the page stays in place");
-    await hasFocus(entry);
+    // Over a hundred of the entries above this one go.
+    const entries = page.locator(".entry");
+    const deep = entries.filter({ has: page.locator("article > header", { hasText: "@chess" }) }).filter({ hasNotText: "Move " }).nth(2);
+    await deep.evaluate((element) => element.scrollIntoView());
+    const nextId = await deep.locator("xpath=following-sibling::*").filter({ hasNotText: "Park Chess Club" }).first().getAttribute("data-id");
+    const kept = page.locator(`[data-id="${nextId}"]`);
+    await choose(postMenu, "Mute @chess", deep);
+    await gone(card("Move "));
+    await showsTheFeed();
+    await hasFocus(kept);
+    const { y } = await kept.boundingBox();
+    assert.ok(y > 0 && y < page.viewportSize().height / 2 && (await page.evaluate(() => scrollY)) > 500, "the reader keeps their place");
     await look("muted-in-feed");
-    await button("Undo", entry).click();
+    await undo("You muted @chess.");
     await card("Move ").waitFor();
   });
 
@@ -167,38 +176,51 @@ test("the example app", async (t) => {
     assert.ok(width >= 44 && height >= 44);
   });
 
-  await t.test("opens a profile at its top each time", async () => {
+  await t.test("opens a screen at its top, and goes back to where the reader was", async () => {
+    await goTo("For you");
+    await heading("For you");
     await scrollTo(40);
-    await goTo("Search");
-    await heading("Search");
+    const entry = page.locator(".entry").nth(36);
+    await entry.evaluate((element) => element.scrollIntoView());
+    const before = [await entry.getAttribute("data-id"), Math.round((await entry.boundingBox()).y)];
+    await entry.locator("a.when").first().click();
+    await heading("Post");
+    assert.equal(await page.evaluate(() => scrollY), 0);
     await page.goBack();
-    await cards.first().waitFor();
-    await page.waitForFunction(() => scrollY === 0);
+    await heading("For you");
+    assert.deepEqual([await entry.getAttribute("data-id"), Math.round((await entry.boundingBox()).y)], before);
   });
 
-  await t.test("brings a post that was unhidden on a profile back to Home", async () => {
-    await me.mutate("hideBlog", { blogId: await chess.post("Hidden at first") });
-    await me.mutate("saveFeedPosition", { cursor: (await me.ask("{ feed(first: 1) { edges { cursor } } }")).feed.edges[0].cursor });
-    await visit("/");
-    await cards.first().getByRole("link", { name: "@chess" }).click();
-    await button("Undo").click();
-    await card("Hidden at first").waitFor();
+  await t.test("hides a post, lists it, and brings it back to Home", async () => {
     await goTo("Home");
+    await cards.first().waitFor();
+    await chess.post("Hidden at first");
     await showNewest("Hidden at first");
+    await choose(postMenu, "Hide this post", cards.first());
+    await gone(card("Hidden at first"));
+    await choose("Menu", "Settings");
+    await link("Hidden posts").click();
+    await card("Hidden at first").waitFor();
+    await look("hidden");
+    await choose(postMenu, "Unhide this post");
+    await sees("You have hidden no post.");
+    await goTo("Home");
+    await sees("Hidden at first", cards.first());
   });
 
   await t.test("asks before a block, and lists blocked and muted users", async () => {
     await choose(postMenu, "Block @chess", cards.first());
     await answer("Block");
     await sees("You blocked @chess.");
+    await gone(card("Hidden at first"));
     await me.mutate("muteUser", { userId: (await me.ask('{ user(handle: "bees") { id } }')).user.id });
-    for (const [list, undo, undone] of [["Blocked users", "Unblock", "Follow"], ["Muted users", "Unmute", "Mute again"]]) {
+    for (const [list, label] of [["Blocked users", "Unblock"], ["Muted users", "Unmute"]]) {
       await choose("Menu", "Settings");
       await page.getByRole("link", { name: list }).click();
-      await button(undo).waitFor();
-      await look(undo.toLowerCase());
-      await button(undo).click();
-      await button(undone).waitFor();
+      await button(label).waitFor();
+      await look(label.toLowerCase());
+      await button(label).click();
+      await sees(/You have \w+ nobody/);
     }
     assert.deepEqual(await me.ask("{ blockedUsers { totalCount } mutedUsers { totalCount } }"), { blockedUsers: { totalCount: 0 }, mutedUsers: { totalCount: 0 } });
   });
@@ -220,6 +242,7 @@ test("the example app", async (t) => {
     await server.backend.mutate("takeDownBlog", { blogId: results[0].blog.id });
     await button("Like, 0").click();
     await sees("This post is no longer available.");
+    await gone(cards);
   });
 
   await t.test("ranks with reasons, suggests users, and searches", async () => {
@@ -237,9 +260,14 @@ test("the example app", async (t) => {
     await look("search");
     await page.getByRole("link", { name: "Corner Bakery" }).click();
     await sees("You both follow");
-    await button("Follow").click();
+    await button("Follow").dblclick({ delay: 150 });
     await button("Unfollow").waitFor();
     await look("profile");
+    assert.equal((await me.ask('{ user(handle: "bakery") { viewerIsFollowing } }')).user.viewerIsFollowing, true);
+    await link("You both follow").click();
+    await sees("That is everyone.");
+    await look("common-follows");
+    await page.goBack();
     await page.getByRole("link", { name: /followers/ }).click();
     await sees("@demo");
     await look("followers");
@@ -258,6 +286,8 @@ test("the example app", async (t) => {
     await goTo("Profile");
     await sees("Worth passing on", card("Demo Reader reposted"));
     await look("own-profile");
+    await choose("Repost or quote, 1", "Undo repost", card("Demo Reader reposted"));
+    await gone(card("Demo Reader reposted").filter({ hasText: "Worth passing on" }));
     await choose("Menu", "Bookmarks");
     await heading("Bookmarks");
     await cards.waitFor();
@@ -268,6 +298,9 @@ test("the example app", async (t) => {
     await heading("#endgames");
     await card("Worth passing on").waitFor();
     await look("tag");
+    await page.goBack();
+    await button("Bookmark").click();
+    await gone(cards);
   });
 
   await t.test("comments, replies, and hears of the answer", async () => {
@@ -285,12 +318,12 @@ test("the example app", async (t) => {
     for (const piece of ["Rook", "Pawn", "Knight", "Bishop"]) await chess.mutate("createComment", { blogId, replyToId, content: `${piece}.` });
     await sees("4", page.locator(".badge"));
     await page.reload();
-    await button("Show more replies").click();
+    await button("Show 4 replies").click();
     await button("Like, 0", comments.filter({ hasText: "Bishop." })).click();
     await button("Reply", comments.filter({ hasText: "Bishop." })).click();
     await page.getByLabel("Reply to @chess").fill("Thanks!");
     await button("Send reply").click();
-    await sees("Thanks!", comments);
+    await sees("Thanks!", comments.and(page.locator("[aria-current=true]")));
     assert.deepEqual(await comments.locator(".content").allTextContents(), ["Which ending?", "Rook.", "Pawn.", "Knight.", "Bishop.", "Thanks!"]);
     await button("Like, 1", comments).waitFor();
     await page.evaluate(() => window.scrollTo(0, 0));
@@ -323,6 +356,8 @@ test("the example app", async (t) => {
     await sees(away, page.locator(".shell > .problem"));
     await button("Post").click();
     await sees(away, page.locator("form"));
+    const [banner, draft] = [await page.locator(".shell > .problem").boundingBox(), await composer.boundingBox()];
+    assert.ok(banner.y + banner.height <= draft.y, "the banner covers nothing");
     await cards.nth(19).scrollIntoViewIfNeeded();
     await sees(away, page.locator("main .problem"));
     await look("away");
@@ -355,13 +390,15 @@ test("the example app", async (t) => {
     await composer.fill("Only for friends");
     await button("Post").click();
     await card("Only for friends").waitFor();
+    await sees("There are no more posts.");
 
     await choose("Menu", "Settings");
     await page.getByLabel("Bio").fill("Just moved in.");
-    await page.getByLabel("Private account").check();
     await look("settings");
     await button("Save").click();
     await sees("Your profile is saved.");
+    await button("Make private").click();
+    await answer("Make private");
     const [newcomer, asker] = [await server.logIn("newcomer"), await server.logIn("demo")];
     await become(asker, "/users/newcomer");
     await sees("Just moved in.");
@@ -369,12 +406,15 @@ test("the example app", async (t) => {
     await button("Withdraw request").waitFor();
     await sees("This account is private.");
     await look("private");
+    await link("followers").click();
+    await sees("This list is private.");
     await become(newcomer, "/notifications");
     await page.getByRole("link", { name: "asked to follow you" }).click();
     await button("Approve").waitFor();
     await look("requests");
     await button("Approve").click();
-    await sees("Approved");
+    await sees("@demo follows you now.");
+    await sees("Nobody is waiting.");
     await become(asker, "/users/newcomer");
     await choose(postMenu, "Report", card("Only for friends"));
     await answer("Report", { "What is wrong?": "<b>Unfriendly</b>" });
@@ -387,7 +427,11 @@ test("the example app", async (t) => {
     await report.waitFor();
     await look("reports");
     await button("Take down", report).click();
+    await answer("Take down", { Reason: "Be kind" });
+    await gone(report);
+    await link("Settled").click();
     await sees("Taken down", report);
+    assert.equal(await link("Open the profile", report).getAttribute("href"), "/users/newcomer");
     await button("Suspend", report).click();
     await answer("Suspend", { Reason: "Cool off", Days: "3" });
     await page.getByRole("link", { name: "Suspended users" }).click();

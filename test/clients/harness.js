@@ -74,7 +74,7 @@ export async function startDemo(t, binary = `${root}/fanline`, options = {}) {
  * Starts a server that can be stopped and started again, on a copy of the demo data. It uses the
  * database and the Redis that the environment names, and otherwise an SQLite file.
  */
-export async function startServer(t) {
+export async function startServer(t, features = "groups,uploads,search") {
   const binary = `${root}/fanline`;
   const folder = temporaryFolder(t);
   const demo = await startDemo(t, binary, { env: { TMPDIR: folder } });
@@ -85,7 +85,7 @@ export async function startServer(t) {
 
   const serviceToken = "a-service-token-of-more-than-32-characters";
   const env = { FANLINE_DATABASE_URL: `sqlite:${folder}/fanline.db`, ...process.env, FANLINE_RATE_LIMITS: "false", FANLINE_SERVICE_TOKEN: serviceToken };
-  Object.assign(env, { FANLINE_FEATURES: "groups,uploads,search", FANLINE_MEDIA_STORE: `file:${folder}/media` });
+  Object.assign(env, { FANLINE_FEATURES: features, FANLINE_MEDIA_STORE: `file:${folder}/media` });
   execFileSync(binary, ["import", `${folder}/export`], { env, stdio: "pipe" });
   const serve = (address) => start(t, binary, ["serve", `--listen=${address}`], { env });
   let running = await serve("127.0.0.1:0");
