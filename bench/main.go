@@ -29,6 +29,8 @@ type options struct {
 	Twins   int    `default:"1000" help:"At most this many users are returning readers."`
 	Unread  bool   `help:"Give each reader of the opening query three unread notifications."`
 
+	AllFeatures bool `help:"Turn on groups, uploads and search. Every blog is indexed before a server starts."`
+
 	Megapixels int `default:"50" help:"The size of the pictures with which the suite pictures floods the server."`
 
 	Modes       []string      `default:"hybrid" enum:"hybrid,push,pull,embedded" help:"What speed measures: ${enum}."`

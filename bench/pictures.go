@@ -39,7 +39,8 @@ func (b *bench) picturesSuite() {
 		{"GIF", pictures.GIF(1000, 1000, slices.Repeat([]color.Color{pictures.Red}, b.Megapixels)...)},
 	} {
 		const maxBytes = 20 << 20
-		file := append(input.file, make([]byte, maxBytes-len(input.file))...) // Decoders ignore what follows a picture.
+		file := make([]byte, maxBytes) // Decoders ignore what follows a picture.
+		copy(file, input.file)
 		start := time.Now()
 		check(s.upload(b.ctx, uploaders[0], file))
 		var senders []sendFunc

@@ -79,6 +79,12 @@ func (d *dataset) startFanline(name string, flags ...string) *server {
 	if d.IsMySQL() {
 		args = append(args, "--redis-url", d.bench.RedisURL)
 	}
+	if d.bench.AllFeatures && d.binary == d.bench.Binary {
+		if d.IsMySQL() && d.count(waitingBlogs) > 0 {
+			d.indexAtFullSpeed()
+		}
+		args = append(args, "--features=groups,uploads,search", "--media-store=file:"+d.bench.tempDir+"/media")
+	}
 	d.bench.spawn(address, d.binary, append(args, flags...)...)
 	return &server{
 		dataset:    d,
