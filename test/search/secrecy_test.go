@@ -73,6 +73,28 @@ func TestAnswersTellNothingOfTheWordsOfUnreadableBlogs(t *testing.T) {
 	assert.NotEmpty(t, private.Search("secret"), "the words are there for those who may read them")
 }
 
+// An unreadable match leaves the first batch one short, so that the large blogs behind it are loaded in vain.
+func TestLimitsTellNothingOfAnUnreadableMatch(t *testing.T) {
+	w := harness.RedisWorld(t)
+	viewer := w.User("viewer")
+	for i := range 127 {
+		w.Advance(time.Millisecond)
+		if i < 101 {
+			viewer.Post("apple pie " + strings.Repeat("😀", 9000))
+		} else {
+			viewer.Post("apple pie")
+		}
+	}
+	w.Advance(time.Millisecond)
+	w.User("other").PostFor("NOBODY", "apple pie")
+	w.IndexWords()
+	var aliases strings.Builder
+	for i := range 23 {
+		fmt.Fprintf(&aliases, ` a%d: searchBlogs(query: "apple pie", first: 25) { pageInfo { hasNextPage } }`, i)
+	}
+	assert.NotContains(t, viewer.Do("{"+aliases.String()+"}").Body, "errors")
+}
+
 // Past the bound on rows a page is cut short, so a viewer learns that very many blogs have a word.
 // They must not learn which, nor exactly how many.
 func TestCursorThatRestsOnAnUnreadableBlogTellsNothingOfIt(t *testing.T) {

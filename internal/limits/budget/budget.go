@@ -29,6 +29,9 @@ func With(ctx context.Context, m Meter) context.Context {
 	return context.WithValue(ctx, meterKey{}, m)
 }
 
+// Without returns a context whose work is not reported.
+func Without(ctx context.Context) context.Context { return With(ctx, nil) }
+
 // Charge reports the bytes of rows that the reader gets to the context's meter, if it has one. It may wait,
 // so do not call it while holding a lock or a connection.
 func Charge(ctx context.Context, bytes int) error {

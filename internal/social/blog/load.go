@@ -47,10 +47,7 @@ func (s *Service) LoadFiltered(
 		return nil, err
 	}
 
-	keptBytes := 0
-	for _, view := range views {
-		keptBytes += view.size()
-	}
+	keptBytes := SizeOf(views)
 	if err := budget.Discard(ctx, l.readBytes-keptBytes); err != nil {
 		return nil, err
 	}
@@ -182,6 +179,14 @@ func (l *load) attachOriginals(ctx context.Context, scope visibility.Scope, view
 		}
 	}
 	return nil
+}
+
+// SizeOf returns what some views count towards the request's limit on bytes.
+func SizeOf(views []*View) (bytes int) {
+	for _, view := range views {
+		bytes += view.size()
+	}
+	return bytes
 }
 
 // size returns what a view, which may be nil, counts towards the request's limit on bytes.

@@ -10,6 +10,7 @@ import (
 	"fanline/internal/domain/paging"
 	"fanline/internal/domain/text/words"
 	"fanline/internal/domain/visibility"
+	"fanline/internal/limits/budget"
 	"fanline/internal/social/blog"
 )
 
@@ -129,12 +130,14 @@ func (s *scan) compare(ctx context.Context, readable []domain.Entry) error {
 		}
 		return nil
 	}
-	views, err := s.Blogs.LoadFiltered(ctx, s.viewer, visibility.Searchable, domain.BlogIDs(readable), keepMatches)
+	// Unreadable candidates decide how many texts are loaded in vain, so only the matches are charged for.
+	ids := domain.BlogIDs(readable)
+	views, err := s.Blogs.LoadFiltered(budget.Without(ctx), s.viewer, visibility.Searchable, ids, keepMatches)
 	if err != nil {
 		return err
 	}
 	s.found = append(s.found, lists.NonNil(views)...)
 	s.position = readable[len(readable)-1]
 	s.textsLeft -= len(readable)
-	return nil
+	return budget.Charge(ctx, blog.SizeOf(views))
 }
