@@ -161,6 +161,11 @@ func TestUnreadableFileIsRefusedWithItsCause(t *testing.T) {
 	}{
 		// It has no pixels to decode, so any other refusal would call it damaged.
 		"a small PNG of a large size": {pictures.PNGHeader(10_000, 5_001), tooLarge, "over 50 megapixels"},
+		"a PNG of one long row":       {pictures.PNGHeader(40_000_000, 1), tooLarge, "over 65535 pixels"},
+		"a JPEG of many scans": {
+			append(slices.Clone(photo), slices.Repeat(pictures.Segment(0xda, []byte{1, 1, 0, 0, 63, 0}), 100)...),
+			tooLarge, "over 100 scans",
+		},
 		"a small WebP of a large size": {
 			pictures.WebP(16_000, 16_000, pictures.Metadata{}, red), tooLarge, "megapixels",
 		},

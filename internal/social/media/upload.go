@@ -101,11 +101,11 @@ func (s *Service) process(ctx context.Context, data []byte) (*picture.Picture, e
 	if err != nil {
 		return nil, err
 	}
-	if err := s.pixels.Acquire(ctx, file.Pixels); err != nil {
+	if err := s.pixels.Acquire(ctx, file.Weight); err != nil {
 		return nil, err
 	}
-	defer s.pixels.Release(file.Pixels)
-	if file.Pixels >= collectedPixels {
+	defer s.pixels.Release(file.Weight)
+	if file.Weight >= collectedPixels {
 		defer runtime.GC()
 	}
 	ctx, cancel := context.WithTimeout(ctx, decodingTimeout)

@@ -45,12 +45,20 @@ var ErrTooManyBytes = refuse(TooLarge, "the file is over the limit of %d MB", Ma
 type File struct {
 	// Pixels counts those of all its frames.
 	Pixels int64
+	// Weight is how many pixels of an ordinary picture take as much memory to decode. It is at most MaxPixels.
+	Weight int64
 
 	data        []byte
 	format      string // as package image names it
 	orientation orientation
 	profile     []byte
+	// canvas is an animated WebP's whole picture, and offset is where its first frame lies in it.
+	canvas image.Rectangle
+	offset image.Point
 }
+
+// maxFileSide is the most that a JPEG or a GIF can have. A PNG with longer rows takes much memory for each of them.
+const maxFileSide = 65_535
 
 var metadataFormats = map[string]imagemeta.ImageFormat{
 	"jpeg": imagemeta.JPEG, "png": imagemeta.PNG, "webp": imagemeta.WebP,
@@ -69,6 +77,7 @@ func Inspect(data []byte) (*File, error) {
 	if f.Pixels == 0 {
 		return nil, broken(format, errors.New("it has no pixels"))
 	}
+	f.canvas = image.Rect(0, 0, size.Width, size.Height)
 	if f.Pixels <= MaxPixels { // Otherwise the product below could overflow.
 		if err := f.readMetadata(); err != nil {
 			return nil, broken(format, err)
@@ -76,6 +85,13 @@ func Inspect(data []byte) (*File, error) {
 	}
 	if f.Pixels > MaxPixels {
 		return nil, refuse(TooLarge, "the picture has over %d megapixels, counting all its frames", MaxPixels/1_000_000)
+	}
+	if max(size.Width, size.Height) > maxFileSide {
+		return nil, refuse(TooLarge, "a side of the picture has over %d pixels", maxFileSide)
+	}
+	f.Weight = f.Pixels
+	if format == "jpeg" {
+		return f, f.weighJPEG()
 	}
 	return f, nil
 }

@@ -2,7 +2,7 @@
 //
 // It decodes the pixels and encodes them anew, so nothing else of the original stays but its colour profile.
 // picture.go has the steps, and inspect.go reads what they need before any pixel is decoded. scale.go scales and
-// turns pixels, profile.go carries a colour profile over, and gif.go and webp.go have what those formats need besides.
+// turns pixels, profile.go carries a colour profile over, and the other files have what one format needs besides.
 package picture
 
 import (
@@ -46,7 +46,7 @@ type Picture struct {
 	BlurHash      string
 }
 
-// Process decodes a file, which takes memory and time in proportion to its Pixels. It stops soon after ctx ends.
+// Process decodes a file, which takes memory and time in proportion to its Weight. It stops soon after ctx ends.
 func (f *File) Process(ctx context.Context) (*Picture, error) {
 	if f.format == "gif" {
 		return f.processGIF(ctx)
@@ -75,6 +75,7 @@ func (f *File) decode(ctx context.Context) (image.Image, error) {
 	}
 	if f.format == "webp" {
 		toFullRange(pixels)
+		return f.onCanvas(pixels), nil
 	}
 	return pixels, nil
 }

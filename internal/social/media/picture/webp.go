@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"image"
+	"image/draw"
 	"io"
 	"slices"
 
@@ -34,6 +35,8 @@ func (f *File) keepFirstWebPFrame() error {
 		return nil
 	}
 	size, chunks := frame[6:12], frame[frameHeaderBytes:]
+	doubled := func(b []byte) int { return 2 * (int(b[0]) | int(b[1])<<8 | int(b[2])<<16) }
+	f.offset = image.Pt(doubled(frame[0:3]), doubled(frame[3:6]))
 	flags := make([]byte, 4)
 	if bytes.HasPrefix(chunks, []byte("ALPH")) {
 		flags[0] = hasAlpha
@@ -46,6 +49,16 @@ func (f *File) keepFirstWebPFrame() error {
 		return errors.New("a frame is larger than the picture")
 	}
 	return err
+}
+
+// onCanvas gives a frame back the clear margins that its encoder has cut off.
+func (f *File) onCanvas(frame image.Image) image.Image {
+	if frame.Bounds() == f.canvas {
+		return frame
+	}
+	whole := image.NewRGBA(f.canvas)
+	draw.Draw(whole, frame.Bounds().Add(f.offset), frame, image.Point{}, draw.Src)
+	return whole
 }
 
 // toFullRange corrects the colours of a lossy WebP. Its luma runs from 16 to 235 and its chroma from 16 to 240, but
