@@ -11,7 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/sync/semaphore"
+	"golang.org/x/sync/singleflight"
 
 	"fanline/internal/domain/clock"
 	"fanline/internal/domain/lists"
@@ -26,6 +26,8 @@ const (
 	maxAge = 5 * time.Minute
 	// refreshAge is the age at which the job replaces a ranking, so that no read has to wait for the next.
 	refreshAge = 3 * time.Minute
+	// rankingTimeout is longer than a request may take, so that a ranking which one read gives up on serves the next.
+	rankingTimeout = maxAge - refreshAge
 )
 
 // Tag is a hashtag, and how many authors have used it in the last 24 hours.
@@ -37,7 +39,7 @@ type Service struct {
 	now   clock.Clock
 
 	latest    atomic.Pointer[ranking]
-	computing *semaphore.Weighted
+	computing singleflight.Group
 }
 
 type ranking struct {
@@ -48,7 +50,7 @@ type ranking struct {
 
 // New returns the service.
 func New(s *store.Store, now clock.Clock) *Service {
-	return &Service{store: s, now: now, computing: semaphore.NewWeighted(1)}
+	return &Service{store: s, now: now}
 }
 
 // Top returns the first hashtags of the ranking. They are the same for every viewer.
@@ -76,25 +78,25 @@ func (s *Service) Refresh(ctx context.Context) error {
 
 // youngerThan returns the latest ranking, or a new one if that has reached an age.
 func (s *Service) youngerThan(ctx context.Context, age time.Duration) (*ranking, error) {
-	isFresh := func(r *ranking) bool { return r != nil && s.now().Sub(r.at).Abs() < age }
-	if r := s.latest.Load(); isFresh(r) {
+	if r := s.latest.Load(); r != nil && s.now().Sub(r.at).Abs() < age {
 		return r, nil
 	}
-	if err := s.computing.Acquire(ctx, 1); err != nil {
+	computed := s.computing.DoChan("", func() (any, error) {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), rankingTimeout)
+		defer cancel()
+		now := s.now()
+		tags, err := s.rank(ctx, now)
+		if err == nil {
+			s.latest.Store(&ranking{tags: tags, at: now})
+		}
 		return nil, err
+	})
+	select {
+	case result := <-computed:
+		return s.latest.Load(), result.Err
+	case <-ctx.Done():
+		return nil, ctx.Err()
 	}
-	defer s.computing.Release(1)
-	if r := s.latest.Load(); isFresh(r) {
-		return r, nil // The caller that this one waited for has computed it.
-	}
-	now := s.now()
-	tags, err := s.rank(ctx, now)
-	if err != nil {
-		return nil, err
-	}
-	r := &ranking{tags: tags, at: now}
-	s.latest.Store(r)
-	return r, nil
 }
 
 // rank orders hashtags by how many more authors they had in the last 24 hours than on an average day before.
