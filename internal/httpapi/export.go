@@ -1,6 +1,7 @@
 package httpapi
 
 import (
+	"errors"
 	"net/http"
 	"time"
 
@@ -30,6 +31,11 @@ func (s *Server) serveExport(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
+	release, err := s.exportSlots.Take(caller.User.ID.Global())
+	if err != nil {
+		return err
+	}
+	defer release()
 	if !s.exports.TryAcquire(1) {
 		return errTooManyExports
 	}
@@ -39,7 +45,7 @@ func (s *Server) serveExport(w http.ResponseWriter, r *http.Request) error {
 	err = s.Takeout.Write(r.Context(), caller.User, body)
 	if err != nil && body.hasBegun {
 		s.Engine.Log.WarnContext(r.Context(), "an export was cut short", "error", err)
-		panic(http.ErrAbortHandler) // This breaks the connection, so that the client does not take the part for all.
+		return errors.Join(errCutShort, err)
 	}
 	return err
 }

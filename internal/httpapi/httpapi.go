@@ -50,6 +50,7 @@ type Server struct {
 	socketSlots ratelimit.Slots
 	openSockets sync.WaitGroup
 	exports     *semaphore.Weighted
+	exportSlots ratelimit.Slots
 }
 
 // socketsPerClient is how many WebSockets one user or address may hold open on a node.
@@ -80,6 +81,7 @@ func New(options Options) (*Server, error) {
 		unsent:      unsentLimiter{byAddress: map[string]int{}},
 		socketSlots: ratelimit.Slots{Name: "sockets", Limit: socketsPerClient},
 		exports:     semaphore.NewWeighted(exportsAtOnce),
+		exportSlots: ratelimit.Slots{Name: "download", Limit: 1},
 	}
 	s.Handler = s.withRequestSetup(compress(s.routes()))
 	s.draining, s.Drain = context.WithCancel(context.Background())

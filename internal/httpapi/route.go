@@ -13,6 +13,9 @@ import (
 
 // A route beside /graphql refuses a request with a status, and with a body in the form of GraphQL's errors.
 
+// errCutShort marks a failure that comes after the status has been sent.
+var errCutShort = errors.New("the answer was cut short")
+
 var statusOfCode = map[fault.Code]int{
 	fault.BadUserInput:     http.StatusBadRequest,
 	fault.Unauthenticated:  http.StatusUnauthorized,
@@ -50,10 +53,16 @@ func (s *Server) counted(name string, serve func(http.ResponseWriter, *http.Requ
 		ctx, span := s.Engine.Tracer.Begin(r.Context(), name)
 		defer span.End()
 		code := fault.Code("OK")
-		if err := serve(w, r.WithContext(ctx)); err != nil {
+		err := serve(w, r.WithContext(ctx))
+		if errors.Is(err, errCutShort) {
+			code = fault.Unavailable
+		} else if err != nil {
 			code = s.sendFailure(w, r, err)
 		}
 		span.SetResult(name, string(code))
 		s.Engine.Metrics.Operations.WithLabelValues(name, string(code)).Inc()
+		if errors.Is(err, errCutShort) {
+			panic(http.ErrAbortHandler) // This breaks the connection, so that the client does not take the part for all.
+		}
 	})
 }

@@ -39,6 +39,7 @@ func TestLargeExportStreamsAndShowsWhenItIsCutShort(t *testing.T) {
 	start := make([]byte, 1000)
 	_, err = io.ReadFull(response.Body, start)
 	require.NoError(t, err)
+	assert.Equal(t, http.StatusTooManyRequests, writer.HTTP(http.MethodGet, "/export", "").Status, "one at a time")
 	process.Kill()
 	rest, err := io.ReadAll(response.Body)
 	require.Error(t, err, "the response must not look complete")
