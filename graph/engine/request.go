@@ -53,7 +53,6 @@ const maxPooledBytes = largeRequestBytes
 func (e *Engine) newRequest(connectionCtx context.Context) *Request {
 	ctx, cancel := context.WithTimeout(connectionCtx, e.Timeout)
 	r := &Request{Engine: e, connectionCtx: connectionCtx, cancel: cancel, out: bufferPool.Get().(*bytes.Buffer)}
-	ctx, r.span = e.Tracer.Begin(ctx, "request")
 	r.ctx = budget.With(ctx, r)
 	return r
 }
@@ -62,6 +61,7 @@ func (e *Engine) newRequest(connectionCtx context.Context) *Request {
 // rate limit and waits until the node has room. Refusal tells whether that succeeded. Close the request in either case.
 func (e *Engine) Admit(ctx context.Context, bodyBytes int) *Request {
 	r := e.newRequest(ctx)
+	r.ctx, r.span = e.Tracer.Begin(r.ctx, "request")
 	r.abortErr = r.catchPanic(r.ctx, func() error { return r.admit(bodyBytes) })
 	return r
 }
