@@ -61,7 +61,8 @@ func TestImportFillsWhatAJWTDidNotGive(t *testing.T) {
 	w := harness.RedisWorld(t, "--jwt-secret="+harness.JWTSecret)
 	early, editor := w.Bearer(w.JWT(vars{"sub": "1", "name": "From JWT"})), w.Bearer(w.JWT(vars{"sub": "2",
 		"name": "B"}))
-	early.Must("{ viewer { id } }")
+	id := early.Must("{ viewer { id } }").Get("id").Str
+	w.Backend().MustMutate("setUserMetadata", vars{"userId": id, "metadata": vars{"level": 3}}, "")
 	editor.MustMutate("updateProfile", vars{"bio": "Their own."}, "")
 	w.MustImport("--users-metadata=level:number", "--users", harness.WriteFile(t, "users.csv",
 		"id,handle,name,avatar_url,bio,level,is_private,created_at\n"+

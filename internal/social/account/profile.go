@@ -74,7 +74,8 @@ func (s *Service) SetMetadata(
 // Changed returns what a profile would be after a change, or an error for the first rule that the change breaks.
 // It writes nothing.
 func (s *Service) Changed(profile domain.Profile, change ProfileChange) (domain.Profile, error) {
-	profile.OnlyFromJWT = false
+	onlyMetadata := ProfileChange{Metadata: change.Metadata, ByService: change.ByService}
+	profile.OnlyFromJWT = profile.OnlyFromJWT && change == onlyMetadata
 	if change.Handle != nil {
 		handle, err := s.checkNewHandle(*change.Handle, profile.Handle, change.ByService)
 		if err != nil {
