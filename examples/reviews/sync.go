@@ -19,6 +19,8 @@ type kind struct {
 	item string
 	// deletion is the mutation to call instead if item finds no row.
 	deletion string
+	// essentials selects what to send if the item is refused, such as for a name that cannot be a handle.
+	essentials string
 }
 
 // Each item has every field, with createdAt among them: an edit may be the first that Fanline hears of an old row.
@@ -26,6 +28,8 @@ var kinds = map[string]kind{
 	"user": {mutation: "upsertUsers", list: "users", deletion: "deleteUsers", item: `
 		SELECT JSON_OBJECT('externalId', CONCAT(u.id), 'handle', username, 'displayName', nick_name, 'bio', bio,
 			'isPrivate', is_private IS TRUE, 'metadata', JSON_OBJECT('level', level))
+		FROM changes c JOIN users u ON u.id = key1`, essentials: `
+		SELECT JSON_OBJECT('externalId', CONCAT(u.id), 'isPrivate', is_private IS TRUE)
 		FROM changes c JOIN users u ON u.id = key1`},
 	"review": {mutation: "upsertBlogs", list: "blogs", deletion: "deleteBlogs", item: `
 		SELECT JSON_OBJECT('externalId', CONCAT(r.id), 'authorExternalId', CONCAT(user_id), 'title', title,
@@ -36,8 +40,9 @@ var kinds = map[string]kind{
 		FROM changes c JOIN reviews r ON r.id = key1`},
 	"comment": {mutation: "upsertComments", list: "comments", deletion: "deleteComments", item: `
 		SELECT JSON_OBJECT('externalId', CONCAT(m.id), 'blogExternalId', CONCAT(review_id),
-			'authorExternalId', CONCAT(user_id), 'replyToExternalId', CONCAT(parent_id), 'content', body,
-			'createdAt', DATE_FORMAT(written_at, '%Y-%m-%dT%T.%fZ'))
+			'authorExternalId', CONCAT(user_id), 'content', body,
+			'createdAt', DATE_FORMAT(written_at, '%Y-%m-%dT%T.%fZ'),
+			'replyToExternalId', (SELECT CONCAT(p.id) FROM comments p WHERE p.id = m.parent_id))
 		FROM changes c JOIN comments m ON m.id = key1`},
 	"follow": {mutation: "setFollows", list: "follows", item: `
 		SELECT JSON_OBJECT('followerExternalId', CONCAT(key1), 'followeeExternalId', CONCAT(key2),
@@ -74,24 +79,33 @@ func sendNext(ctx context.Context, db *sql.DB) error {
 	if err := db.QueryRowContext(ctx, next).Scan(&id, &name, &externalID); err != nil {
 		return err
 	}
-	var item []byte
 	k := kinds[name]
-	err := db.QueryRowContext(ctx, k.item+" WHERE c.id = ?", id).Scan(&item)
-	if errors.Is(err, sql.ErrNoRows) {
-		err = mutate(ctx, k.deletion, "DeleteByExternalId", "", object{"externalIds": []string{externalID}})
-	} else if err == nil {
+	send := func(selectItem string) error {
+		var item []byte
+		err := db.QueryRowContext(ctx, selectItem+" WHERE c.id = ?", id).Scan(&item)
+		if errors.Is(err, sql.ErrNoRows) {
+			return mutate(ctx, k.deletion, "DeleteByExternalId", "", object{"externalIds": []string{externalID}})
+		} else if err != nil {
+			return err
+		}
 		inputType := strings.ToUpper(k.mutation[:1]) + k.mutation[1:]
 		input := object{k.list: []json.RawMessage{item}}
-		err = mutate(ctx, k.mutation, inputType, "results { userErrors { message } }", input)
+		return mutate(ctx, k.mutation, inputType, "results { userErrors { message } }", input)
 	}
-	if err != nil {
+	err := send(k.item)
+	if errors.Is(err, errRefused) && k.essentials != "" {
+		err = send(k.essentials)
+	}
+	if err != nil && !errors.Is(err, errRefused) { // Sending a refused item again at once would not help.
 		return err
 	}
 	_, err = db.ExecContext(ctx, "UPDATE changes SET is_sent = TRUE WHERE id = ?", id)
 	return err
 }
 
-// mutate calls a mutation. It only logs a refusal, since sending the same again at once would not help.
+var errRefused = errors.New("refused")
+
+// mutate calls a mutation for one item. It logs a refusal, and returns errRefused for it.
 func mutate(ctx context.Context, mutation, inputType, selection string, input object) error {
 	type result struct{ UserErrors []struct{ Message string } }
 	var data map[string]struct {
@@ -104,8 +118,9 @@ func mutate(ctx context.Context, mutation, inputType, selection string, input ob
 		return err
 	}
 	for _, r := range append(data[mutation].Results, data[mutation].result) {
-		for _, refusal := range r.UserErrors {
-			log.Printf("refused: %s", refusal.Message)
+		if len(r.UserErrors) > 0 {
+			log.Printf("refused: %s", r.UserErrors[0].Message)
+			return errRefused
 		}
 	}
 	return nil

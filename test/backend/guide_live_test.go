@@ -56,6 +56,12 @@ func TestTheGuideEndsInStepWithAnAppThatKeepsRunning(t *testing.T) {
 			}
 			g.waitUntilSent()
 			g.requireSameData()
+
+			_, err = g.app.Exec(`INSERT INTO users (id, username, nick_name, is_private, joined_at)
+				VALUES (99, 'no.handle', 'Generated', TRUE, NOW()); INSERT INTO changes (kind, key1) VALUES ('user', 99)`)
+			require.NoError(t, err)
+			g.waitUntilSent()
+			require.Equal(t, 1, g.world.AddNode().Count("users WHERE external_id = '99' AND is_private"))
 		})
 	}
 }
@@ -162,10 +168,17 @@ func (a *reviewApp) act() {
 	}
 }
 
-// deleteComments deletes the comments that have a value in a column, and the replies to them.
+// deleteComments deletes the comments that have a value in a column. The replies to them stay.
 func (a *reviewApp) deleteComments(column string, value any) {
 	for _, id := range a.column("SELECT id FROM comments WHERE "+column+" = ?", value) {
-		a.deleteComments("parent_id", id)
 		a.write("comment", []any{id}, "DELETE FROM comments WHERE id = ?")
+		a.noteRepliesTo(id)
+	}
+}
+
+func (a *reviewApp) noteRepliesTo(parent string) {
+	for _, id := range a.column("SELECT id FROM comments WHERE parent_id = ?", parent) {
+		a.write("comment", []any{id}, "DO ?")
+		a.noteRepliesTo(id)
 	}
 }
