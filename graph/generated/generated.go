@@ -552,7 +552,7 @@ type User implements Node {
   displayName: String!
   avatarUrl: String
   bio: String
-  "Your app's own public data on the user, such as a badge. Only ` + "`" + `upsertUsers` + "`" + ` and imports set it."
+  "Your app's own public data on the user, such as a badge. Only ` + "`" + `upsertUsers` + "`" + `, ` + "`" + `setUserMetadata` + "`" + ` and imports set it."
   metadata: JSON
   createdAt: DateTime!
   """
@@ -2072,8 +2072,8 @@ extend type Blog {
 `, BuiltIn: false},
 	{Name: "../mutedword.graphqls", Input: `extend type Mutation {
   """
-  Keeps other people's blogs that have a word or a phrase out of the viewer's feeds, ` + "`" + `hotBlogs` + "`" + `, ` + "`" + `taggedBlogs` + "`" + ` and
-  the blogs of groups. A user mutes at most 200.
+  Keeps other people's blogs that have a word or a phrase out of the viewer's feeds, ` + "`" + `hotBlogs` + "`" + `, ` + "`" + `taggedBlogs` + "`" + `,
+  ` + "`" + `searchBlogs` + "`" + ` and the blogs of groups. A user mutes at most 200.
   Needs a signed-in user.
   """
   muteWord(
@@ -2587,7 +2587,7 @@ interface Node {
 type Query {
   "Any object by its id; null if it is missing or hidden. Anyone may call it, unless the server requires a token for reads."
   node(
-    "The id of a user, blog, comment, notification or report."
+    "The id of a user, blog, comment, notification, report, group or list."
     id: ID!
   ): Node
   """
@@ -2866,7 +2866,7 @@ input UpsertBlogInput {
   authorExternalId: String!
   "Plain text of at most 255 characters."
   title: String
-  "Plain text of at most 10,000 characters. It may be blank only with an image, a title or metadata."
+  "Plain text of at most 10,000 characters. It may be blank only with a medium, a title or metadata."
   content: String
   "Up to 9 http(s) URLs or paths that start with one ` + "`" + `/` + "`" + `, each of at most 2,048 characters. They are never fetched."
   imageUrls: [String!]

@@ -1103,7 +1103,7 @@ type UpsertBlogInput struct {
 	AuthorExternalID string `json:"authorExternalId"`
 	// Plain text of at most 255 characters.
 	Title graphql.Omittable[*string] `json:"title,omitempty"`
-	// Plain text of at most 10,000 characters. It may be blank only with an image, a title or metadata.
+	// Plain text of at most 10,000 characters. It may be blank only with a medium, a title or metadata.
 	Content *string `json:"content,omitempty"`
 	// Up to 9 http(s) URLs or paths that start with one `/`, each of at most 2,048 characters. They are never fetched.
 	ImageUrls []string `json:"imageUrls,omitempty"`
@@ -1224,7 +1224,7 @@ type User struct {
 	DisplayName string  `json:"displayName"`
 	AvatarURL   *string `json:"avatarUrl,omitempty"`
 	Bio         *string `json:"bio,omitempty"`
-	// Your app's own public data on the user, such as a badge. Only `upsertUsers` and imports set it.
+	// Your app's own public data on the user, such as a badge. Only `upsertUsers`, `setUserMetadata` and imports set it.
 	Metadata  *string      `json:"metadata,omitempty"`
 	CreatedAt clock.Millis `json:"createdAt"`
 	// The user's id in your own system: the JWT subject, or the id from an upsert or an import. Shown to that user, moderators and the
