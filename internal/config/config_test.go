@@ -41,7 +41,7 @@ func TestCheckNamesTheWrongSetting(t *testing.T) {
 		{"--reserved-handles=admin,,@help", ""},
 		{"--reserved-handles=admin,a.b", "FANLINE_RESERVED_HANDLES"},
 		{"--handle-hold=-1s", "FANLINE_HANDLE_HOLD"},
-		{"--features=groups,,uploads,search", ""},
+		{"--features=groups,,uploads,search --media-store=file:media", ""},
 		{"--features=group", `FANLINE_FEATURES has "group"`},
 		{"--rank-likes=0 --rank-repeat=1000", ""},
 		{"--rank-likes=-1", "FANLINE_RANK_LIKES"},
