@@ -150,9 +150,12 @@ test("the example app's photos, polls, groups, lists, search and settings", asyn
     await link("1 request").click();
     await button("Approve").waitFor();
     await look("group-requests");
-    await button("Approve").click();
+    const groupId = decodeURIComponent(path.split("/").at(-1));
+    await ada.mutate("setGroupRole", { groupId, userId: bob.id, role: "MEMBER" }); // Another device is quicker.
+    await choose("More about @bob", "Reject");
+    await sees("The role of @bob has changed meanwhile");
     await sees("There is nobody to show.");
-    await bob.post("Off topic", { groupIds: [decodeURIComponent(path.split("/").at(-1))] });
+    await bob.post("Off topic", { groupIds: [groupId] });
     await visit(path);
     await card("Off topic").waitFor();
     await look("group");
@@ -161,6 +164,7 @@ test("the example app's photos, polls, groups, lists, search and settings", asyn
     await gone(card("Off topic"));
     await link("Members").click();
     await choose("More about @bob", "Ban");
+    await answer("Ban");
     await link("Banned").click();
     await button("Lift the ban").waitFor();
 

@@ -64,6 +64,9 @@ test("the example app keeps the reader's place, and agrees with another device",
     await inView(marked);
     await button("Show 60 replies").click();
     await sees("Reply 1.");
+    await link("@ada", page.locator(".comment").filter({ hasText: "Reply 1." })).first().click();
+    await page.goBack();
+    await sees("Reply 1.");
   });
 
   await t.test("leaves nothing of a deleted post on its page, and shows a profile again after a block", async () => {
@@ -79,6 +82,16 @@ test("the example app keeps the reader's place, and agrees with another device",
     await sees("You have blocked this account.");
     await undo("You blocked @bob.");
     await card("First line").waitFor();
+  });
+
+  await t.test("keeps the text of a comment whose post has just been deleted", async () => {
+    const blogId = await bob.post("Soon gone");
+    await visit(`/posts/${blogId}`);
+    await page.getByLabel("Write a comment").fill("Carefully worded");
+    await bob.mutate("deleteBlog", { blogId });
+    await button("Comment").click();
+    await sees("Carefully worded", page.locator("[data-sonner-toast]", { hasText: "no longer available" }));
+    await visit("/users/bob");
   });
 
   await t.test("folds a long post", async () => {
@@ -136,20 +149,14 @@ test("the example app keeps the reader's place, and agrees with another device",
 });
 
 test("under the dev server, a change of tab asks for the count of newer posts once", async (t) => {
-  const { server, page, link, cards, become } = await openApp(t, { mode: "dev" });
+  const { server, page, link, become } = await openApp(t, { mode: "dev" });
   const counts = [];
   page.on("request", (request) => request.postData()?.includes("newFeedCount") && counts.push(request));
   page.context().setDefaultTimeout(60_000);
-  await become(await server.logIn("demo"));
-  await cards.first().waitFor();
-  await page.waitForLoadState("networkidle");
-  counts.length = 0;
-  for (const tab of ["Mutuals", "Everyone", "Mutuals"]) {
-    const asked = page.waitForResponse((response) => response.request().postData()?.includes("newFeedCount"));
-    await link(tab).click();
-    await asked;
-  }
+  const counted = (act) => Promise.all([page.waitForResponse((response) => response.request().postData()?.includes("newFeedCount")), act()]);
+  await counted(async () => become(await server.logIn("demo")));
+  for (const tab of ["Mutuals", "Everyone", "Mutuals"]) await counted(() => link(tab).click());
   await page.locator(".entry").nth(19).scrollIntoViewIfNeeded();
   await page.locator(".entry").nth(20).waitFor();
-  assert.equal(counts.length, 3);
+  assert.equal(counts.length, 4);
 });

@@ -22,20 +22,20 @@ const UNREAD_CHANGED = graphql(`subscription UnreadChanged { unreadNotificationC
 /** Surrounds every screen of a signed-in user. */
 export function Shell(): ReactNode {
   const query = useScreenQuery(VIEWER, {});
-  // A broken subscription reads the viewer again too. That is how the app learns that the server is away or the session has ended.
-  useLive(UNREAD_CHANGED, query.refetch);
   return (
     <div className="shell">
       <Loaded query={query}>
         {(session) => session.viewer?.suspension
           ? <Suspension viewer={session.viewer} />
-          : <SessionContext value={session}><Navigation /><Screen /></SessionContext>}
+          : <SessionContext value={session}><Navigation refetch={query.refetch} /><Screen /></SessionContext>}
       </Loaded>
     </div>
   );
 }
 
-function Navigation(): ReactNode {
+function Navigation({ refetch }: { refetch: () => Promise<unknown> }): ReactNode {
+  // A broken subscription reads the viewer again too. That is how the app learns that the server is away or the session has ended.
+  useLive(UNREAD_CHANGED, refetch);
   const { handle, isModerator, unreadNotificationCount: unread } = useViewer();
   const navigate = useNavigate();
   const tab = (to: string, icon: ReactNode, label: string, badge?: ReactNode): ReactNode => (

@@ -23,6 +23,7 @@ export const WORDS: Partial<Record<string, Record<string, string>>> = {
     tag: "A tag has 1 to 100 characters, and no spaces.",
     word: "A muted word has up to 100 characters, with a letter, a digit or an emoji among them.",
     groupId: "A group needs an admin. Make another member an admin first.",
+    userId: "That is not possible for this user. A group keeps its last admin, and a moderator cannot be suspended.",
     otherwise: "That is not possible.",
   },
   NOT_FOUND: {
@@ -38,7 +39,7 @@ export const WORDS: Partial<Record<string, Record<string, string>>> = {
     groupIds: "Only members can post in this group.",
     otherwise: "You are not allowed to do that.",
   },
-  LIMIT_REACHED: { otherwise: "You have reached the limit for that. Remove one first." },
+  LIMIT_REACHED: { otherwise: "The limit for that has been reached." },
   HANDLE_TAKEN: { otherwise: "Somebody else has that handle." },
   WRONG_CREDENTIALS: { password: "The password is wrong.", currentPassword: "The current password is wrong.", otherwise: "The handle or the password is wrong." },
   BLOCKED: { otherwise: "One of you has blocked the other." },

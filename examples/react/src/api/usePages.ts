@@ -1,6 +1,7 @@
 import type { OperationVariables, TypedDocumentNode } from "@apollo/client";
 import { skipToken, useQuery } from "@apollo/client/react";
 import { useEffect, useEffectEvent, useRef, useState } from "react";
+import { useIsMounted } from "usehooks-ts";
 import { graphql } from "../gql";
 import type { PageFragment } from "../gql/graphql";
 import { client } from "./client";
@@ -31,6 +32,8 @@ export interface Source<Data, Variables, List> {
   start?: () => Promise<string | null>;
   /** Marks a list that a second reading would put into another order. It is read only when its screen opens. */
   keepsOrder?: boolean;
+  /** Says that the cached list is not the one that the reader left, so Back must not show it. */
+  ignoresCache?: boolean;
 }
 
 interface Pages<List> {
@@ -49,12 +52,14 @@ export function usePages<Data, Variables extends OperationVariables, List extend
   source: Source<Data, Variables, List>,
   isEnough: (edges: AnyEdge[]) => boolean,
 ): Pages<List> {
-  const { select, start, keepsOrder } = source;
+  const { select, start, keepsOrder, ignoresCache } = source;
   const query = source.query as TypedDocumentNode<Data>;
   const variables: OperationVariables = source.variables ?? {};
   const [readings, setReadings] = useState(0);
   const [failure, setFailure] = useState<Pages<List>["failure"]>();
-  const cached = useQuery(query, useWentBack() || readings > 0 ? { variables, fetchPolicy: "cache-only" } : skipToken);
+  const isMounted = useIsMounted();
+  const [startsFromCache] = useState(useWentBack() && !ignoresCache);
+  const cached = useQuery(query, startsFromCache || readings > 0 ? { variables, fetchPolicy: "cache-only" } : skipToken);
   const data = (cached.data ?? cached.previousData) as Data | undefined;
   const list = data && select(data);
 
@@ -72,6 +77,7 @@ export function usePages<Data, Variables extends OperationVariables, List extend
     while (cursorAfter(pages.at(-1)!) && !isEnough(pages.flatMap((page) => select(page)?.edges ?? []))) {
       pages.push(await fetchPage(cursorAfter(pages.at(-1)!)));
     }
+    if (!isMounted()) return; // Back needs the list as the reader left it.
     // Stored without "after", the first page replaces the cached list. The batch makes all pages appear at once.
     client.cache.batch({ update: () => pages.forEach((page, i) => store(page, cursorAfter(pages[i - 1]))) });
     setReadings((count) => count + 1);

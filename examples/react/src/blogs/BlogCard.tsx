@@ -14,7 +14,7 @@ graphql(`
   fragment BlogCard on Blog {
     ...BlogBody ...Actions content audience whoCanComment isPinned isQuote viewerCanRepost viewerHasHidden viewerIsMutingNotifications
     quoteOf { ...BlogBody }
-    groups { id name viewerRole }
+    groups { id name isPrivate viewerRole }
     author { id viewerIsBlocking }
   }
   fragment Entry on Blog { ...BlogCard repostOf { ...BlogCard } }

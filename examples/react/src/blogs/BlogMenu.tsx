@@ -6,7 +6,7 @@ import type { BlogCardFragment } from "../gql/graphql";
 import { Menu, type Item } from "../ui/Menu";
 import { ask } from "../ui/Question";
 import { askToBlock, askToReport, mute } from "../users/relations";
-import { audiences, COMMENTERS, optionsOf } from "./audience";
+import { audiences, COMMENTERS, IN_PUBLIC_GROUP, optionsOf } from "./audience";
 
 graphql(`
   fragment BlogChange on BlogPayload { blog { ...BlogCard } userErrors { ...Refusal } }
@@ -53,7 +53,7 @@ export function BlogMenu({ blog }: { blog: BlogCardFragment }): ReactNode {
 function askToEdit(blog: BlogCardFragment): void {
   ask({
     title: "Edit your post",
-    detail: "It keeps its place in every feed.",
+    detail: blog.groups.some((group) => !group.isPrivate) ? IN_PUBLIC_GROUP : "It keeps its place in every feed.",
     fields: (
       <>
         <textarea name="content" aria-label="Text" dir="auto" defaultValue={blog.content} />

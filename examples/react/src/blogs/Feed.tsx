@@ -22,8 +22,8 @@ const FEED = graphql(`
 const NEWER = graphql(`query Newer($before: String!, $filter: FeedFilter) { newFeedCount(before: $before, filter: $filter) }`);
 const BLOG_ADDED = graphql(`subscription BlogAdded($filter: FeedFilter) { feedBlogAdded(filter: $filter) { cursor } }`);
 
-/** The "after" at which the feed starts, for each entry of the browser's history. Going back finds the same list. */
-const starts = new Map<string, string | null>();
+/** For each filter, the entry of the browser's history whose list is in the cache, and the "after" at which that list starts. */
+const cachedLists = new Map<string, { visit: string; start: string | null }>();
 
 interface Props {
   filter: FeedFilter;
@@ -39,14 +39,16 @@ interface Props {
 /** Shows a feed, with a button for the posts that are newer than its first. */
 export function Feed({ filter, resumes, empty, header, whileEmpty }: Props): ReactNode {
   const visit = useLocation().key;
+  const name = JSON.stringify(filter);
+  const isCached = (): boolean => cachedLists.get(name)?.visit === visit;
   const start = async (): Promise<string | null> => {
-    if (!starts.has(visit)) starts.set(visit, resumes ? await whereToResume(filter) : null);
-    return starts.get(visit)!;
+    if (!isCached()) cachedLists.set(name, { visit, start: resumes ? await whereToResume(filter) : null });
+    return cachedLists.get(name)!.start;
   };
   useEventListener("scroll", () => resumes && notePosition(cursorAtTopOfScreen()));
   // The newest page replaces the list, so it has no gap however many posts were unread.
   const showNewest = async (): Promise<void> => {
-    starts.set(visit, null);
+    cachedLists.set(name, { visit, start: null });
     scrollTo({ top: 0 });
     await rereadScreen();
     if (resumes) notePosition(client.readQuery({ query: FEED, variables: { filter } })?.feed?.edges[0]?.cursor);
@@ -60,6 +62,7 @@ export function Feed({ filter, resumes, empty, header, whileEmpty }: Props): Rea
         variables={{ filter }}
         select={(data) => data.feed}
         start={start}
+        ignoresCache={!isCached()}
         above={({ edges: [top] }) => <><NewerButton before={top?.cursor ?? ""} filter={filter} action={showNewest} />{!top && whileEmpty}</>}
         empty={empty}
         end={NO_MORE_POSTS}

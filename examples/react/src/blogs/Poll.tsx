@@ -21,13 +21,17 @@ export function Poll({ blogId, poll, isOwn }: { blogId: string; poll: PollFragme
   const chosen = options.flatMap((option, i) => (option.viewerHasVoted ? [i] : []));
   const showsResults = isClosed || isOwn || chosen.length > 0;
   const toggled = (i: number): number[] => (chosen.includes(i) ? chosen.filter((other) => other !== i) : [...(allowsMultiple ? chosen : []), i]);
+  // The choice shows at once, so that a second tap adds to the first. The counts follow with the answer.
+  const vote = (next: number[]): Promise<unknown> => {
+    const expected = { ...poll, options: options.map((option, i) => ({ ...option, viewerHasVoted: next.includes(i) })) };
+    return mutate(VOTE, { id: blogId, options: next }, { __typename: "BlogPayload", blog: { __typename: "Blog", id: blogId, poll: expected }, userErrors: [] });
+  };
   return (
     <div className="poll" role="group" aria-label="Poll">
       {options.map(({ text, voteCount, viewerHasVoted }, i) => {
         const share = showsResults ? `${Math.round((100 * voteCount) / (voterCount || 1))}%` : "";
-        const vote = (): Promise<unknown> => mutate(VOTE, { id: blogId, options: toggled(i) });
         return (
-          <Button key={i} className="option" style={{ backgroundSize: `${share || 0} 100%` }} aria-pressed={viewerHasVoted} disabled={isClosed} action={vote}>
+          <Button key={i} className="option" style={{ backgroundSize: `${share || 0} 100%` }} aria-pressed={viewerHasVoted} disabled={isClosed} action={() => vote(toggled(i))}>
             <bdi>{text}</bdi> {viewerHasVoted && <Check size={16} />} <b>{share}</b>
           </Button>
         );

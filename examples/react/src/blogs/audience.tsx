@@ -1,10 +1,14 @@
 import type { ReactNode } from "react";
 import type { Audience, Commenters } from "../gql/graphql";
 
-/** Names each audience. A post's groups see it whatever its audience is. */
+/** Names each audience. Whoever can read a post's group sees it, whatever its audience is. */
 export function audiences(isInGroup: boolean): Record<Audience, string> {
-  return { EVERYONE: "For everyone", FOLLOWERS: "For followers", MUTUALS: "For mutuals", NOBODY: isInGroup ? "Only in the group" : "Only for me" };
+  return isInGroup
+    ? { EVERYONE: "For everyone", FOLLOWERS: "In the group, and for followers", MUTUALS: "In the group, and for mutuals", NOBODY: "Only in the group" }
+    : { EVERYONE: "For everyone", FOLLOWERS: "For followers", MUTUALS: "For mutuals", NOBODY: "Only for me" };
 }
+
+export const IN_PUBLIC_GROUP = "Anyone can read what is posted in a public group.";
 
 export const COMMENTERS: Record<Commenters, string> = {
   ANYONE: "Open comments",

@@ -4,6 +4,7 @@ import { rereadScreen } from "../api/screen";
 import { graphql } from "../gql";
 import type { CommentFragment } from "../gql/graphql";
 import { Pages } from "../ui/Pages";
+import { useOpened } from "../ui/useOpened";
 import { counted } from "../ui/words";
 import { Comment } from "./Comment";
 import { CommentComposer } from "./CommentComposer";
@@ -36,7 +37,7 @@ function bringIntoView(element: HTMLElement | null): void {
 export function Thread({ blog, top, linked }: Props): ReactNode {
   const [, setParameters] = useSearchParams();
   const [answering, setAnswering] = useState<CommentFragment>();
-  const [wasOpened, setWasOpened] = useState(false);
+  const [wasOpened, setWasOpened] = useOpened(top.id);
   const isOpen = wasOpened || (!!linked && top.replyCount <= REPLIES_ON_A_PAGE);
 
   const show = (comment: CommentFragment): ReactNode => (

@@ -63,9 +63,14 @@ export function Notifications(): ReactNode {
   );
 }
 
-/** Marks only what was shown. An entry of another tab, or one that arrives later, stays unread. */
+/** Marks only what was shown. An entry of another kind, or one that arrives while the window is hidden, stays unread. */
 function MarkRead({ upTo, kinds }: { upTo: string; kinds: NotificationKind[] | null }): ReactNode {
-  useEffect(() => void attempt(() => mutate(MARK_READ, { upTo, kinds })), [upTo, kinds]);
+  useEffect(() => {
+    const mark = (): void => void (document.hidden || attempt(() => mutate(MARK_READ, { upTo, kinds })));
+    mark();
+    document.addEventListener("visibilitychange", mark);
+    return () => document.removeEventListener("visibilitychange", mark);
+  }, [upTo, kinds]);
   return null;
 }
 

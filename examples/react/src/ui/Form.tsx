@@ -1,4 +1,5 @@
-import { useRef, useState, type ReactNode } from "react";
+import { useEffect, useRef, useState, type ReactNode } from "react";
+import { toast } from "sonner";
 import { explain } from "../api/errors";
 
 export type Values = Record<string, string>;
@@ -11,7 +12,7 @@ interface Props {
    * ones, since another device may have changed the rest. If it fails, the form says why and keeps what was typed.
    */
   onSubmit: (values: Values, edited: Partial<Values>) => Promise<unknown>;
-  /** Sets the fields to their default values after a success. */
+  /** Keeps each text field at its default value, which may change, except from an edit until the next success. */
   resets?: boolean;
   /** Stands beside the submit button. */
   aside?: ReactNode;
@@ -22,22 +23,31 @@ export function Form({ action, onSubmit, resets, aside, children }: Props): Reac
   const [busy, setBusy] = useState(false);
   const [error, setError] = useState<unknown>();
   const editedNames = useRef(new Set<string>());
+  const frame = useRef<HTMLFormElement>(null);
+  useEffect(() => {
+    for (const field of resets ? frame.current!.querySelectorAll<HTMLInputElement>("[name]") : []) {
+      if (!editedNames.current.has(field.name)) field.value = field.defaultValue;
+    }
+  });
   const submit = async (form: HTMLFormElement): Promise<void> => {
     const values = [...new FormData(form)] as [string, string][];
     setBusy(true);
     setError(undefined);
     try {
       await onSubmit(Object.fromEntries(values), Object.fromEntries(values.filter(([name]) => editedNames.current.has(name))));
-      if (resets) form.reset();
+      if (resets) editedNames.current.clear();
     } catch (failure) {
       setError(failure);
+      // The form has gone if its post or comment has. The person can then still copy what they wrote.
+      const description = form.querySelector("textarea")?.value;
+      setTimeout(() => form.isConnected || toast.error(explain(failure), { description, duration: Infinity, closeButton: true }), 100);
     }
     setBusy(false);
   };
   return (
     <form
+      ref={frame}
       onInput={(event) => editedNames.current.add((event.target as HTMLInputElement).name)}
-      onReset={() => editedNames.current.clear()}
       onSubmit={(event) => {
         event.preventDefault();
         if (!busy) void submit(event.currentTarget);

@@ -1,8 +1,9 @@
-import { useState, type ReactNode } from "react";
+import type { ReactNode } from "react";
+import { useOpened } from "./useOpened";
 
 /** Shows what a user wrote, and folds it if it is long. The children, if there are any, are the text with its links. */
 export function Prose({ text, children = text }: { text: string; children?: ReactNode }): ReactNode {
-  const [isOpen, setIsOpen] = useState(false);
+  const [isOpen, setIsOpen] = useOpened(text);
   const isLong = text.length > 1000 || text.split("\n", 13).length > 12;
   if (!text) return null;
   return (

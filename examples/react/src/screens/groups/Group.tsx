@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { Link } from "react-router";
 import { change, mutate } from "../../api/mutate";
 import { rereadScreen } from "../../api/screen";
+import { IN_PUBLIC_GROUP } from "../../blogs/audience";
 import { BlogList } from "../../blogs/BlogList";
 import { PostComposer } from "../../blogs/PostComposer";
 import { graphql } from "../../gql";
@@ -50,7 +51,12 @@ function Page({ group, manages }: { group: GroupFragment; manages: boolean }): R
           <JoinButton group={group} />
         </div>
       </section>
-      {isMember && <div className="card"><PostComposer label="Write to the group" groupId={id} onSent={rereadScreen} /></div>}
+      {isMember && (
+        <div className="card">
+          {!group.isPrivate && <p className="muted small">{IN_PUBLIC_GROUP}</p>}
+          <PostComposer label="Write to the group" groupId={id} onSent={rereadScreen} />
+        </div>
+      )}
       <BlogList query={BLOGS} variables={{ id }} select={(data) => data.group?.blogs} empty={isClosed ? "Only members see this group's posts." : "No posts yet."} />
     </>
   );
