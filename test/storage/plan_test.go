@@ -33,6 +33,14 @@ func selectsOf(w *harness.World, call func()) []logged {
 	require.NoError(w.TB, err)
 	call()
 	require.NoError(w.TB, w.Tail.CatchUp(w.TB.Context()))
+	// MySQL logs a statement after it has sent the answer, and before the session goes back to sleep.
+	harness.Eventually(w.TB, "every statement is logged", func() bool {
+		running, err := database.Count(w.TB.Context(), w.DB, "SELECT COUNT(*) AS not_yet_in_slow_log"+
+			" FROM information_schema.processlist"+
+			" WHERE db = DATABASE() AND command <> 'Sleep' AND id <> CONNECTION_ID()")
+		require.NoError(w.TB, err)
+		return running == 0
+	})
 	found, err := database.Select(w.TB.Context(), w.DB, func(l *logged) []any { return []any{&l.text, &l.examined} },
 		"SELECT sql_text, rows_examined FROM mysql.slow_log WHERE db = DATABASE() AND start_time > ?"+
 			" AND (sql_text LIKE 'SELECT % FROM %' OR sql_text LIKE '(SELECT % FROM %')"+
