@@ -62,7 +62,8 @@ func (s *Server) counted(name string, serve func(http.ResponseWriter, *http.Requ
 		span.SetResult(name, string(code))
 		s.Engine.Metrics.Operations.WithLabelValues(name, string(code)).Inc()
 		if errors.Is(err, errCutShort) {
-			panic(http.ErrAbortHandler) // This breaks the connection, so that the client does not take the part for all.
+			// This breaks the connection, so that the client does not take the part for all.
+			panic(http.ErrAbortHandler)
 		}
 	})
 }

@@ -58,7 +58,8 @@ func TestTheGuideEndsInStepWithAnAppThatKeepsRunning(t *testing.T) {
 			g.requireSameData()
 
 			_, err = g.app.Exec(`INSERT INTO users (id, username, nick_name, is_private, joined_at)
-				VALUES (99, 'no.handle', 'Generated', TRUE, NOW()); INSERT INTO changes (kind, key1) VALUES ('user', 99)`)
+				VALUES (99, 'no.handle', 'Generated', TRUE, NOW());
+				INSERT INTO changes (kind, key1) VALUES ('user', 99)`)
 			require.NoError(t, err)
 			g.waitUntilSent()
 			require.Equal(t, 1, g.world.AddNode().Count("users WHERE external_id = '99' AND is_private"))
