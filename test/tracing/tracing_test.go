@@ -36,7 +36,7 @@ func TestTracesReachACollector(t *testing.T) {
 			collector.Await("listening")
 			t.Setenv("OTEL_EXPORTER_OTLP_ENDPOINT", "http://"+addresses[protocol])
 			t.Setenv("OTEL_EXPORTER_OTLP_PROTOCOL", protocol)
-			w := harness.EmptyWorld(t, testdb.MySQL)
+			w := harness.EmptyWorld(t, testdb.WithRedis)
 			server, node := harness.StartFanline(t, t.TempDir(), append([]string{"serve"}, w.StorageFlags()...)...)
 
 			user := node.ActingAs(secret)

@@ -1,6 +1,7 @@
 package database
 
 import (
+	"cmp"
 	"context"
 	"regexp"
 	"strings"
@@ -21,8 +22,8 @@ func traced[T any](ctx context.Context, db *DB, text string, call func() (T, err
 }
 
 var (
-	verbPattern  = regexp.MustCompile(`[A-Z]+`)
-	tablePattern = regexp.MustCompile(`(?:FROM|INTO|^UPDATE) ([a-z_]+)`)
+	verbPattern  = regexp.MustCompile(`SELECT|INSERT|REPLACE|UPDATE|DELETE|BEGIN|COMMIT|ROLLBACK`)
+	tablePattern = regexp.MustCompile("(?:FROM|INTO|^UPDATE) `?([a-z_]+)")
 )
 
 // summarize returns the verb and the first table of each statement of a batch, as in "UPDATE users; COMMIT".
@@ -30,7 +31,7 @@ var (
 func summarize(text string) string {
 	var summaries []string
 	for statement := range strings.SplitSeq(text, ";\n") {
-		summary := verbPattern.FindString(statement)
+		summary := cmp.Or(verbPattern.FindString(statement), "SQL")
 		if match := tablePattern.FindStringSubmatch(statement); match != nil {
 			summary += " " + match[1]
 		}
