@@ -34,7 +34,7 @@ test("stock clients", async (t) => {
       writeFileSync(`${dir}/${name}.ts`, `
         graphql\`fragment ${name}_list on ${type.name} @refetchable(queryName: "${name}PageQuery")
           @argumentDefinitions(first: { type: "Int" }, after: { type: "String" }) {
-          ${field.name}(${required}first: $first, after: $after) @connection(key: "${name}_${field.name}") { edges { node { id } } }
+          ${field.name}(${required}first: $first, after: $after) @connection(key: "${name}_${field.name}") { edges { node { __typename } } }
         }\`;`);
     }
     writeFileSync(`${dir}/relay.config.json`, JSON.stringify({ src: ".", schema: "schema.graphql", language: "typescript" }));
