@@ -36,16 +36,31 @@ var introspectionLengths = map[string]int{
 }
 
 // computeCost returns an operation's cost, or maxCost+1 for any cost over the limit.
-func (o *Operation) computeCost() int { return o.selectionCost(o.plan, nil, 1) }
+func (o *Operation) computeCost() int { return o.selectionCost(o.plan, nil, 1, 1) }
+
+// computeWeight returns the cost with each field of cost 1 counted as a quarter. The weight decides whether an
+// operation is heavy. An app's ordinary page has thousands of such fields, most of them under objects that are null.
+func (o *Operation) computeWeight() int {
+	const scale = 4
+	if o.cost <= heavyWeight {
+		return o.cost // This saves a second walk, and any weight so low has the same effect.
+	}
+	return o.selectionCost(o.plan, nil, 1, scale) / scale
+}
 
 // selectionCost returns the cost of the fields that are selected under parent, which is nil at the root.
 // If parent is a connection, parentPageSize is the length of its lists, such as edges and nodes.
-func (o *Operation) selectionCost(s *selection, parent *field, parentPageSize int) int {
+// Every cost is multiplied by scale, except that of a field which costs 1.
+func (o *Operation) selectionCost(s *selection, parent *field, parentPageSize, scale int) int {
 	total := 0
 	for _, f := range s.fields {
-		total += fieldCost(f, parent) + o.argumentsCost(f) + o.objectCount(f, parentPageSize)*o.costPerObject(f)
-		if total > maxCost {
-			return maxCost + 1 // Capping the total keeps the callers' products from overflowing.
+		own := fieldCost(f, parent)
+		if own > plainFieldCost {
+			own *= scale
+		}
+		total += own + scale*o.argumentsCost(f) + o.objectCount(f, parentPageSize)*o.costPerObject(f, scale)
+		if total > scale*maxCost {
+			return scale*maxCost + 1 // Capping the total keeps the callers' products from overflowing.
 		}
 	}
 	return total
@@ -86,7 +101,7 @@ func (o *Operation) whyTooCostly() *fault.Error {
 
 // costPerObject returns the cost of one object that a field holds, or 0 for a scalar. For an interface, it is the cost
 // of the dearest type.
-func (o *Operation) costPerObject(f *field) int {
+func (o *Operation) costPerObject(f *field, scale int) int {
 	if len(f.selections) == 0 {
 		return 0
 	}
@@ -94,9 +109,9 @@ func (o *Operation) costPerObject(f *field) int {
 	if !f.isList() {
 		pageSize = o.pageSize(f)
 	}
-	cost := pageSize // Each row of a page is loaded even if none of its fields is selected.
+	cost := scale * pageSize // Each row of a page is loaded even if none of its fields is selected.
 	for _, s := range f.selections {
-		cost = max(cost, o.selectionCost(s, f, pageSize))
+		cost = max(cost, o.selectionCost(s, f, pageSize, scale))
 	}
 	return cost
 }

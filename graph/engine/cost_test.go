@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -64,9 +65,26 @@ func TestCost(t *testing.T) {
 		},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			cost, err := e.CostOf(c.query, c.variables)
+			cost, _, err := e.CostOf(c.query, c.variables)
 			require.NoError(t, err)
 			assert.Equal(t, c.want, cost)
 		})
+	}
+}
+
+func TestPlainFieldsWeighAQuarter(t *testing.T) {
+	e, err := engine.New(new(graph.Resolver).API(), engine.Options{})
+	require.NoError(t, err)
+	var fields strings.Builder
+	for i := range 80 {
+		fmt.Fprintf(&fields, " a%d: id", i)
+	}
+	for query, want := range map[string][2]int{
+		"{ feed(first: 100) { nodes {" + fields.String() + "} } }":            {8101, 2100},
+		"{ feed(first: 100) { nodes { likers(first: 40) { __typename } } } }": {6101, 6100},
+	} {
+		cost, weight, err := e.CostOf(query, nil)
+		require.NoError(t, err)
+		assert.Equal(t, want, [2]int{cost, weight})
 	}
 }

@@ -58,7 +58,7 @@ func (r *Request) Run(op *Operation) *graphql.Response {
 }
 
 func (r *Request) execute(op *Operation) *graphql.Response {
-	extraUses := divideRoundingUp(op.cost-heavyCost, costPerUse) // not positive for an ordinary operation
+	extraUses := divideRoundingUp(op.weight-heavyWeight, costPerUse) // not positive for an ordinary operation
 	if err := r.chargeOperation(op, extraUses); err != nil {
 		return r.abortedResponse(err)
 	}

@@ -23,7 +23,7 @@ const (
 // at a time, and one for each client. That bounds their memory, and leaves processors free for ordinary requests.
 const (
 	heavyBodyBytes    = 16 << 10
-	heavyCost         = 5000
+	heavyWeight       = 5000
 	largeRequestBytes = 1 << 20 // loaded or written
 )
 
@@ -33,7 +33,7 @@ var operationsRate = ratelimit.Rule{Name: "operations", Burst: 300, Interval: 50
 // An operation spends one use of operationsRate, and one more for each of these amounts.
 const (
 	bodyBytesPerUse = 128 << 10
-	costPerUse      = 1000      // beyond heavyCost
+	costPerUse      = 1000      // beyond heavyWeight
 	bytesPerUse     = 512 << 10 // loaded or written, beyond largeRequestBytes
 )
 
@@ -64,7 +64,7 @@ func (r *Request) chargeOperation(op *Operation, uses int) error {
 	if err := r.spend(uses); err != nil {
 		return err
 	}
-	if op.cost > heavyCost {
+	if op.weight > heavyWeight {
 		return r.becomeHeavy()
 	}
 	return r.ctx.Err()

@@ -27,6 +27,7 @@ type Operation struct {
 	variableCosts map[string]int
 	plan          *selection
 	cost          int
+	weight        int // see computeWeight
 }
 
 // IsMutation reports whether the operation is a mutation that can run.
@@ -144,6 +145,7 @@ func (e *Engine) planAndPrice(op *Operation) *fault.Error {
 		}
 	}
 	op.cost = cost
+	op.weight = op.computeWeight()
 	return nil
 }
 

@@ -174,7 +174,7 @@ func TestListThatTakesFirstCostsAsAPage(t *testing.T) {
 	require.NoError(t, err)
 	for field, objects := range map[string]int{"value": 7, "value(first: 9)": 9} {
 		query := "{ " + field + " { name a: name } }"
-		cost, err := e.CostOf(query, nil)
+		cost, _, err := e.CostOf(query, nil)
 		require.NoError(t, err)
 		assert.Equal(t, RootCost+2*objects, cost, query)
 	}

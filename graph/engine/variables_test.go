@@ -112,12 +112,12 @@ func TestValueCostsTheSameAsAVariableAndAsALiteral(t *testing.T) {
 		`{metadata: {` + text + `: true}}`:                        2,
 		`{metadata: {n: [` + strings.Repeat(`"1",`, 499) + `1]}}`: 10,
 	} {
-		cost, err := e.CostOf("{ value(tree: "+literal+") }", nil)
+		cost, _, err := e.CostOf("{ value(tree: "+literal+") }", nil)
 		require.NoError(t, err)
 		assert.Equal(t, RootCost+want, cost, literal)
 
 		asJSON := regexp.MustCompile(`(\w+):`).ReplaceAllString("{v: "+literal+"}", `"$1":`)
-		cost, err = e.CostOf("query ($v: Tree) { value(tree: $v) }", decodeVariables(t, asJSON))
+		cost, _, err = e.CostOf("query ($v: Tree) { value(tree: $v) }", decodeVariables(t, asJSON))
 		require.NoError(t, err)
 		assert.Equal(t, RootCost+want, cost, asJSON)
 	}
