@@ -53,10 +53,10 @@ func (b *bench) compareOpeningsWithAnswers() {
 	data.addAnswers("id % 10 = 0")
 	data.command("check")
 	s, readers := data.startFanline("hybrid", "--rate-limits=false"), data.clients()
-	without := s.openingLoad("ordinary", readers)
-	with := s.warmedLoad("reactions and polls", b.Connections, requestsFrom(readers, openingWithAnswers))
-	b.measureInTurn(without, with)
-	compareRate(with, without)
+	s.describeOpenings(readers)
+	b.compareInBursts(b.Connections,
+		s.burstLoad("reactions and polls", always(requestsFrom(readers, openingWithAnswers))),
+		s.burstLoad("ordinary", always(requestsFrom(readers, openingQuery))))
 }
 
 // measureCrowdedAnswers reads a blog with very many answers beside one with few, and then has many users vote at once.

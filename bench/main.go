@@ -57,9 +57,9 @@ var longHelp = kong.Vars{
 	"suites_help": "Any of speed, scale, follows, comments, reposts, crowds, privacy, posting, deleting, delivery, " +
 		"upserts, webhooks, subscribers, neighbours, discovery, memory, versions, flood, exact, " +
 		"visits, outgrown, roundtrips, upgrade, groups, sources, search, pictures, answers, " +
-		"suggestions and import.",
-	"loads_help": "In versions, roundtrips and follows, run only the loads whose names match this regular " +
-		"expression. In groups, it chooses among opening, posting, deleting and unlisted, " +
+		"overhead, suggestions and import.",
+	"loads_help": "In versions, overhead, roundtrips and follows, run only the loads whose names match this " +
+		"regular expression. In groups, it chooses among opening, posting, deleting and unlisted, " +
 		"in sources between opening and rows, in search between pages and writes, " +
 		"and in answers between opening and crowds.",
 	"edges_help": "Take the follows from this file, as fanline import would. suggestions and import need it.",
@@ -91,6 +91,7 @@ var suites = map[string]func(*bench){
 	"discovery":   (*bench).discoverySuite,
 	"memory":      (*bench).memorySuite,
 	"versions":    (*bench).versionsSuite,
+	"overhead":    (*bench).overheadSuite,
 	"upgrade":     (*bench).upgradeSuite,
 	"visits":      (*bench).visitsSuite,
 	"outgrown":    (*bench).outgrownSuite,
@@ -111,7 +112,7 @@ func main() {
 		if opts.Edges == "" && (name == "suggestions" || name == "import") {
 			parsed.Fatalf("%s needs --edges", name)
 		}
-		if opts.Against == "" && (name == "versions" || name == "upgrade") {
+		if opts.Against == "" && (name == "versions" || name == "overhead" || name == "upgrade") {
 			parsed.Fatalf("%s needs --against", name)
 		}
 	}

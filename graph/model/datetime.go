@@ -21,9 +21,12 @@ func MarshalDateTime(m clock.Millis) graphql.Marshaler {
 
 // AppendDateTime appends an instant as a JSON string.
 func AppendDateTime(buf []byte, m clock.Millis) []byte {
-	buf = append(buf, '"')
-	buf = m.Time().AppendFormat(buf, clock.Layout)
-	return append(buf, '"')
+	// Go formats time.RFC3339 several times as fast as any other layout, so the milliseconds replace its final Z.
+	t := m.Time()
+	buf = t.AppendFormat(append(buf, '"'), time.RFC3339)
+	millis := t.Nanosecond() / int(time.Millisecond)
+	const digits = "0123456789"
+	return append(buf[:len(buf)-1], '.', digits[millis/100], digits[millis/10%10], digits[millis%10], 'Z', '"')
 }
 
 // UnmarshalDateTime reads RFC 3339 in any zone, and drops what is finer than a millisecond.

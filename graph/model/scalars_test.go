@@ -17,6 +17,7 @@ func TestDateTimeIsWrittenInUTCToTheMillisecond(t *testing.T) {
 		"2026-01-31T09:30:00Z":           `"2026-01-31T09:30:00.000Z"`,
 		"2026-01-31T01:30:00+02:00":      `"2026-01-30T23:30:00.000Z"`,
 		"2026-01-31T09:30:00.123999999Z": `"2026-01-31T09:30:00.123Z"`,
+		"1969-12-31T23:59:59.007Z":       `"1969-12-31T23:59:59.007Z"`,
 	} {
 		instant, err := UnmarshalDateTime(input)
 		require.NoError(t, err, input)

@@ -1,7 +1,6 @@
 package httpapi
 
 import (
-	"errors"
 	"net/http"
 	"time"
 
@@ -45,7 +44,7 @@ func (s *Server) serveExport(w http.ResponseWriter, r *http.Request) error {
 	err = s.Takeout.Write(r.Context(), caller.User, body)
 	if err != nil && body.hasBegun {
 		s.Engine.Log.WarnContext(r.Context(), "an export was cut short", "error", err)
-		return errors.Join(errCutShort, err)
+		return errCutShort
 	}
 	return err
 }

@@ -19,7 +19,8 @@ func (k Kind) Cursor(keys ...int64) string {
 		buf = append(buf, ':')
 		buf = strconv.AppendInt(buf, key, 10)
 	}
-	return base64.RawURLEncoding.EncodeToString(buf)
+	// Unlike EncodeToString, this encodes on the stack.
+	return string(base64.RawURLEncoding.AppendEncode(make([]byte, 0, 96), buf))
 }
 
 // TextCursor encodes a sort key that is a text.

@@ -78,10 +78,17 @@ func (s *Service) Refresh(ctx context.Context) error {
 
 // youngerThan returns the latest ranking, or a new one if that has reached an age.
 func (s *Service) youngerThan(ctx context.Context, age time.Duration) (*ranking, error) {
-	if r := s.latest.Load(); r != nil && s.now().Sub(r.at).Abs() < age {
-		return r, nil
+	isYoung := func() bool {
+		r := s.latest.Load()
+		return r != nil && s.now().Sub(r.at).Abs() < age
+	}
+	if isYoung() {
+		return s.latest.Load(), nil
 	}
 	computed := s.computing.DoChan("", func() (any, error) {
+		if isYoung() { // Another caller's ranking has just ended.
+			return nil, nil
+		}
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), rankingTimeout)
 		defer cancel()
 		now := s.now()

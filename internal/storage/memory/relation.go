@@ -10,7 +10,7 @@ import (
 	"fanline/internal/storage/store"
 )
 
-// setLimit returns how many ids are cached for one relation of one user. A larger set keeps its highest ids,
+// setLimit returns how many ids are cached for one relation of one user. A larger set keeps at most its highest,
 // and SQL answers for the rest. A set is loaded again after each change, so those that change often are kept short.
 func setLimit(relation domain.Relations) int {
 	switch relation {

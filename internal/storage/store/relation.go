@@ -22,14 +22,15 @@ type relationTable struct {
 	incoming bool
 	// setIndex is the index for reading all of a viewer's links. It starts with the viewer's column.
 	setIndex string
-	// unsorted is true if the other end's column is not second in setIndex, so the index cannot sort by it.
+	// unsorted is true if the set is read in any order, so that one over its limit is of no use. Either setIndex cannot
+	// sort by the other end, or the set is nearly always whole, and MySQL reads an index faster forwards.
 	unsorted bool
 }
 
 var relationTables = map[domain.Relations]relationTable{
-	domain.Follows:      {table: followsTable, setIndex: "follows_pair"},
-	domain.Mutes:        {table: mutesTable, setIndex: "mutes_pair"},
-	domain.Blocks:       {table: blocksTable, setIndex: "blocks_pair"},
+	domain.Follows:      {table: followsTable, setIndex: "follows_pair", unsorted: true},
+	domain.Mutes:        {table: mutesTable, setIndex: "mutes_pair", unsorted: true},
+	domain.Blocks:       {table: blocksTable, setIndex: "blocks_pair", unsorted: true},
 	domain.Requests:     {table: requestsTable, setIndex: "follow_requests_pair"},
 	domain.MutesReposts: {table: repostMutesTable, setIndex: "repost_mutes_pair"},
 	domain.Likes:        {table: likesTable, setIndex: "likes_pair"},

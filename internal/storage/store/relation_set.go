@@ -14,7 +14,7 @@ import (
 
 // This file reads a user's relations as whole sets, for the node's cache.
 
-// RelationSet holds the ids to which a user has one relation. A large set holds only its highest ids.
+// RelationSet holds the ids to which a user has one relation. A large set holds only its highest ids, or none.
 type RelationSet struct {
 	// Keys are the ids, in ascending order.
 	Keys []int64
@@ -33,7 +33,7 @@ type ReaderState struct {
 const unreadMarkQuery = "SELECT 0, id FROM mailboxes WHERE id = ? AND last_position > read_position"
 
 // ReaderState returns a set for each of the wanted relations, in one statement. If a set has more ids
-// than limitOf allows for its relation, only the highest are read. For blogs, those are mostly the newest.
+// than limitOf allows for its relation, at most the highest are kept. For blogs, those are mostly the newest.
 func (q cacheableQueries) ReaderState(
 	ctx context.Context, viewer ident.UserID, wanted domain.Relations, limitOf func(domain.Relations) int,
 ) (ReaderState, error) {
