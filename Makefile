@@ -107,13 +107,18 @@ test-cluster: ## Run the model, feed and API tests on a Redis Cluster of three m
 	REDIS_MODE=cluster $(TEST_WITH_SERVICES) -tags integration ./test/model ./test/feed ./test/api
 
 # The tests share one keyspace, which one of them holds at a time. So packages run one after another,
-# and any number of a package's tests may be waiting.
+# and any number of a package's tests may be waiting. A statement takes several times as long as on MySQL,
+# so only the model repeats in every feed mode, and on fewer histories.
 TEST_ON_VITESS = DATABASE_MODE=vitess $(TEST_WITH_SERVICES) -p 1 -parallel 1000
+IN_ONE_MODE = FANLINE_TEST_MODES=$(or $(FANLINE_TEST_MODES),hybrid)
+test-vitess: HISTORIES = 4
 test-vitess: ## Test on Vitess with two shards, with four, and unsharded; needs MySQL 8.4
-	VITESS_SHARDS=2 $(TEST_ON_VITESS) -tags integration,vitess \
-	  ./test/model ./test/feed ./test/social ./test/search ./test/media ./test/backend ./test/vitess
-	VITESS_SHARDS=4 $(TEST_ON_VITESS) -tags integration,vitess ./test/model ./test/vitess
-	VITESS_SHARDS=1 $(TEST_ON_VITESS) -tags integration,vitess,unsharded ./test/data ./test/vitess
+	VITESS_SHARDS=2 $(IN_ONE_MODE) $(TEST_ON_VITESS) -tags integration,vitess \
+	  ./test/feed ./test/social ./test/search ./test/media ./test/backend ./test/vitess
+	VITESS_SHARDS=2 $(TEST_ON_VITESS) -tags integration,vitess ./test/model -histories $(HISTORIES)
+	VITESS_SHARDS=4 $(TEST_ON_VITESS) -tags integration,vitess ./test/model -histories $(HISTORIES) -run Spreads
+	VITESS_SHARDS=4 $(IN_ONE_MODE) $(TEST_ON_VITESS) -tags integration,vitess ./test/vitess
+	VITESS_SHARDS=1 $(IN_ONE_MODE) $(TEST_ON_VITESS) -tags integration,vitess,unsharded ./test/data ./test/vitess
 
 test-clients: examples/react/node_modules test/clients/node_modules
 test-clients: build ## Test with stock clients and Chromium, on SQLite and on MySQL
