@@ -56,7 +56,8 @@ func StartMySQLs(t *testing.T, optionsOfEach ...[]string) (servers []*MySQLServe
 	if strings.Contains(string(version), "MariaDB") {
 		initialize = exec.Command("mariadb-install-db", slices.Concat(common, Words("--skip-test-db"))...)
 	}
-	initialize.Args = append(initialize.Args, "--datadir="+template)
+	// A server that starts deletes the temporary tables of any other that shares its --tmpdir.
+	initialize.Args = append(initialize.Args, "--datadir="+template, "--tmpdir="+t.TempDir())
 	output, err := initialize.CombinedOutput()
 	require.NoError(t, err, string(output))
 
@@ -67,7 +68,7 @@ func StartMySQLs(t *testing.T, optionsOfEach ...[]string) (servers []*MySQLServe
 		_, port, _ := net.SplitHostPort(s.Address)
 		args := []string{
 			"--datadir=" + dir + "/data", "--bind-address=127.0.0.1", "--port=" + port,
-			"--socket=" + dir + "/s", "--loose-mysqlx=OFF", "--skip-name-resolve",
+			"--socket=" + dir + "/s", "--tmpdir=" + dir, "--loose-mysqlx=OFF", "--skip-name-resolve",
 			"--init-file=" + WriteFile(t, "init.sql", mysqlAccounts),
 		}
 		s.Process = Start(t, dir, program, slices.Concat(common, args, options)...)
