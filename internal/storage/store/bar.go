@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"entgo.io/ent/dialect/sql/sqlgraph"
-
 	"fanline/internal/domain"
 	"fanline/internal/domain/lists"
 	"fanline/internal/storage/database"
@@ -55,11 +53,9 @@ func (s *Store) Bar(ctx context.Context, kind Kind, externalIDs []string) (map[s
 	if len(missing) == 0 {
 		return found, nil
 	}
-	for isWritten := false; !isWritten; { // Another call that bars the same id makes this one fail, but only once.
-		err := s.Write(ctx, Locks{}, func(tx *Tx) error { return tx.recordDeletions(ctx, kind, slices.Clone(missing)) })
-		if isWritten = err == nil; !isWritten && !sqlgraph.IsUniqueConstraintError(err) {
-			return nil, err
-		}
+	err = s.Write(ctx, Locks{}, func(tx *Tx) error { return tx.recordDeletions(ctx, kind, missing, tx.Now) })
+	if err != nil {
+		return nil, err
 	}
 	return found, s.findArrivals(ctx, column, missing, found)
 }

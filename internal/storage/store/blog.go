@@ -372,7 +372,7 @@ func (tx *Tx) recordDeletedBlogs(ctx context.Context, blogs []row) error {
 		return err
 	}
 	externalIDs := lists.Map(blogs, func(r row) string { return tx.Blog(ident.BlogID(r.id)).ExternalID })
-	if err := tx.recordDeletions(ctx, Blogs, externalIDs); err != nil {
+	if err := tx.recordDeletions(ctx, Blogs, externalIDs, tx.Now); err != nil {
 		return err
 	}
 	return tx.scheduleErasure(ctx, blogs)

@@ -291,7 +291,7 @@ func (tx *Tx) SetCommentTakenDown(ctx context.Context, c *domain.Comment, takenD
 func (tx *Tx) DeleteComments(ctx context.Context, comments ...*domain.Comment) error {
 	rows := lists.Map(comments, rowOfComment)
 	externalIDs := lists.Map(comments, func(c *domain.Comment) string { return c.ExternalID })
-	if err := tx.recordDeletions(ctx, Comments, externalIDs); err != nil {
+	if err := tx.recordDeletions(ctx, Comments, externalIDs, tx.Now); err != nil {
 		return err
 	}
 	for _, c := range comments {

@@ -168,7 +168,7 @@ func (tx *Tx) EditGroup(ctx context.Context, g *domain.Group, p domain.GroupProf
 
 // DeleteGroup wipes a locked group, and leaves its memberships and its entries to the erasure.
 func (tx *Tx) DeleteGroup(ctx context.Context, g *domain.Group) error {
-	if err := tx.recordDeletions(ctx, Groups, []string{g.ExternalID}); err != nil {
+	if err := tx.recordDeletions(ctx, Groups, []string{g.ExternalID}, tx.Now); err != nil {
 		return err
 	}
 	if err := tx.removeGroupNames(ctx, g.ID); err != nil {

@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
-	"fanline/ent"
 	"fanline/ent/tombstone"
 	"fanline/internal/domain"
 	"fanline/internal/domain/clock"
@@ -100,36 +100,29 @@ func (q queries) EverDeleted(ctx context.Context, externalIDs []string) (func(ex
 // RecordDeletion writes an account's tombstone, which invalidates the external id's tokens that were issued up to
 // deletedAt. The time never moves back, because that would make the tokens of an earlier deletion valid again.
 func (tx *Tx) RecordDeletion(ctx context.Context, externalID string, deletedAt clock.Millis) error {
-	digest := domain.Digest(externalID)
-	hasHash := tombstone.SubjectHash(digest)
-	existing, err := tx.ent.Tombstone.Query().Where(hasHash).Only(ctx)
-	if err != nil && !ent.IsNotFound(err) {
-		return fmt.Errorf("reading a tombstone: %w", err)
-	}
-	if existing == nil {
-		err = tx.ent.Tombstone.Create().SetSubjectHash(digest).SetDeletedAt(deletedAt).Exec(ctx)
-	} else {
-		err = tx.ent.Tombstone.Update().Where(hasHash).SetDeletedAt(max(existing.DeletedAt, deletedAt)).Exec(ctx)
-	}
-	if err != nil {
-		return fmt.Errorf("recording a deletion: %w", err)
-	}
-	return nil
-}
-
-// recordDeletions writes a tombstone for each of the external ids that is not empty.
-func (tx *Tx) recordDeletions(ctx context.Context, kind Kind, externalIDs []string) error {
-	externalIDs = slices.DeleteFunc(externalIDs, func(id string) bool { return id == "" })
-	// A tombstone may exist already, if an import raced a deletion and stored the row again.
-	recorded, err := tx.WasDeleted(ctx, kind, externalIDs)
-	if err != nil {
+	if err := tx.recordDeletions(ctx, Users, []string{externalID}, deletedAt); err != nil {
 		return err
 	}
-	var rows [][]any
-	for _, id := range externalIDs {
-		if !recorded(id) {
-			rows = append(rows, []any{tombstoneHash(kind, id), tx.Now})
+	const raise = "UPDATE tombstones SET deleted_at = ? WHERE subject_hash = ? AND deleted_at < ?"
+	return tx.exec(ctx, raise, deletedAt, tombstoneHash(Users, externalID), deletedAt)
+}
+
+// recordDeletions writes a tombstone for each of the external ids that is not empty. It keeps one that exists, since
+// Bar may write the same one at any moment.
+func (tx *Tx) recordDeletions(ctx context.Context, kind Kind, externalIDs []string, at clock.Millis) error {
+	hashes := lists.Map(lists.Without(externalIDs, []string{""}), func(id string) string {
+		return tombstoneHash(kind, id)
+	})
+	for chunk := range slices.Chunk(lists.SortedDistinct(hashes), maxInsertRows) {
+		var args []any
+		for _, hash := range chunk {
+			args = append(args, hash, at)
+		}
+		values := strings.Join(slices.Repeat([]string{"(?,?)"}, len(chunk)), ",")
+		insert := tx.db.InsertIgnore() + "tombstones (subject_hash, deleted_at) VALUES " + values
+		if err := tx.exec(ctx, insert, args...); err != nil {
+			return fmt.Errorf("recording deletions: %w", err)
 		}
 	}
-	return tx.insert(ctx, tombstone.Table, "subject_hash, deleted_at", rows)
+	return nil
 }
