@@ -17,6 +17,8 @@ import (
 func TestVitessFenceIsFinishedOnEveryShard(t *testing.T) {
 	w := harness.RedisWorld(t)
 	shards := testdb.Shards(t)
+	log := slog.New(slog.NewTextHandler(t.Output(), nil))
+	w.DB.DropRetiredIndexes(t.Context(), log) // The keyspace has them until a node of some test has run its jobs.
 	w.SQL("UPDATE deployments SET fenced_version = 0")
 	for _, undo := range []string{
 		"ALTER TABLE write_log_lanes RENAME COLUMN prior_token TO previous_token",
@@ -29,7 +31,7 @@ func TestVitessFenceIsFinishedOnEveryShard(t *testing.T) {
 	w.Export()
 
 	node := w.AddNode()
-	node.DB.DropRetiredIndexes(t.Context(), slog.New(slog.NewTextHandler(t.Output(), nil)))
+	node.DB.DropRetiredIndexes(t.Context(), log)
 	assert.Zero(t, harness.CountOnShards(t, shards, "information_schema.statistics"+
 		" WHERE table_schema = DATABASE() AND index_name IN ('users_by_followers', 'blogs_oldest')"))
 	ada := node.User("ada")
