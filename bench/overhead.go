@@ -1,5 +1,7 @@
 package main
 
+import "fanline/internal/domain/lists"
+
 // overheadSuite shows what a change costs those who do not use it. It is like versionsSuite, but measures in bursts.
 func (b *bench) overheadSuite() {
 	data := b.appDataset(b.standardGraph())
@@ -23,6 +25,9 @@ func (b *bench) compareOverheads(servers []*server, clients, twins []client) {
 			return func() []request { return requestsFrom(s.sendAway(twins), read.query) }
 		})
 	}
+	compare(rankedFirstPage, b.Connections, func(*server) func() []request {
+		return always(lists.Map(lists.FirstN(clients, rankedReaders), client.rankedPage))
+	})
 	compare("likeBlog", 1, func(s *server) func() []request {
 		s.askAll(firstPages(clients))
 		likes := newLikeGenerator(s.dataset, clients, "overhead")
