@@ -94,8 +94,11 @@ func (s *server) newLoad(name string, connections int, prepare func() []request)
 
 // fixedLoad returns a load that sends the same requests in each round, on the usual number of connections.
 func (s *server) fixedLoad(name string, requests []request) *load {
-	return s.newLoad(name, s.bench.Connections, func() []request { return requests })
+	return s.newLoad(name, s.bench.Connections, always(requests))
 }
+
+// always prepares the same requests each time.
+func always(requests []request) func() []request { return func() []request { return requests } }
 
 // warmedLoad is like fixedLoad, but sends each request once before each round, which fills the caches.
 func (s *server) warmedLoad(name string, connections int, requests []request) *load {

@@ -34,5 +34,3 @@ func (b *bench) compareOverheads(servers []*server, clients, twins []client) {
 		return func() []request { return likes.notifying()[:200] }
 	})
 }
-
-func always(requests []request) func() []request { return func() []request { return requests } }
