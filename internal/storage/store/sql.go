@@ -114,12 +114,21 @@ func andKindIn(column string, count int) string {
 // insert adds rows, each with a value for every one of the comma-separated columns.
 // It updates no counter and logs no change.
 func (tx *Tx) insert(ctx context.Context, table, columns string, rows [][]any) error {
+	return tx.insertWith(ctx, "INSERT INTO ", table, columns, rows)
+}
+
+// insertMissing is insert that skips each row whose key exists.
+func (tx *Tx) insertMissing(ctx context.Context, table, columns string, rows [][]any) error {
+	return tx.insertWith(ctx, tx.db.InsertIgnore(), table, columns, rows)
+}
+
+func (tx *Tx) insertWith(ctx context.Context, verb, table, columns string, rows [][]any) error {
 	for chunk := range slices.Chunk(rows, maxInsertRows) {
 		oneRow := database.Marks(len(chunk[0]))
 		allRows := strings.Repeat(oneRow+",", len(chunk)-1) + oneRow
 		s := tx.statementFor(len(chunk))
 		s.args = slices.Concat(chunk...)
-		if err := s.exec(ctx, "INSERT INTO "+table+" ("+columns+") VALUES "+allRows); err != nil {
+		if err := s.exec(ctx, verb+table+" ("+columns+") VALUES "+allRows); err != nil {
 			return fmt.Errorf("inserting into %s: %w", table, err)
 		}
 	}

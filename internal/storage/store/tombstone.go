@@ -3,8 +3,6 @@ package store
 import (
 	"context"
 	"fmt"
-	"slices"
-	"strings"
 
 	"fanline/ent/tombstone"
 	"fanline/internal/domain"
@@ -113,16 +111,6 @@ func (tx *Tx) recordDeletions(ctx context.Context, kind Kind, externalIDs []stri
 	hashes := lists.Map(lists.Without(externalIDs, []string{""}), func(id string) string {
 		return tombstoneHash(kind, id)
 	})
-	for chunk := range slices.Chunk(lists.SortedDistinct(hashes), maxInsertRows) {
-		var args []any
-		for _, hash := range chunk {
-			args = append(args, hash, at)
-		}
-		values := strings.Join(slices.Repeat([]string{"(?,?)"}, len(chunk)), ",")
-		insert := tx.db.InsertIgnore() + "tombstones (subject_hash, deleted_at) VALUES " + values
-		if err := tx.exec(ctx, insert, args...); err != nil {
-			return fmt.Errorf("recording deletions: %w", err)
-		}
-	}
-	return nil
+	rows := lists.Map(lists.SortedDistinct(hashes), func(hash string) []any { return []any{hash, at} })
+	return tx.insertMissing(ctx, tombstone.Table, "subject_hash, deleted_at", rows)
 }
