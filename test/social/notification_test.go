@@ -10,7 +10,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"fanline/internal/domain/clock"
+	"fanline/internal/domain/lists"
 	"fanline/test/harness"
+	"fanline/test/harness/testdb"
 )
 
 func TestRepeatedLikeNotifiesOnce(t *testing.T) {
@@ -190,4 +192,22 @@ func TestCommentDoesNotNotifyASuspendedAuthor(t *testing.T) {
 	w.Backend().MustMutate("unsuspendUser", vars{"userId": author.ID}, "")
 	moderator.Comment(blog, "afterwards")
 	assert.Equal(t, 1, author.Unread())
+}
+
+// The likes share no user and no blog, so only the mailbox orders them, and it does not exist yet.
+func TestSimultaneousFirstNotificationsEachGetTheirOwnPlace(t *testing.T) {
+	t.Parallel()
+	w := harness.NewWorld(t, testdb.SQLOnly)
+	author, fans := w.User("author"), w.Users("fan", 12)
+	blogs := lists.Map(fans, func(fan *harness.Client) string { return author.Post("for " + fan.ID) })
+	var likes harness.Group
+	for i, fan := range fans {
+		likes.Go(func() { fan.ToBlogs("likeBlog", blogs[i]) })
+	}
+	likes.Wait()
+
+	assert.Len(t, author.Notifications(), len(fans))
+	assert.Equal(t, len(fans), w.Count("(SELECT DISTINCT position FROM notifications) p"))
+	assert.Equal(t, len(fans), author.Unread())
+	assert.Zero(t, author.MarkRead(author.NewestNotification()))
 }

@@ -3,10 +3,13 @@
 package storage_test
 
 import (
+	"database/sql"
 	"sync/atomic"
 	"testing"
 
+	"github.com/prometheus/client_golang/prometheus/testutil"
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"fanline/test/harness"
 )
@@ -51,4 +54,31 @@ func TestRaceMentionLeavesNothingOfAnErasedRecipient(t *testing.T) {
 			w.RequireClean()
 		})
 	}
+}
+
+// Two writes both find that a user has no mailbox, and a lock on the gap in the index keeps them from creating it.
+func TestRaceTwoWritesCreateOneMailbox(t *testing.T) {
+	w := harness.RedisWorld(t)
+	w.Node = w.AddPatientNode()
+	author, fan, friend := w.User("author"), w.User("fan"), w.User("friend")
+	blog := author.Post("b")
+
+	outside, err := w.DB.Unwrap().BeginTx(t.Context(), &sql.TxOptions{Isolation: sql.LevelRepeatableRead})
+	require.NoError(t, err)
+	_, err = outside.ExecContext(t.Context(), "SELECT id FROM mailboxes WHERE id = 1 FOR UPDATE")
+	require.NoError(t, err)
+	var writes harness.Group
+	writes.Go(func() { fan.ToBlogs("likeBlog", blog) })
+	writes.Go(func() { friend.Post("@author") })
+	harness.Eventually(t, "both writes wait", func() bool {
+		return w.Count("information_schema.processlist WHERE db = DATABASE()"+
+			" AND info LIKE 'INSERT INTO mailboxes%'") == 2
+	})
+	require.NoError(t, outside.Rollback())
+	writes.Wait()
+
+	assert.ElementsMatch(t, []string{"LIKE fan b", "MENTION friend @author"}, author.Notifications())
+	assert.Equal(t, 1, w.Count("mailboxes WHERE last_position = 2"))
+	assert.Positive(t, testutil.ToFloat64(w.Metrics.WriteRetries))
+	w.RequireClean()
 }

@@ -120,9 +120,13 @@ func IsUnavailable(err error) bool {
 		isSQLiteError(err, unavailableInSQLite...)
 }
 
+// ErrConflict makes Write run a transaction again. It is for one that finds that another has overtaken it.
+var ErrConflict = errors.New("another transaction came first")
+
 // isConflict reports whether a transaction failed because of another one, so that running it again may help.
 func isConflict(err error) bool {
-	return isSQLiteError(err, sqlite3.SQLITE_BUSY) || isMySQLError(err, erDeadlock, erLockWaitTimeout, erRecordChanged)
+	return errors.Is(err, ErrConflict) || isSQLiteError(err, sqlite3.SQLITE_BUSY) ||
+		isMySQLError(err, erDeadlock, erLockWaitTimeout, erRecordChanged)
 }
 
 // isLockTimeout reports whether a locking query gave up: at once because of NOWAIT, or at any limit on its time.

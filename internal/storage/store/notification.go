@@ -1,9 +1,12 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"strings"
+	"slices"
+
+	"entgo.io/ent/dialect/sql/sqlgraph"
 
 	"fanline/internal/domain"
 	"fanline/internal/domain/clock"
@@ -32,50 +35,32 @@ func (tx *Tx) Notify(ctx context.Context, actor ident.UserID, notices []domain.N
 	if err := tx.advanceTo(mailboxesStage); err != nil {
 		return nil, err
 	}
-	recipients := lists.Map(notices, func(n domain.Notice) ident.UserID { return n.UserID })
-	if err := tx.advanceMailboxes(ctx, recipients); err != nil {
-		return nil, fmt.Errorf("locking mailboxes: %w", err)
-	}
-	ids := make([]ident.NotificationID, len(notices))
-	for i, notice := range notices {
+	recipientOf := func(n domain.Notice) ident.UserID { return n.UserID }
+	byRecipient := func(a, b domain.Notice) int { return cmp.Compare(a.UserID, b.UserID) }
+	sorted := slices.SortedFunc(slices.Values(notices), byRecipient)
+	ids := map[ident.UserID]ident.NotificationID{}
+	for _, notice := range slices.Concat(inLockOrder(tx.queries, sorted, recipientOf)...) {
 		id, err := tx.addActor(ctx, notice, actor)
 		if err != nil {
 			return nil, fmt.Errorf("notifying a user: %w", err)
 		}
-		ids[i] = id
+		ids[notice.UserID] = id
 	}
-	return ids, nil
+	return lists.Map(notices, func(n domain.Notice) ident.NotificationID { return ids[n.UserID] }), nil
 }
 
-// advanceMailboxes locks the users' mailboxes, creating any that are missing, and raises each one's sequence number.
-func (tx *Tx) advanceMailboxes(ctx context.Context, users []ident.UserID) error {
-	ownerOf := func(user ident.UserID) ident.UserID { return user }
-	for _, group := range inLockOrder(tx.queries, lists.SortedDistinct(users), ownerOf) {
-		if err := tx.lockAhead(ctx, mailboxesTable, lists.As[int64](group)); err != nil {
-			return err
-		}
-		for _, user := range group {
-			tx.changed(Mailboxes, user, int64(user))
-		}
-		s := tx.statementFor(len(group))
-		// A mailbox has the same id as its user.
-		values := lists.Map(group, func(user ident.UserID) string { return s.list(int64(user), int64(user), 1) })
-		upsert := "INSERT INTO mailboxes (id, user_id, last_position) VALUES " + strings.Join(values, ",") +
-			tx.db.OnDuplicateID() + "last_position = last_position + 1"
-		if err := s.exec(ctx, upsert); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// addActor adds an actor to the notification of a notice, which it creates or moves to the top.
-// It returns the notification's id, or zero if the actor was already among its actors.
+// addActor adds an actor to the notification of a notice. It returns the notification's id, or zero as Notify does.
 func (tx *Tx) addActor(ctx context.Context, n domain.Notice, actor ident.UserID) (ident.NotificationID, error) {
-	groupKey := n.GroupKey(actor, tx.Now)
-	group, err := tx.lockNotificationGroup(ctx, n.UserID, groupKey, actor)
+	group, hasMailbox, err := tx.lockNotificationGroup(ctx, n.UserID, n.GroupKey(actor, tx.Now), actor)
 	if err != nil {
 		return 0, err
+	}
+	if !hasMailbox {
+		id, err := tx.addActorToNewMailbox(ctx, n, actor)
+		if sqlgraph.IsUniqueConstraintError(err) { // Another write has created the mailbox meanwhile.
+			return 0, fmt.Errorf("%w: %w", database.ErrConflict, err)
+		}
+		return id, err
 	}
 	if group.hasActor {
 		if !n.Kind.RenotifiesAfter(tx.Now.Sub(group.updatedAt)) {
@@ -86,18 +71,37 @@ func (tx *Tx) addActor(ctx context.Context, n domain.Notice, actor ident.UserID)
 			return 0, err
 		}
 	}
-	if group.sequence == 1 && isUnlockedRecipient(n.Kind) {
-		removed, err := tx.removeMailboxIfDeleted(ctx, n.UserID)
-		if err != nil {
+	id, err := tx.putOnTop(ctx, n, actor, group)
+	if err != nil {
+		return 0, err
+	}
+	return id, tx.advanceMailbox(ctx, n.UserID)
+}
+
+// addActorToNewMailbox is addActor for a user who had no mailbox. It fails with a duplicate key if they have one now.
+func (tx *Tx) addActorToNewMailbox(
+	ctx context.Context, n domain.Notice, actor ident.UserID,
+) (ident.NotificationID, error) {
+	group := notificationGroup{sequence: 1}
+	tx.changed(Mailboxes, n.UserID, int64(n.UserID))
+	rows := [][]any{{n.UserID, n.UserID, group.sequence}}
+	if err := tx.insert(ctx, mailboxesTable.Name, mailboxColumns, rows); err != nil {
+		return 0, err
+	}
+	if isUnlockedRecipient(n.Kind) {
+		if removed, err := tx.removeMailboxIfDeleted(ctx, n.UserID); err != nil || removed {
 			return 0, err
 		}
-		if removed {
-			return 0, nil
-		}
 	}
-	id := group.notification
-	if id == 0 {
-		id, err = tx.addNotification(ctx, n, groupKey, group.sequence)
+	return tx.putOnTop(ctx, n, actor, group)
+}
+
+// putOnTop creates a group's notification or moves it to the top, and gives it the actor.
+func (tx *Tx) putOnTop(
+	ctx context.Context, n domain.Notice, actor ident.UserID, group notificationGroup,
+) (id ident.NotificationID, err error) {
+	if id = group.notification; id == 0 {
+		id, err = tx.addNotification(ctx, n, n.GroupKey(actor, tx.Now), group.sequence)
 	} else {
 		const moveToTop = "UPDATE notifications SET position = ?, updated_at = ? WHERE id = ? AND user_id = ?"
 		args := []any{group.sequence, tx.Now, id, n.UserID}
@@ -107,10 +111,18 @@ func (tx *Tx) addActor(ctx context.Context, n domain.Notice, actor ident.UserID)
 		return 0, err
 	}
 	rows := [][]any{{n.UserID, id, actor, group.sequence}}
-	if err := tx.insert(ctx, actorsTable.Name, "user_id, notification_id, actor_id, position", rows); err != nil {
-		return 0, err
-	}
-	return id, nil
+	return id, tx.insert(ctx, actorsTable.Name, "user_id, notification_id, actor_id, position", rows)
+}
+
+// mailboxColumns are those that a new mailbox needs. It has the same id as its user.
+const mailboxColumns = "id, user_id, last_position"
+
+// advanceMailbox raises the sequence number of a user's mailbox, which it creates if need be.
+func (tx *Tx) advanceMailbox(ctx context.Context, user ident.UserID) error {
+	tx.changed(Mailboxes, user, int64(user))
+	s := tx.statementFor(1)
+	return s.exec(ctx, "INSERT INTO mailboxes ("+mailboxColumns+") VALUES "+s.list(int64(user), int64(user), 1)+
+		tx.db.OnDuplicateID()+"last_position = last_position + 1")
 }
 
 // A mention or a quote takes no lock on its recipient, or on anything of theirs, before it locks their mailbox. Three
@@ -142,41 +154,44 @@ func (tx *Tx) removeMailboxIfDeleted(ctx context.Context, user ident.UserID) (bo
 // lockMailboxBeforeCommit makes a transaction that deletes a user lock their mailbox, which it creates if need be.
 func (tx *Tx) lockMailboxBeforeCommit(ctx context.Context, user ident.UserID) {
 	tx.BeforeCommit(func() error {
-		if err := tx.advanceMailboxes(ctx, []ident.UserID{user}); err != nil {
+		if err := tx.lockAhead(ctx, mailboxesTable, []int64{int64(user)}); err != nil {
 			return fmt.Errorf("locking a mailbox: %w", err)
 		}
-		return nil
+		return tx.advanceMailbox(ctx, user)
 	})
 }
 
 // notificationGroup is what is stored for one of a user's group keys.
 type notificationGroup struct {
-	sequence     int64                // the number that the mailbox has just issued
+	sequence     int64                // the number for the action that is being recorded
 	notification ident.NotificationID // zero if there is none yet
 	updatedAt    clock.Millis
 	hasActor     bool
 }
 
-// lockNotificationGroup reads a group of a user whose mailbox exists.
-// The lock stops SweepNotifications from removing an old notification that is about to be updated.
+// lockNotificationGroup locks a user's mailbox and reads one of their groups, unless they have no mailbox.
+// It locks the notification too, which stops SweepNotifications from removing an old one that is about to be updated.
 func (tx *Tx) lockNotificationGroup(
 	ctx context.Context, user ident.UserID, groupKey string, actor ident.UserID,
-) (notificationGroup, error) {
+) (group notificationGroup, hasMailbox bool, err error) {
 	fields := func(g *notificationGroup) []any {
 		return []any{&g.sequence, &g.notification, &g.updatedAt, &g.hasActor}
 	}
-	query := "SELECT m.last_position, COALESCE(n.id, 0), COALESCE(n.updated_at, 0), a.id IS NOT NULL" +
+	text := "SELECT m.last_position + 1, COALESCE(n.id, 0), COALESCE(n.updated_at, 0), a.id IS NOT NULL" +
 		" FROM mailboxes m" +
 		" LEFT JOIN " + tx.db.Index("notifications n", "notifications_group") +
 		" ON n.user_id = m.id AND n.group_key = ?" +
 		" LEFT JOIN " + tx.db.Index("notification_actors a", "notification_actors_pair") +
 		" ON a.actor_id = ? AND a.notification_id = n.id AND a.user_id = m.id" +
 		" WHERE m.id = ?" + tx.db.ForUpdate()
-	groups, err := database.Select(ctx, tx.prepared, fields, query, groupKey, actor, user)
-	if err != nil {
-		return notificationGroup{}, err
+	groups, err := database.SelectLocking(ctx, tx.sqlTx, fields, database.LockingQuery{
+		Statement: database.Statement{Text: text, Args: []any{groupKey, actor, user}, Prepared: true},
+		Locks:     locksOn(mailboxesTable.Name, user),
+	})
+	if err != nil || len(groups) == 0 {
+		return notificationGroup{}, false, err
 	}
-	return groups[0], nil
+	return groups[0], true, nil
 }
 
 func (tx *Tx) addNotification(

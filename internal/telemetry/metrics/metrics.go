@@ -77,7 +77,7 @@ func New() *Metrics {
 		SQLStatements: counter("fanline_sql_statements_total",
 			"SQL statements sent, inside transactions too."),
 		WriteRetries: counter("fanline_sql_write_retries_total",
-			"Transactions that ran again after a deadlock, a lock time-out or a lost connection."),
+			"Transactions that ran again after a deadlock or another conflict, a lock time-out or a lost connection."),
 		WaitingWrites: gauge("fanline_sql_waiting_writes",
 			"Writes that wait for a row which another transaction has held for over 100 ms."),
 
