@@ -104,6 +104,9 @@ func (s Span) First(entries []Entry, n int) []Entry {
 
 // Select returns the entries that lie in the span, as a subslice of a list that is sorted newest first.
 func (s Span) Select(newestFirst []Entry) []Entry {
+	if len(newestFirst) == 0 || s.Contains(newestFirst[0]) && s.Contains(newestFirst[len(newestFirst)-1]) {
+		return newestFirst // This is usual for a first page, and saves two searches in every followee's list.
+	}
 	start, foundCeiling := slices.BinarySearchFunc(newestFirst, s.Ceiling, Everything.Order)
 	if foundCeiling {
 		start++ // The bounds are exclusive.

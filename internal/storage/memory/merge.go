@@ -8,13 +8,13 @@ import (
 
 // mergeTops returns the first n distinct entries of a span across the tops that are not nil. It is a k-way merge.
 func mergeTops(tops []*domain.Window, span domain.Span, n int) []domain.Entry {
-	h := &mergeHeap{span: span, lists: make([][]domain.Entry, 0, len(tops))}
+	h := &mergeHeap{span: span, lists: make([]mergeList, 0, len(tops))}
 	for _, top := range tops {
 		if top == nil {
 			continue
 		}
 		if entries := span.Select(top.Entries); len(entries) > 0 {
-			h.lists = append(h.lists, entries)
+			h.lists = append(h.lists, h.listOf(entries))
 		}
 	}
 	heap.Init(h)
@@ -31,39 +31,39 @@ func mergeTops(tops []*domain.Window, span domain.Span, n int) []domain.Entry {
 
 // mergeHeap is a heap of lists, ordered by the entry that each would give next.
 type mergeHeap struct {
-	span domain.Span
-	// lists holds the entries that have not been taken yet. Each list is newest first, and none is empty.
-	lists [][]domain.Entry
+	span  domain.Span
+	lists []mergeList
 }
 
-// peek returns the entry that a list would give next. An ascending span reads each list from its end.
-func (h *mergeHeap) peek(i int) domain.Entry {
-	list := h.lists[i]
-	if h.span.Ascending {
-		return list[len(list)-1]
+// mergeList holds the entries of a top that have not been taken yet.
+type mergeList struct {
+	next domain.Entry   // a copy, so that comparing lists reads only the heap's own memory
+	rest []domain.Entry // newest first
+}
+
+// listOf makes a list of at least one entry. An ascending span reads the entries from their end.
+func (h *mergeHeap) listOf(newestFirst []domain.Entry) mergeList {
+	if last := len(newestFirst) - 1; h.span.Ascending {
+		return mergeList{next: newestFirst[last], rest: newestFirst[:last]}
 	}
-	return list[0]
+	return mergeList{next: newestFirst[0], rest: newestFirst[1:]}
 }
 
 // takeNext removes and returns the entry that comes first across all lists.
 func (h *mergeHeap) takeNext() domain.Entry {
 	const root = 0
-	next, list := h.peek(root), h.lists[root]
-	if len(list) == 1 {
+	first := h.lists[root]
+	if len(first.rest) == 0 {
 		heap.Pop(h)
-		return next
-	}
-	if h.span.Ascending {
-		h.lists[root] = list[:len(list)-1]
 	} else {
-		h.lists[root] = list[1:]
+		h.lists[root] = h.listOf(first.rest)
+		heap.Fix(h, root)
 	}
-	heap.Fix(h, root)
-	return next
+	return first.next
 }
 
 func (h *mergeHeap) Len() int           { return len(h.lists) }
-func (h *mergeHeap) Less(i, j int) bool { return h.span.Order(h.peek(i), h.peek(j)) < 0 }
+func (h *mergeHeap) Less(i, j int) bool { return h.span.Order(h.lists[i].next, h.lists[j].next) < 0 }
 func (h *mergeHeap) Swap(i, j int)      { h.lists[i], h.lists[j] = h.lists[j], h.lists[i] }
 func (h *mergeHeap) Push(any)           { panic("a merge never adds a list") }
 
