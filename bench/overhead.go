@@ -11,6 +11,9 @@ func (b *bench) overheadSuite() {
 }
 
 func (b *bench) compareOverheads(servers []*server, clients, twins []client) {
+	for _, s := range servers {
+		s.verifyPages(firstPages(clients), 0)
+	}
 	compare := func(name string, connections int, passesOf func(*server) func() []request) {
 		if b.Loads.MatchString(name) {
 			this, other := servers[0], servers[1]
